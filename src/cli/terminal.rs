@@ -1,0 +1,104 @@
+//! Standard output and standard error.
+
+use std::io::{self, IsTerminal, Write};
+
+use anstream::{AutoStream, ColorChoice};
+use bootdiff::{Error, Style, Warning};
+use owo_colors::{OwoColorize, Style as Ink};
+
+/// Three hundred runs may each have a warning, and should not bury the result.
+const LISTED: usize = 10;
+
+pub struct Terminal {
+    color: clap::ColorChoice,
+}
+
+impl Terminal {
+    pub fn new(color: clap::ColorChoice) -> Self {
+        Self { color }
+    }
+
+    fn is_coloured(&self, detected: impl FnOnce() -> ColorChoice) -> bool {
+        match self.color {
+            clap::ColorChoice::Auto => detected() != ColorChoice::Never,
+            choice => choice == clap::ColorChoice::Always,
+        }
+    }
+
+    pub fn screen_style(&self) -> Style {
+        let stdout = io::stdout();
+        let of_terminal =
+            || terminal_size::terminal_size_of(&stdout).map(|(width, _)| width.0.into());
+        let stated = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+        let style = Style::default().color(self.is_coloured(|| AutoStream::choice(&stdout)));
+        match stated.filter(|&columns| columns > 0).or_else(of_terminal) {
+            Some(columns) => style.width(columns),
+            None => style,
+        }
+    }
+
+    pub fn file_style(&self) -> Style {
+        Style::default().color(self.is_coloured(|| ColorChoice::Never))
+    }
+
+    pub fn error(&self, error: &Error) {
+        self.say("error: ", Ink::new().red().bold(), &error.to_string());
+    }
+
+    pub fn notes(&self, notes: impl Iterator<Item = String>, in_full: bool) {
+        self.list("note: ", Ink::new().bold(), notes, in_full);
+    }
+
+    pub fn warnings(&self, warnings: &[Warning], in_full: bool) {
+        self.list(
+            "warning: ",
+            Ink::new().yellow().bold(),
+            warnings.iter().map(Warning::to_string),
+            in_full,
+        );
+    }
+
+    pub fn summary(&self, summary: &str) {
+        self.say("", Ink::new(), summary);
+    }
+
+    fn list(&self, word: &str, ink: Ink, mut lines: impl Iterator<Item = String>, in_full: bool) {
+        lines
+            .by_ref()
+            .take(if in_full { usize::MAX } else { LISTED })
+            .for_each(|line| self.say(word, ink, &line));
+        if let more @ 1.. = lines.count() {
+            self.say(word, ink, &format!("and {more} more: see --verbose"));
+        }
+    }
+
+    fn say(&self, word: &str, ink: Ink, message: &str) {
+        let ink =
+            if self.is_coloured(|| AutoStream::choice(&io::stderr())) { ink } else { Ink::new() };
+        // There is nowhere left to report a failure of standard error.
+        let _ = io::stderr().write_all(format!("{}{message}\n", word.style(ink)).as_bytes());
+    }
+}
+
+/// clap quotes the arguments, which may be file names, so its message is outside text too.
+pub fn usage_error(message: &str) {
+    let inert = Error::new("", message).to_string();
+    let _ = writeln!(io::stderr(), "{}", inert.trim_start_matches(": "));
+}
+
+pub fn can_show_progress() -> bool {
+    io::stderr().is_terminal()
+}
+
+/// Returns false if the reader has left, as `head` does.
+pub fn print(bytes: &[u8]) -> Result<bool, Error> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
+        Ok(()) => Ok(true),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
+        Err(error) => Err(Error::new(
+            "standard output",
+            format!("cannot be written: {error}; check where it leads"),
+        )),
+    }
+}

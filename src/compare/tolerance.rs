@@ -1,0 +1,67 @@
+//! How much may change before it is a finding.
+
+use std::collections::BTreeMap;
+
+use super::Measure;
+use crate::glob::{Glob, Subject};
+use crate::text::Text;
+use crate::time::Micros;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Thresholds {
+    pub min_delta: Micros,
+    pub min_percent: f64,
+}
+
+impl Default for Thresholds {
+    /// Between two healthy real runs no component moved by more than 13 s, and 10 s with 10%
+    /// raised a false alarm.
+    fn default() -> Self {
+        Self { min_delta: Micros::seconds(20), min_percent: 15.0 }
+    }
+}
+
+impl Thresholds {
+    /// Against the shorter duration, so that swapping the runs gives the same answer.
+    pub fn are_passed_by(self, measure: Measure) -> bool {
+        let change = measure.delta.abs();
+        let shorter = measure.baseline.min(measure.candidate);
+        change > Micros::ZERO
+            && change >= self.min_delta
+            && change >= shorter.scaled(self.min_percent / 100.0)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Tolerance {
+    pub overall: Thresholds,
+    pub components: BTreeMap<Text, Thresholds>,
+    /// Components and milestones.
+    pub ignored: Vec<Glob>,
+    /// Components of which a change is expected.
+    pub expected: Vec<Glob>,
+}
+
+impl Tolerance {
+    pub fn thresholds(&self, component: &str) -> Thresholds {
+        self.components.get(component).copied().unwrap_or(self.overall)
+    }
+
+    pub fn ignores(&self, name: &str) -> bool {
+        any_matches(&self.ignored, name)
+    }
+
+    /// Whether the user has already said what this component may do, which keeps it out of drift.
+    pub fn has_own_rule(&self, component: &str) -> bool {
+        self.components.contains_key(component)
+            || self.ignores(component)
+            || any_matches(&self.expected, component)
+    }
+}
+
+fn any_matches(globs: &[Glob], name: &str) -> bool {
+    !globs.is_empty() && {
+        let name = Subject::new(name);
+        globs.iter().any(|glob| glob.matches(&name))
+    }
+}

@@ -1,0 +1,220 @@
+//! `bootdiff.yaml` to catalogue rules and policy.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::time::Duration;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::de::{self, IntoDeserializer};
+use serde::{Deserialize, Deserializer};
+
+use crate::catalogue::Rule;
+use crate::compare::{FindingKind, Thresholds, Tolerance};
+use crate::error::Error;
+use crate::gate::{DEFAULT_FAIL_ON, Expectation, Policy};
+use crate::glob::Glob;
+use crate::load::Loader;
+use crate::source::Pattern;
+use crate::text::Text;
+use crate::time::Micros;
+use crate::{input, limits, yaml};
+
+/// How runs are read and judged: the contents of a `bootdiff.yaml`.
+#[derive(Clone, Debug, Default)]
+pub struct Config(Document);
+
+/// How bootdiff reads and judges runs. Every key is optional.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[schemars(title = "bootdiff configuration")]
+pub struct Document {
+    /// Your own components, ahead of the catalogue.
+    components: Vec<Rule>,
+    /// Lines that mark milestones, in any log with timestamps.
+    patterns: Vec<Pattern>,
+    thresholds: AllThresholds,
+    /// The kinds of finding that fail the gate, or `none`.
+    fail_on: Option<FailOn>,
+    /// Components and milestones that are never judged.
+    ignore: Vec<Glob>,
+    /// Known changes, which are shown and do not fail.
+    expect: Vec<Expectation>,
+}
+
+/// A duration has changed once it passes both `min-delta` and `min-percent`.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct AllThresholds {
+    min_delta: Option<Delta>,
+    min_percent: Option<Percent>,
+    /// By component. What one leaves out is taken from above.
+    components: BTreeMap<Text, OwnThresholds>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct OwnThresholds {
+    min_delta: Option<Delta>,
+    min_percent: Option<Percent>,
+}
+
+impl OwnThresholds {
+    fn or(self, other: Thresholds) -> Thresholds {
+        Thresholds {
+            min_delta: self.min_delta.map_or(other.min_delta, |delta| delta.0),
+            min_percent: self.min_percent.map_or(other.min_percent, |percent| percent.0),
+        }
+    }
+}
+
+/// A length of time with its unit, such as `20s` or `1m30s`.
+#[derive(Clone, Copy, Debug, JsonSchema)]
+struct Delta(#[schemars(with = "String")] Micros);
+
+#[derive(Clone, Copy, Debug, JsonSchema)]
+struct Percent(#[schemars(range(min = 0))] f64);
+
+#[derive(Clone, Debug, JsonSchema)]
+struct FailOn(#[schemars(schema_with = "kinds_or_none")] Vec<FindingKind>);
+
+fn kinds_or_none(generator: &mut SchemaGenerator) -> Schema {
+    let (list, one) =
+        (generator.subschema_for::<Vec<FindingKind>>(), generator.subschema_for::<FindingKind>());
+    json_schema!({"anyOf": [list, one, {"const": "none"}]})
+}
+
+impl<'de> Deserialize<'de> for Delta {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        yaml::parsed(deserializer, "a duration such as 20s", |written| {
+            let duration = humantime::parse_duration(written);
+            duration
+                .map(|d| Self(d.into()))
+                .map_err(|_| format!("`{written}` is not a duration such as `20s` or `1m30s`"))
+        })
+    }
+}
+
+impl<'de> Deserialize<'de> for Percent {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        yaml::parsed(deserializer, "a percentage such as 15", |written| {
+            let number =
+                written.trim_end_matches('%').trim().parse().ok().filter(|n| is_percent(*n));
+            number.map(Self).ok_or_else(|| format!("`{written}` is not a percentage such as `15`"))
+        })
+    }
+}
+
+fn is_percent(number: f64) -> bool {
+    number.is_finite() && number >= 0.0
+}
+
+impl<'de> Deserialize<'de> for FailOn {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Kinds;
+
+        impl<'de> de::Visitor<'de> for Kinds {
+            type Value = Vec<FindingKind>;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a list of kinds of finding, or `none`")
+            }
+
+            fn visit_str<E: de::Error>(self, written: &str) -> Result<Self::Value, E> {
+                let names = written.split(',').map(str::trim).filter(|_| written != "none");
+                names.map(|name| FindingKind::deserialize(name.into_deserializer())).collect()
+            }
+
+            fn visit_seq<A: de::SeqAccess<'de>>(self, list: A) -> Result<Self::Value, A::Error> {
+                Vec::deserialize(de::value::SeqAccessDeserializer::new(list))
+            }
+        }
+
+        deserializer.deserialize_any(Kinds).map(Self)
+    }
+}
+
+impl Config {
+    /// Reads a configuration file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let name = path.as_ref().to_string_lossy();
+        let mut bytes = Vec::new();
+        let most = limits::CONFIG_BYTES as u64 + 1;
+        File::open(&path)
+            .and_then(|file| input::text(file)?.take(most).read_to_end(&mut bytes))
+            .map_err(|error| {
+                Error::new(
+                    &name,
+                    format!("cannot be read: {error}; check the path given to --config"),
+                )
+            })?;
+        if bytes.len() > limits::CONFIG_BYTES {
+            let mib = limits::CONFIG_BYTES / limits::MIB;
+            return Err(Error::new(
+                &name,
+                format!("larger than the limit of {mib} MiB; check that it is a configuration"),
+            ));
+        }
+        Self::parse(&name, &String::from_utf8_lossy(&bytes))
+    }
+
+    /// Reads a configuration from YAML text. `name` stands for it in errors.
+    pub fn parse(name: &str, yaml: &str) -> Result<Self, Error> {
+        let document: Option<Document> =
+            yaml::from_str(yaml).map_err(|error| Error::new(name, error))?;
+        Ok(Self(document.unwrap_or_default()))
+    }
+
+    /// Sets the kinds of finding that fail the gate.
+    pub fn set_fail_on(&mut self, kinds: impl IntoIterator<Item = FindingKind>) {
+        self.0.fail_on = Some(FailOn(kinds.into_iter().collect()));
+    }
+
+    /// Sets the least change of a duration that is a finding. A component's own threshold stays.
+    pub fn set_min_delta(&mut self, delta: Duration) {
+        self.0.thresholds.min_delta = Some(Delta(delta.into()));
+    }
+
+    /// Sets that least change as a percentage of the shorter duration.
+    pub fn set_min_percent(&mut self, percent: f64) -> Result<(), Error> {
+        if !is_percent(percent) {
+            return Err(Error::new(
+                "min-percent",
+                format!("{percent} is not a percentage such as 15"),
+            ));
+        }
+        self.0.thresholds.min_percent = Some(Percent(percent));
+        Ok(())
+    }
+
+    /// Reads runs with this configuration's components and patterns.
+    pub fn loader(&self) -> Loader<'_> {
+        Loader::new(&self.0.components, &self.0.patterns)
+    }
+
+    pub(crate) fn tolerance(&self) -> Tolerance {
+        let AllThresholds { min_delta, min_percent, ref components } = self.0.thresholds;
+        let overall = OwnThresholds { min_delta, min_percent }.or(Thresholds::default());
+        Tolerance {
+            overall,
+            components: components
+                .iter()
+                .map(|(name, own)| (name.clone(), own.or(overall)))
+                .collect(),
+            ignored: self.0.ignore.clone(),
+            expected: self
+                .0
+                .expect
+                .iter()
+                .filter_map(|expectation| expectation.component.clone())
+                .collect(),
+        }
+    }
+
+    pub(crate) fn policy(&self) -> Policy {
+        let fail_on = self.0.fail_on.as_ref().map_or(&DEFAULT_FAIL_ON[..], |kinds| &kinds.0);
+        Policy { fail_on: fail_on.to_vec(), expectations: self.0.expect.clone() }
+    }
+}

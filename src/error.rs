@@ -1,0 +1,38 @@
+//! The one error that leaves the library.
+
+use std::fmt;
+
+use crate::text::Text;
+
+/// Trouble with an input. The message names the file, the cause and the remedy, and is safe to
+/// print whatever the file held.
+#[derive(Debug)]
+pub struct Error {
+    subject: Text,
+    cause: Box<dyn std::error::Error + Send + Sync>,
+}
+
+impl Error {
+    /// An error about `subject`, which is usually a path.
+    pub fn new(subject: &str, cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Self { subject: subject.into(), cause: cause.into() }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // Parsers quote their input, so each line of a cause is outside text.
+        let lines: Vec<_> = self.cause.to_string().lines().map(Text::from).collect();
+        write!(f, "{}: {}", self.subject, lines.join("\n"))
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// The choice that is written as `name`.
+pub(crate) fn one_of<T: Copy + fmt::Display>(choices: &[T], name: &str) -> Result<T, Error> {
+    choices.iter().copied().find(|choice| choice.to_string() == name).ok_or_else(|| {
+        let names: Vec<_> = choices.iter().map(T::to_string).collect();
+        Error::new(name, format!("not one of {}", names.join(", ")))
+    })
+}

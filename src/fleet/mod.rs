@@ -1,0 +1,177 @@
+//! Many timelines: baselines, the matrix, shifts.
+//!
+//! The runs are boiled down to one consensus timeline, and each is compared with that. So every
+//! rule of `compare` holds unchanged, and the cost grows with the number of runs and no faster.
+
+mod consensus;
+mod noise;
+mod shift;
+
+use std::collections::{HashMap, HashSet};
+
+use indexmap::IndexMap;
+use rayon::prelude::*;
+
+use self::consensus::Quorum;
+use self::noise::Samples;
+pub use self::shift::Shift;
+use crate::compare::{
+    self, Comparison, Detail, Direction, Finding, History, Pair, Timings, Tolerance,
+};
+use crate::error::Error;
+use crate::text::{Text, counted};
+use crate::time::Micros;
+use crate::timeline::{Timeline, evidence};
+use crate::warning::{Code, Warning};
+
+/// With fewer, a spread says little.
+const ENOUGH_RUNS: usize = 5;
+
+/// Judges the candidate against the baselines, and returns the timeline that stands for them.
+pub fn against_baselines(
+    baselines: &[Timeline],
+    candidate: &Timeline,
+    tolerance: &Tolerance,
+) -> Result<(Timeline, Comparison), Error> {
+    let (reference, mut history) = match baselines {
+        [only] => (only.clone(), History::default()),
+        _ => Study::of(baselines, Quorum::All, tolerance)
+            .map(|study| (study.consensus, study.history))?,
+    };
+    history.complaints = usual_complaints(baselines);
+    let mut comparison = compare::compare(&pair(&reference, candidate, tolerance)?, &history);
+    if baselines.len() > 1 {
+        doubt_moves(&mut comparison.findings, baselines);
+        comparison.warnings.extend(too_few(baselines.len(), "baseline"));
+    }
+    for baseline in baselines {
+        if let Some(task) = baseline.milestones.iter().find(|milestone| milestone.seen.failed) {
+            let warning = Warning::new(
+                Code::FailedBaseline,
+                format!("this baseline failed in {}", task.seen.name),
+            );
+            comparison.warnings.push(warning.about(baseline.label()));
+        }
+    }
+    Ok((reference, comparison))
+}
+
+/// Each run of a set, judged against the whole.
+pub struct Survey {
+    pub consensus: Timeline,
+    pub comparisons: Vec<Comparison>,
+    pub shifts: Vec<Shift>,
+    pub warnings: Vec<Warning>,
+}
+
+pub fn against_each_other(runs: &[Timeline], tolerance: &Tolerance) -> Result<Survey, Error> {
+    let Study { consensus, mut history, durations } = Study::of(runs, Quorum::Most, tolerance)?;
+    history.complaints = usual_complaints(runs);
+    let judge =
+        |run| pair(&consensus, run, tolerance).map(|pair| compare::compare(&pair, &history));
+    let comparisons = runs.par_iter().map(judge).collect::<Result<_, _>>()?;
+    let judged = durations.iter().filter(|(name, _)| !tolerance.ignores(name));
+    let shifts = judged
+        .flat_map(|(name, samples)| {
+            shift::find(name, samples, runs, tolerance.thresholds(name), durations.len())
+        })
+        .collect();
+    Ok(Survey {
+        consensus,
+        comparisons,
+        shifts,
+        warnings: too_few(runs.len(), "run").into_iter().collect(),
+    })
+}
+
+fn pair<'a>(
+    reference: &'a Timeline,
+    run: &'a Timeline,
+    tolerance: &'a Tolerance,
+) -> Result<Pair<'a>, Error> {
+    Pair::new(reference, run, tolerance).map_err(|why| Error::new(run.label(), why))
+}
+
+struct Study {
+    consensus: Timeline,
+    history: History,
+    durations: IndexMap<Text, Samples>,
+}
+
+impl Study {
+    fn of(runs: &[Timeline], quorum: Quorum, tolerance: &Tolerance) -> Result<Self, Error> {
+        let (consensus, optional) = consensus::build(runs, quorum);
+        let measure = |run| pair(&consensus, run, tolerance).map(|pair| compare::timings(&pair));
+        let measured: Vec<Result<Timings<'_>, _>> = runs.par_iter().map(measure).collect();
+
+        let mut durations: IndexMap<Text, Samples> = IndexMap::new();
+        let mut spans: IndexMap<Text, Samples> = IndexMap::new();
+        let mut overall = Samples::default();
+        for (run, timings) in measured.into_iter().enumerate() {
+            let timings = timings?;
+            for (&name, timing) in &timings {
+                spans.entry(name.clone()).or_default().push(run, timing.span);
+                if !timing.is_partial {
+                    durations.entry(name.clone()).or_default().push(run, timing.cautious());
+                }
+            }
+            let plain = timings.iter().filter(|(name, _)| !tolerance.has_own_rule(name));
+            overall.push(run, compare::Measure::sum(plain.map(|(_, timing)| timing.cautious())));
+        }
+        let is_bound = quorum == Quorum::All;
+        let history = History {
+            optional,
+            durations: noise::spreads(&durations, is_bound),
+            spans: noise::spreads(&spans, is_bound),
+            overall: Some(noise::spread_alone(&overall, is_bound)),
+            complaints: HashMap::new(),
+        };
+        Ok(Self { consensus, history, durations })
+    }
+}
+
+/// What at least half of the runs complained about during each component.
+fn usual_complaints(runs: &[Timeline]) -> HashMap<Text, HashSet<Text>> {
+    let mut counts: HashMap<(&Text, &Text), usize> = HashMap::new();
+    for (component, evidence) in runs.iter().flat_map(evidence::by_component) {
+        let messages: HashSet<_> = evidence.iter().map(|evidence| &evidence.message).collect();
+        messages
+            .into_iter()
+            .for_each(|message| *counts.entry((component, message)).or_default() += 1);
+    }
+    let mut usual: HashMap<Text, HashSet<Text>> = HashMap::new();
+    for ((component, message), _) in counts.into_iter().filter(|(_, count)| count * 2 >= runs.len())
+    {
+        usual.entry(component.clone()).or_default().insert(message.clone());
+    }
+    usual
+}
+
+/// A move must hold against every baseline.
+fn doubt_moves(findings: &mut [Finding], baselines: &[Timeline]) {
+    let starts: Vec<HashMap<&Text, Micros>> = baselines
+        .iter()
+        .map(|run| run.components.iter().map(|c| (&c.name, c.start)).collect())
+        .collect();
+    for finding in findings.iter_mut().filter(|finding| finding.reason.is_none()) {
+        let Detail::Move { direction, passed, .. } = &finding.detail else { continue };
+        let was_other_way = |other: &Text| {
+            let mut leads = starts
+                .iter()
+                .filter_map(|run| Some(*run.get(&finding.components[0])? - *run.get(other)?));
+            leads.all(
+                |lead| if *direction == Direction::Earlier { lead } else { -lead } >= compare::MOVE,
+            )
+        };
+        if !passed.iter().any(was_other_way) {
+            finding.reason = Some("some baselines have this order too".into());
+        }
+    }
+}
+
+fn too_few(count: usize, noun: &str) -> Option<Warning> {
+    let runs = counted(count, noun);
+    let message =
+        format!("{runs} are too few to know the noise of a duration; give {ENOUGH_RUNS} or more");
+    (count < ENOUGH_RUNS).then(|| Warning::new(Code::FewRuns, message))
+}

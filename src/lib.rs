@@ -1,0 +1,59 @@
+//! Compares bootstrap runs of Kubernetes clusters: what is missing, what changed order, and where
+//! the time went.
+//!
+//! A [`Config`] gives a [`Loader`], which turns logs into [`Timeline`]s. A [`Diff`] judges one
+//! against its baselines, and a [`Matrix`] judges many against each other. All three are a
+//! [`Report`], which renders itself in a [`Format`].
+//!
+//! ```
+//! use bootdiff::{Config, Diff, FindingKind, Format, Report, Style};
+//!
+//! let config = Config::default();
+//! let baseline = config.loader().load("testdata/openstack/stable.log")?;
+//! let candidate = config.loader().load("testdata/openstack/identity.log")?;
+//!
+//! let diff = Diff::new(&[baseline], &candidate, &config)?;
+//! let slower = diff.findings().iter().filter(|finding| finding.kind() == FindingKind::Slower);
+//! let names: Vec<_> = slower.flat_map(|finding| finding.components()).collect();
+//! assert_eq!(names, ["percona", "keycloak"]);
+//! assert!(!diff.passed());
+//!
+//! println!("{}", diff.render(Format::Markdown, &Style::default())?);
+//! # Ok::<(), bootdiff::Error>(())
+//! ```
+//!
+//! The library never prints, exits, reads the clock or uses the network.
+
+#![warn(missing_docs)]
+
+mod catalogue;
+mod compare;
+mod config;
+mod error;
+mod fleet;
+mod gate;
+mod generated;
+mod glob;
+mod input;
+mod limits;
+mod load;
+mod log;
+mod render;
+mod report;
+mod sighting;
+mod source;
+mod text;
+mod time;
+mod timeline;
+mod warning;
+mod yaml;
+
+pub use compare::{Finding, FindingKind};
+pub use config::Config;
+pub use error::Error;
+pub use load::Loader;
+pub use render::{Format, Report, Schema, Style};
+pub use report::{Diff, Matrix};
+pub use source::Source;
+pub use timeline::Timeline;
+pub use warning::Warning;

@@ -1,0 +1,238 @@
+//! Peels a line from the outside in, until a program's own text is left.
+//!
+//! Each layer may tell the time and the writer. Layers nest in any order.
+
+use std::io;
+use std::mem;
+
+use super::json::{self, Object};
+use super::lines::Line;
+use super::prefix::{self, Field};
+use super::records::{Context, Records};
+use super::{Calendar, Form, Sink, TooLong, klog};
+use crate::limits;
+
+/// Past this, the rest of a line is taken as text. Real collectors nest two or three deep.
+const LAYERS: usize = 8;
+/// Unfinished lines that are kept at once: one for each stream of each writer.
+const OPEN_LINES: usize = 64;
+
+pub struct Envelopes<'s, S> {
+    records: Records<'s, S>,
+    /// The section's title, then the labels of the current line.
+    origin: Vec<u8>,
+    title_bytes: usize,
+    unfinished: Vec<Unfinished>,
+    /// Some shippers use Docker's keys but drop the newline that marks a line's last piece.
+    keeps_newlines: bool,
+    scratch: Vec<u8>,
+}
+
+struct Unfinished {
+    origin: Vec<u8>,
+    is_stderr: bool,
+    context: Context,
+    text: Vec<u8>,
+}
+
+impl<'s, S: Sink> Envelopes<'s, S> {
+    pub fn new(records: Records<'s, S>) -> Self {
+        Self {
+            records,
+            origin: Vec::new(),
+            title_bytes: 0,
+            unfinished: Vec::new(),
+            keeps_newlines: false,
+            scratch: Vec::new(),
+        }
+    }
+
+    #[inline]
+    pub fn open(&mut self, line: &Line<'_>) -> io::Result<()> {
+        self.origin.truncate(self.title_bytes);
+        let context = Context::at(line.position);
+        if line.may_be_coloured {
+            return self.peel_coloured(line.text, context);
+        }
+        match klog::header(line.text) {
+            Some(header) => self.records.klog(b"", header, line.text, &context, &self.origin),
+            None => self.peel(line.text, context),
+        }
+    }
+
+    pub fn finish(mut self) -> io::Result<Calendar> {
+        while !self.unfinished.is_empty() {
+            self.flush(0)?;
+        }
+        self.records.finish()
+    }
+
+    fn peel_coloured(&mut self, text: &[u8], context: Context) -> io::Result<()> {
+        if memchr::memchr(0x1b, text).is_none() {
+            return self.peel(text, context);
+        }
+        self.peel(&anstream::adapter::strip_bytes(text).into_vec(), context)
+    }
+
+    fn peel(&mut self, whole: &[u8], mut context: Context) -> io::Result<()> {
+        // Files that were joined keep their byte order marks, and crashes leave runs of zeros.
+        let whole = whole.strip_prefix(b"\xef\xbb\xbf").unwrap_or(whole);
+        let mut text = &whole[whole.iter().take_while(|&&b| b == 0).count()..];
+        let (mut previous, mut stamped) = (None, false);
+        while context.layers < LAYERS && !text.starts_with(b"{") {
+            if let Some(header) = klog::header(text) {
+                return self.records.klog(b"", header, text, &context, &self.origin);
+            }
+            let Some((field, rest)) = prefix::field(text, previous.take(), stamped) else { break };
+            (text, context.layers) = (rest, context.layers + 1);
+            match field {
+                Field::Time { label, stamp } => {
+                    prefix::name_writer(&mut self.origin, label);
+                    context.note(stamp);
+                    (previous, stamped) = (Some(stamp), true);
+                }
+                Field::Label(label) => prefix::name_writer(&mut self.origin, label),
+                Field::Piece { is_stderr, is_last } => {
+                    return self.join(text, is_stderr, is_last, context);
+                }
+            }
+        }
+        self.unwrapped(text, whole, context)
+    }
+
+    /// What is left may still follow a lead of unknown shape, which ends where a record begins.
+    fn unwrapped(&mut self, text: &[u8], whole: &[u8], context: Context) -> io::Result<()> {
+        if let Some(title) = prefix::section(text) {
+            self.origin.clear();
+            prefix::name_writer(&mut self.origin, title);
+            self.title_bytes = self.origin.len();
+            return self.records.release();
+        }
+        if self.records.continues_value(text) {
+            return Ok(());
+        }
+        let outer_bytes = self.origin.len();
+        if let Some(start) = memchr::memchr(b'{', text).filter(|_| context.layers < LAYERS) {
+            let (lead, object) = text.split_at(start);
+            if lead.trim_ascii().is_empty() || prefix::names_pod(lead) {
+                prefix::name_writer(&mut self.origin, lead);
+                if self.object(object, context)? {
+                    return Ok(());
+                }
+                self.origin.truncate(outer_bytes);
+            }
+        }
+        let Some((start, header)) = klog::find(text) else {
+            return self.records.text(text, whole, &context, &self.origin);
+        };
+        let (lead, record) = text.split_at(start);
+        if prefix::names_pod(lead) {
+            prefix::name_writer(&mut self.origin, lead);
+        }
+        self.records.klog(lead, header, record, &context, &self.origin)
+    }
+
+    /// Returns false if the text is no JSON object after all.
+    fn object(&mut self, text: &[u8], mut context: Context) -> io::Result<bool> {
+        if let Some(stamp) = json::audit_stamp(text) {
+            context.note(stamp);
+            self.records.single(Form::Text, text, text, &context, &self.origin)?;
+            return Ok(true);
+        }
+        let decoded =
+            str::from_utf8(text).map_or_else(|_| String::from_utf8_lossy(text), Into::into);
+        let Some(object) = Object::parse(&decoded) else { return Ok(false) };
+        let stamp = object.stamp();
+        stamp.inspect(|&stamp| context.note(stamp));
+        context.layers += 1;
+        if let Some(message) = object.message() {
+            let (form, message) = match object.kubernetes_header().filter(|_| stamp.is_some()) {
+                Some((is_error, caller)) => {
+                    object.write_as_klog(&message, &mut self.scratch);
+                    (Form::Kubernetes { is_error, caller: caller.as_bytes() }, &*self.scratch)
+                }
+                None => (Form::Text, message.as_bytes()),
+            };
+            self.records.single(form, message, text, &context, &self.origin)?;
+        } else if let Some(payload) = object.payload() {
+            object.name_writer(&mut self.origin);
+            match object.docker_stream() {
+                Some(is_stderr) => self.join_docker(&payload, is_stderr, context)?,
+                None => self.payload(&payload, context)?,
+            }
+        } else {
+            self.records.single(Form::Text, text, text, &context, &self.origin)?;
+        }
+        Ok(true)
+    }
+
+    fn payload(&mut self, payload: &[u8], context: Context) -> io::Result<()> {
+        let outer = self.origin.len();
+        let mut from = 0;
+        for end in memchr::memchr_iter(b'\n', payload).chain([payload.len()]) {
+            let line = &payload[from..end];
+            from = end + 1;
+            if !line.is_empty() {
+                self.origin.truncate(outer.max(self.title_bytes));
+                self.peel_coloured(line.strip_suffix(b"\r").unwrap_or(line), context)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn join_docker(&mut self, piece: &[u8], is_stderr: bool, context: Context) -> io::Result<()> {
+        let is_last = piece.ends_with(b"\n");
+        self.keeps_newlines |= is_last;
+        if !self.keeps_newlines
+            && klog::header(piece).is_some()
+            && let Some(index) = self.waiting(is_stderr, &context)
+        {
+            self.flush(index)?;
+        }
+        self.join(piece, is_stderr, is_last, context)
+    }
+
+    fn waiting(&self, is_stderr: bool, context: &Context) -> Option<usize> {
+        self.unfinished.iter().position(|line| {
+            (line.is_stderr, line.context.layers) == (is_stderr, context.layers)
+                && line.origin == self.origin
+        })
+    }
+
+    fn join(
+        &mut self,
+        piece: &[u8],
+        is_stderr: bool,
+        is_last: bool,
+        context: Context,
+    ) -> io::Result<()> {
+        let index = match self.waiting(is_stderr, &context) {
+            Some(index) => index,
+            None if is_last => return self.payload(piece, context),
+            None => {
+                if self.unfinished.len() >= OPEN_LINES {
+                    self.flush(0)?;
+                }
+                let origin = self.origin.clone();
+                self.unfinished.push(Unfinished { origin, is_stderr, context, text: Vec::new() });
+                self.unfinished.len() - 1
+            }
+        };
+        self.unfinished[index].text.extend_from_slice(piece);
+        if self.unfinished.iter().map(|line| line.text.len()).sum::<usize>() > limits::RECORD_BYTES
+        {
+            return Err(io::Error::other(TooLong(self.unfinished[index].context.position.line)));
+        }
+        if is_last { self.flush(index) } else { Ok(()) }
+    }
+
+    fn flush(&mut self, index: usize) -> io::Result<()> {
+        let Unfinished { origin, context, text, .. } = self.unfinished.remove(index);
+        let (current, title_bytes) = (mem::replace(&mut self.origin, origin), self.title_bytes);
+        self.payload(&text, context)?;
+        if self.title_bytes == title_bytes {
+            self.origin = current;
+        }
+        Ok(())
+    }
+}

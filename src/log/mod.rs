@@ -1,0 +1,82 @@
+//! Bytes to timed records.
+//!
+//! `lines` cuts the text, `envelope` peels off what collectors put around each line, `klog` and
+//! `json` read the server's own forms, and `clock` turns their stamps into instants.
+
+mod clock;
+mod envelope;
+mod json;
+mod klog;
+mod lines;
+mod prefix;
+mod records;
+mod stamp;
+
+use std::io::{self, Read};
+
+pub use self::clock::{Calendar, Moment};
+use crate::limits;
+use crate::sighting::Place;
+
+/// One message of one program.
+pub struct Record<'a> {
+    pub form: Form<'a>,
+    /// Absent only on plain text without a stamp.
+    pub time: Option<Moment>,
+    /// The message, without envelopes or header. It need not be valid UTF-8.
+    pub text: &'a [u8],
+    /// The line around the message, for the user's patterns.
+    pub whole: &'a [u8],
+    /// What the envelopes say of the writer: a pod, a host and a program, a section's title.
+    pub origin: &'a [u8],
+    pub position: Position,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form<'a> {
+    /// A Kubernetes program's record, in klog or JSON, and the source file that wrote it.
+    Kubernetes {
+        is_error: bool,
+        caller: &'a [u8],
+    },
+    Text,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Position {
+    line: u64,
+    offset: u64,
+}
+
+impl Record<'_> {
+    pub fn place(&self) -> Place {
+        Place { file: None, line: self.position.line, offset: self.position.offset }
+    }
+}
+
+/// Takes the records of one text.
+pub trait Sink {
+    fn record(&mut self, record: &Record<'_>) -> io::Result<()>;
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "line {0} holds a record longer than the limit of {most} MiB; \
+     if this is the right file, remove that line",
+    most = limits::RECORD_BYTES / limits::MIB
+)]
+pub struct TooLong(u64);
+
+/// Streams the records of a text, and returns what its dates say about the calendar.
+pub fn read(text: &mut dyn Read, sink: &mut impl Sink) -> io::Result<Calendar> {
+    let mut envelopes = envelope::Envelopes::new(records::Records::new(sink));
+    lines::split(text, |line| envelopes.open(&line))?;
+    envelopes.finish()
+}
+
+/// The leading decimal digits as a number, if there are exactly `count` of them to take.
+#[inline]
+fn digits(text: &[u8], count: usize) -> Option<u32> {
+    let fold = |sum: u32, b: &u8| b.is_ascii_digit().then(|| sum * 10 + u32::from(b - b'0'));
+    text.get(..count)?.iter().try_fold(0, fold)
+}

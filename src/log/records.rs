@@ -1,0 +1,187 @@
+//! Unwrapped lines to records: a line may hold many, and a record may take many lines.
+
+use std::io;
+
+use super::clock::{Clock, Moment};
+use super::klog::{self, Header};
+use super::stamp::{Date, Stamp};
+use super::{Calendar, Form, Position, Record, Sink};
+
+/// How much of a complaint is kept. Its meaning is in its beginning.
+const HELD_BYTES: usize = 2048;
+
+/// What the envelopes around a line have told so far.
+#[derive(Clone, Copy)]
+pub struct Context {
+    pub position: Position,
+    pub layers: usize,
+    /// The innermost, which is closest to when the line was written.
+    stamp: Option<Stamp>,
+    with_year: Option<Stamp>,
+}
+
+impl Context {
+    #[inline]
+    pub fn at(position: Position) -> Self {
+        Self { position, layers: 0, stamp: None, with_year: None }
+    }
+
+    pub fn note(&mut self, stamp: Stamp) {
+        self.stamp = Some(stamp);
+        if matches!(stamp.date, Date::Full(_)) {
+            self.with_year = Some(stamp);
+        }
+    }
+}
+
+pub struct Records<'s, S> {
+    sink: &'s mut S,
+    clock: Clock,
+    held: Held,
+}
+
+/// A warning or an error whose following lines may belong to it. Other records say what matters
+/// in their first line, and go out without being copied.
+#[derive(Default)]
+struct Held {
+    start: Option<(Moment, Position)>,
+    is_error: bool,
+    /// Inside a value of several lines, where even a header is only text.
+    in_value: bool,
+    lead: Vec<u8>,
+    origin: Vec<u8>,
+    caller: Vec<u8>,
+    text: Vec<u8>,
+}
+
+impl Held {
+    fn append(&mut self, line: &[u8]) {
+        let room = HELD_BYTES.saturating_sub(self.text.len());
+        self.text.extend(b"\n".iter().chain(line).take(room));
+        self.in_value |= line.ends_with(b"=<");
+    }
+}
+
+fn refill(buffer: &mut Vec<u8>, bytes: &[u8]) {
+    buffer.clear();
+    if !bytes.is_empty() {
+        buffer.extend_from_slice(&bytes[..bytes.len().min(HELD_BYTES)]);
+    }
+}
+
+impl<'s, S: Sink> Records<'s, S> {
+    pub fn new(sink: &'s mut S) -> Self {
+        Self { sink, clock: Clock::default(), held: Held::default() }
+    }
+
+    /// Takes a line that begins with `header`, and every further record in it.
+    #[inline]
+    pub fn klog<'a>(
+        &mut self,
+        lead: &[u8],
+        mut header: Header<'a>,
+        mut line: &'a [u8],
+        context: &Context,
+        origin: &[u8],
+    ) -> io::Result<()> {
+        self.release()?;
+        let mut position = context.position;
+        let mut envelope = context.with_year.as_ref();
+        loop {
+            let time = self.clock.of_klog(header.date, header.time, envelope.take());
+            let next = klog::find(&line[header.length..]);
+            let end = next.as_ref().map_or(line.len(), |(start, _)| header.length + start);
+            let text = line[header.length..end].trim_ascii_end();
+            let Header { is_error, caller, .. } = header;
+            let in_value = text.ends_with(b"=<");
+            if next.is_none() && (!header.is_info || in_value) {
+                let held = &mut self.held;
+                (held.start, held.is_error, held.in_value) =
+                    (Some((time, position)), is_error, in_value);
+                refill(&mut held.lead, lead);
+                refill(&mut held.origin, origin);
+                refill(&mut held.caller, caller);
+                refill(&mut held.text, text);
+                return Ok(());
+            }
+            let (form, whole) = (Form::Kubernetes { is_error, caller }, &line[..end]);
+            self.sink.record(&Record { form, time: Some(time), text, whole, origin, position })?;
+            let Some((_, following)) = next else { return Ok(()) };
+            (header, line) = (following, &line[end..]);
+            position.offset += end as u64;
+        }
+    }
+
+    /// Takes the line if it is part of the held record's `key=<` value.
+    pub fn continues_value(&mut self, line: &[u8]) -> bool {
+        let held = &mut self.held;
+        let Some(own) = line.strip_prefix(&*held.lead).filter(|_| held.in_value) else {
+            return false;
+        };
+        // klog indents by a tab, which journald turns into spaces and rsyslog into `#011`.
+        let own_text = own.strip_prefix(b"#011").unwrap_or(own.trim_ascii_start());
+        let is_indented = own_text.len() < own.len();
+        if is_indented {
+            held.in_value = !own.starts_with(b" >");
+            held.append(own_text);
+        }
+        is_indented
+    }
+
+    /// Takes a line without a header, which may also continue the held record.
+    pub fn text(
+        &mut self,
+        text: &[u8],
+        whole: &[u8],
+        context: &Context,
+        origin: &[u8],
+    ) -> io::Result<()> {
+        let held = &mut self.held;
+        if held.start.is_some()
+            && held.origin.starts_with(origin)
+            && let Some(own) = text.strip_prefix(&*held.lead)
+        {
+            held.append(own);
+        }
+        self.emit(Form::Text, text, whole, context, origin)
+    }
+
+    /// Takes a line that is one whole record.
+    pub fn single(
+        &mut self,
+        form: Form<'_>,
+        text: &[u8],
+        whole: &[u8],
+        context: &Context,
+        origin: &[u8],
+    ) -> io::Result<()> {
+        self.release()?;
+        self.emit(form, text, whole, context, origin)
+    }
+
+    fn emit(
+        &mut self,
+        form: Form<'_>,
+        text: &[u8],
+        whole: &[u8],
+        context: &Context,
+        origin: &[u8],
+    ) -> io::Result<()> {
+        let time = context.stamp.map(|stamp| self.clock.of_stamp(stamp));
+        self.sink.record(&Record { form, time, text, whole, origin, position: context.position })
+    }
+
+    #[inline]
+    pub fn release(&mut self) -> io::Result<()> {
+        let Some((time, position)) = self.held.start.take() else { return Ok(()) };
+        self.held.in_value = false;
+        let Held { is_error, caller, text, origin, .. } = &self.held;
+        let form = Form::Kubernetes { is_error: *is_error, caller };
+        self.sink.record(&Record { form, time: Some(time), text, whole: text, origin, position })
+    }
+
+    pub fn finish(mut self) -> io::Result<Calendar> {
+        self.release()?;
+        Ok(self.clock.calendar)
+    }
+}

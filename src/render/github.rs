@@ -1,0 +1,82 @@
+//! Workflow commands that GitHub Actions shows as annotations.
+
+use super::{Report, words};
+use crate::compare::Finding;
+use crate::report::{Diff, Matrix};
+use crate::text::{counted, shortened};
+use crate::warning::Warning;
+
+/// GitHub drops what is over ten of one severity in a step, and cuts a message at 4,096.
+const PER_SEVERITY: usize = 10;
+const MESSAGE_CHARS: usize = 3000;
+const TITLE_CHARS: usize = 200;
+
+struct Annotation {
+    title: String,
+    message: String,
+}
+
+pub fn diff(diff: &Diff) -> String {
+    let findings =
+        words::gravest_first(diff.findings()).into_iter().map(|finding| (String::new(), finding));
+    commands(findings, diff.warnings(), Vec::new()) + &diff.summary() + "\n"
+}
+
+pub fn matrix(matrix: &Matrix) -> String {
+    let findings = matrix
+        .runs()
+        .flat_map(|(label, all)| all.iter().map(move |finding| (format!("{label}: "), finding)));
+    let shift =
+        |shift| Annotation { title: "bootdiff: shift".into(), message: words::shift(shift) };
+    commands(findings, matrix.warnings(), matrix.shifts.iter().map(shift).collect())
+        + &matrix.summary()
+        + "\n"
+}
+
+fn commands<'a>(
+    findings: impl Iterator<Item = (String, &'a Finding)>,
+    warnings: &[Warning],
+    mut notices: Vec<Annotation>,
+) -> String {
+    let mut errors = Vec::new();
+    for (run, finding) in findings {
+        let subject = format!("{run}{}", words::subject(finding));
+        let mut lines = vec![format!("{subject}: {}", words::sentence(finding))];
+        lines.extend(words::details(finding));
+        let annotation = Annotation {
+            title: format!("{subject}: {}", words::name(finding.kind)),
+            message: lines.join("\n"),
+        };
+        if finding.fails { &mut errors } else { &mut notices }.push(annotation);
+    }
+    let warning = |w: &Warning| Annotation {
+        title: format!("bootdiff: {}", w.code()),
+        message: w.message.to_string(),
+    };
+    let warnings = warnings.iter().map(warning).collect();
+    [("error", errors), ("warning", warnings), ("notice", notices)]
+        .into_iter()
+        .flat_map(of_severity)
+        .collect()
+}
+
+fn of_severity(
+    (severity, mut annotations): (&str, Vec<Annotation>),
+) -> impl Iterator<Item = String> {
+    if annotations.len() > PER_SEVERITY {
+        let rest = annotations.split_off(PER_SEVERITY - 1);
+        let lines: Vec<_> =
+            rest.iter().filter_map(|annotation| annotation.message.lines().next()).collect();
+        let title = format!("bootdiff: {}", counted(rest.len(), &format!("more {severity}")));
+        annotations.push(Annotation { title, message: lines.join("\n") });
+    }
+    annotations.into_iter().map(move |Annotation { title, message }| {
+        let title =
+            escaped(&shortened(&title, TITLE_CHARS)).replace(':', "%3A").replace(',', "%2C");
+        format!("::{severity} title={title}::{}\n", escaped(&shortened(&message, MESSAGE_CHARS)))
+    })
+}
+
+fn escaped(text: &str) -> String {
+    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+}

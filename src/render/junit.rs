@@ -1,0 +1,78 @@
+//! JUnit XML: one case for each component, passing ones too, under a name that stays the same.
+
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+
+use super::{Failure, words};
+use crate::compare::Finding;
+use crate::report::{Diff, Matrix};
+use crate::text::Text;
+use crate::time::Micros;
+use crate::warning::Warning;
+
+/// The case for drift. No guessed component has parentheses in its name.
+const WHOLE_RUN: &str = "(whole run)";
+
+pub fn diff(diff: &Diff) -> Result<String, Failure> {
+    let rows = diff.comparison.rows.iter().map(|row| (&row.name, row.candidate));
+    document(vec![suite("bootdiff", rows, diff.findings())], diff.warnings())
+}
+
+pub fn matrix(matrix: &Matrix) -> Result<String, Failure> {
+    let suites = matrix.runs().enumerate().map(|(index, (label, findings))| {
+        let rows =
+            matrix.rows.iter().filter_map(|row| Some((&row.name, row.cells.get(&index)?.duration)));
+        suite(&format!("bootdiff.{label}"), rows, findings)
+    });
+    document(suites.collect(), matrix.warnings())
+}
+
+fn document(mut suites: Vec<TestSuite>, warnings: &[Warning]) -> Result<String, Failure> {
+    if let Some(first) = suites.first_mut().filter(|_| !warnings.is_empty()) {
+        first
+            .set_system_err(warnings.iter().map(Warning::to_string).collect::<Vec<_>>().join("\n"));
+    }
+    let mut report = Report::new("bootdiff");
+    report.add_test_suites(suites);
+    Ok(report.to_string()?)
+}
+
+fn suite<'a>(
+    name: &str,
+    rows: impl Iterator<Item = (&'a Text, Option<Micros>)>,
+    findings: &'a [Finding],
+) -> TestSuite {
+    let mut by_component = words::by_component(findings);
+    let mut suite = TestSuite::new(name);
+    for (component, duration) in rows {
+        let mut case = case(name, component, &by_component.remove(component).unwrap_or_default());
+        case.time = duration.map(Micros::to_duration);
+        suite.add_test_case(case);
+    }
+    let has_no_row =
+        |finding: &&Finding| finding.subjects().iter().all(|name| by_component.contains_key(name));
+    suite.add_test_case(case(
+        name,
+        WHOLE_RUN,
+        &findings.iter().filter(has_no_row).collect::<Vec<_>>(),
+    ));
+    suite
+}
+
+fn case(class: &str, name: &str, findings: &[&Finding]) -> TestCase {
+    let lines = findings
+        .iter()
+        .flat_map(|finding| [words::sentence(finding)].into_iter().chain(words::details(finding)));
+    let description = lines.collect::<Vec<_>>().join("\n");
+    let mut case = TestCase::new(name, TestCaseStatus::success());
+    if let Some(failing) = findings.iter().find(|finding| finding.fails) {
+        case.status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+        case.status
+            .set_type(failing.kind.to_string())
+            .set_message(words::sentence(failing))
+            .set_description(description);
+    } else if !description.is_empty() {
+        case.set_system_out(description);
+    }
+    case.set_classname(class);
+    case
+}

@@ -1,0 +1,180 @@
+//! GitHub-flavoured Markdown, for a pull request or a job summary.
+
+use super::{Report, words};
+use crate::compare::Finding;
+use crate::report::{Diff, Matrix};
+use crate::text::{counted, shortened};
+use crate::timeline::Timeline;
+use crate::warning::Warning;
+
+/// A comment may have 65,536 characters, and a report has up to three tables and its warnings.
+const TABLE_BYTES: usize = 18_000;
+const WARNINGS: usize = 12;
+/// More runs than this get a summary in place of a column each.
+const COLUMNS: usize = 8;
+
+pub fn timeline(timeline: &Timeline) -> String {
+    let rows = (timeline.components.iter())
+        .map(|c| vec![escaped(&c.name), c.start.to_string(), words::duration(c.duration)]);
+    let (title, summary) = (escaped(timeline.label()), escaped(&words::origin(&timeline.run)));
+    let table = table(&["Component", "Start", "Duration"], 1, rows);
+    format!(
+        "### bootdiff: {title}\n\n{summary}, {}.\n\n{}{table}",
+        timeline.summary(),
+        warnings(timeline.warnings())
+    )
+}
+
+pub fn diff(diff: &Diff) -> String {
+    let total = diff.comparison.ledger.total;
+    let mut out = format!(
+        "### bootdiff: {} · {}\n\n",
+        words::verdict(diff.verdict()),
+        words::diff_tally(diff)
+    );
+    out += &format!(
+        "**{}** against **{}**",
+        escaped(diff.candidate.label()),
+        escaped(diff.reference.label())
+    );
+    if !diff.comparison.ledger.rows.is_empty() {
+        out += &format!(
+            ": end to end {} → {} ({})",
+            total.baseline,
+            total.candidate,
+            total.delta.signed()
+        );
+    }
+    out += ".\n\n";
+    out += &warnings(diff.warnings());
+    if !diff.findings().is_empty() {
+        let rows = words::gravest_first(diff.findings()).into_iter().map(finding);
+        out += &table(&["Gate", "Component", "Finding"], 3, rows);
+        out += "\n";
+    }
+    let ledger: Vec<_> = words::ledger(diff, 8)
+        .iter()
+        .map(|(name, delta)| vec![escaped(name), delta.signed()])
+        .collect();
+    if !ledger.is_empty() {
+        out +=
+            &folded("Where the time went", &table(&["Component", "Change"], 1, ledger.into_iter()));
+    }
+    let rows = diff
+        .comparison
+        .rows
+        .iter()
+        .map(|row| [escaped(&row.name)].into_iter().chain(words::durations(row)).collect());
+    out + &folded(
+        "All components",
+        &table(&["Component", "Baseline", "Candidate", "Change"], 1, rows),
+    )
+}
+
+pub fn matrix(matrix: &Matrix) -> String {
+    let mut out = format!(
+        "### bootdiff: {} · {}\n\n",
+        words::verdict(matrix.verdict()),
+        words::matrix_tally(matrix)
+    );
+    out += &warnings(matrix.warnings());
+    let mut findings: Vec<_> =
+        matrix.runs().flat_map(|(label, all)| all.iter().map(move |f| (label, f))).collect();
+    findings.sort_by_key(|(_, finding)| !finding.fails);
+    if !findings.is_empty() {
+        let rows = findings
+            .into_iter()
+            .map(|(label, found)| [vec![escaped(label)], finding(found)].concat());
+        out += &(table(&["Run", "Gate", "Component", "Finding"], 4, rows) + "\n");
+    }
+    if !matrix.shifts.is_empty() {
+        out += &(table(
+            &["Shift"],
+            1,
+            matrix.shifts.iter().map(|shift| vec![escaped(&words::shift(shift))]),
+        ) + "\n");
+    }
+    let labels: Vec<_> = matrix
+        .runs()
+        .map(|(label, _)| escaped(label))
+        .filter(|_| matrix.runs.len() <= COLUMNS)
+        .collect();
+    let mut header = vec!["Component", "Median", "Fastest", "Slowest"];
+    header.extend(labels.iter().map(String::as_str));
+    let rows = matrix.rows.iter().map(|row| {
+        let usual = [
+            row.usual.map(|u| u.median),
+            row.usual.map(|u| u.fastest),
+            row.usual.map(|u| u.slowest),
+        ];
+        let cells = (0..labels.len()).map(|run| row.cell(run)).map(|cell| match cell.finding {
+            _ if !cell.is_present => "absent".into(),
+            Some((_, true)) => format!("**{}**", words::duration(cell.duration)),
+            _ => words::duration(cell.duration),
+        });
+        [escaped(&row.name)].into_iter().chain(usual.map(words::duration)).chain(cells).collect()
+    });
+    out + &folded("Durations", &table(&header, 1, rows))
+}
+
+fn finding(finding: &Finding) -> Vec<String> {
+    let lines = [words::sentence(finding)].into_iter().chain(words::details(finding));
+    let text = lines.map(|line| escaped(&line)).collect::<Vec<_>>().join("<br>");
+    vec![
+        if finding.fails { "**fails**" } else { "passes" }.into(),
+        escaped(&words::subject(finding)),
+        text,
+    ]
+}
+
+fn warnings(warnings: &[Warning]) -> String {
+    let line = |warning: &Warning| {
+        format!("> **{}**: {}\n\n", warning.code(), escaped(&shortened(&warning.message, 300)))
+    };
+    let more = warnings.len().checked_sub(WARNINGS).filter(|&more| more > 0);
+    let more = more.map(|more| format!("> And {}.\n\n", counted(more, "more warning")));
+    warnings.iter().take(WARNINGS).map(line).chain(more).collect()
+}
+
+fn folded(title: &str, body: &str) -> String {
+    format!("<details><summary>{title}</summary>\n\n{body}\n</details>\n")
+}
+
+/// The first `text_columns` are aligned left, and the others right.
+fn table(
+    header: &[&str],
+    text_columns: usize,
+    mut rows: impl Iterator<Item = Vec<String>>,
+) -> String {
+    let rule: Vec<_> =
+        (0..header.len()).map(|column| if column < text_columns { "---" } else { "--:" }).collect();
+    let mut out = format!("| {} |\n| {} |\n", header.join(" | "), rule.join(" | "));
+    while let Some(row) = rows.next() {
+        let line = format!("| {} |\n", row.join(" | "));
+        if out.len() + line.len() > TABLE_BYTES {
+            return out
+                + &format!(
+                    "\nAnd {}; the JSON report has them all.\n",
+                    counted(rows.count() + 1, "more row")
+                );
+        }
+        out += &line;
+    }
+    out
+}
+
+fn escaped(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            '<' => out += "&lt;",
+            '>' => out += "&gt;",
+            '&' => out += "&amp;",
+            // The joiner keeps a name from notifying someone or linking an issue.
+            '@' | '#' => out.extend([c].into_iter().chain("&#8288;".chars())),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => out.extend(['\\', c]),
+            _ => out.push(c),
+        }
+    }
+    out.replace("://", ":&#8288;//").replace("www.", "www&#8288;.")
+}

@@ -1,0 +1,8 @@
+//! Text for a terminal. Every mark is a character first, and a colour second.
+
+mod diff;
+mod matrix;
+mod screen;
+mod timeline;
+
+pub use self::{diff::diff, matrix::matrix, timeline::timeline};

@@ -1,0 +1,122 @@
+//! Lines that fit the width, in colour or without.
+
+use std::fmt::Write;
+
+use owo_colors::{OwoColorize, Style as Ink};
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use crate::compare::FindingKind;
+use crate::gate::Verdict;
+use crate::render::{Style, words};
+
+pub const PLAIN: Ink = Ink::new();
+pub const DIM: Ink = Ink::new().dimmed();
+pub const BOLD: Ink = Ink::new().bold();
+pub const RED: Ink = Ink::new().red();
+pub const GREEN: Ink = Ink::new().green();
+pub const YELLOW: Ink = Ink::new().yellow();
+pub const CYAN: Ink = Ink::new().cyan();
+
+pub fn ink(kind: FindingKind, fails: bool) -> Ink {
+    let ink = match kind {
+        FindingKind::Failed
+        | FindingKind::NotReached
+        | FindingKind::NotSeen
+        | FindingKind::Missing => RED,
+        FindingKind::Slower | FindingKind::Drift => YELLOW,
+        FindingKind::Moved | FindingKind::Renamed => Ink::new().magenta(),
+        FindingKind::Added | FindingKind::BeyondBaseline | FindingKind::Faster => GREEN,
+    };
+    if fails { ink.bold() } else { ink }
+}
+
+pub struct Screen {
+    pub width: usize,
+    pub verbose: bool,
+    color: bool,
+    out: String,
+    column: usize,
+    /// Spaces are held back until something follows them.
+    pending: usize,
+}
+
+impl Screen {
+    pub fn new(&Style { width, color, verbose }: &Style) -> Self {
+        Self { width, verbose, color, out: String::new(), column: 0, pending: 0 }
+    }
+
+    pub fn room(&self) -> usize {
+        self.width.saturating_sub(self.column + self.pending)
+    }
+
+    pub fn space(&mut self, count: usize) -> &mut Self {
+        self.pending += count;
+        self
+    }
+
+    pub fn put(&mut self, text: &str, ink: Ink) -> &mut Self {
+        let text = clipped(text, self.room());
+        let shown = text.trim_end();
+        if !shown.is_empty() {
+            self.out.extend(std::iter::repeat_n(' ', self.pending));
+            self.column += std::mem::take(&mut self.pending) + shown.width();
+            let _ = write!(self.out, "{}", shown.style(if self.color { ink } else { PLAIN }));
+        }
+        self.space(text.len() - shown.len())
+    }
+
+    pub fn left(&mut self, text: &str, width: usize, ink: Ink) -> &mut Self {
+        let text = clipped(text, width);
+        self.put(&text, ink).space(width.saturating_sub(text.width()))
+    }
+
+    pub fn right(&mut self, text: &str, width: usize, ink: Ink) -> &mut Self {
+        let text = clipped(text, width);
+        self.space(width.saturating_sub(text.width())).put(&text, ink)
+    }
+
+    pub fn end(&mut self) -> &mut Self {
+        self.out.push('\n');
+        (self.column, self.pending) = (0, 0);
+        self
+    }
+
+    /// Fills the rest of this line, and goes on under where it began.
+    pub fn wrap(&mut self, text: &str, ink: Ink) -> &mut Self {
+        let indent = self.column + self.pending;
+        // A break inside a word could put a runner's `::` at the start of a line.
+        let options = textwrap::Options::new(self.room().max(1))
+            .break_words(false)
+            .word_splitter(textwrap::WordSplitter::NoHyphenation);
+        for (index, line) in textwrap::wrap(text, options).iter().enumerate() {
+            self.space(if index > 0 { indent } else { 0 }).put(line, ink).end();
+        }
+        self
+    }
+
+    pub fn verdict(mut self, verdict: Verdict, tally: &str) -> String {
+        let ink = if verdict == Verdict::Pass { GREEN } else { RED };
+        self.end().put(words::verdict(verdict), ink.bold()).space(2).wrap(tally, BOLD);
+        self.out
+    }
+
+    pub fn finish(self) -> String {
+        self.out
+    }
+}
+
+pub fn widest<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> usize {
+    texts.into_iter().map(|text| text.as_ref().width()).max().unwrap_or(0)
+}
+
+fn clipped(text: &str, width: usize) -> String {
+    if text.width() <= width {
+        return text.to_owned();
+    }
+    let mut used = 1;
+    let fits = |c: &char| {
+        used += c.width().unwrap_or(0);
+        used <= width
+    };
+    text.chars().take_while(fits).chain((width > 0).then_some('…')).collect()
+}

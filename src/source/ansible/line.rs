@@ -1,0 +1,137 @@
+//! The lines of Ansible's default output, and of Zuul's variant of it.
+
+use chrono::DateTime;
+
+use crate::time::Micros;
+
+pub enum Line<'a> {
+    Play(&'a str),
+    /// Zuul writes its banners without the row of stars.
+    Task {
+        name: &'a str,
+        is_zuul: bool,
+    },
+    Recap,
+    /// From `profile_tasks`: a task begins, this long after the playbook did.
+    Profile {
+        elapsed: Micros,
+        wall: Option<Micros>,
+    },
+    Outcome {
+        host: &'a str,
+        outcome: Outcome,
+    },
+    Ignoring,
+    HostRecap {
+        host: &'a str,
+        has_failed: bool,
+    },
+    /// Zuul is about to run one more playbook of a job, or a new job.
+    Zuul {
+        is_new_job: bool,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    Done,
+    Skipped,
+    Failed,
+}
+
+impl<'a> Line<'a> {
+    pub fn of(text: &'a str) -> Option<Self> {
+        let text = text.trim_end();
+        if let Some(rest) =
+            ["TASK [", "RUNNING HANDLER [", "LOOP ["].iter().find_map(|p| text.strip_prefix(p))
+        {
+            return Some(Self::Task { name: banner(rest)?, is_zuul: !text.ends_with('*') });
+        }
+        if let Some(rest) = text.strip_prefix("PLAY [") {
+            return banner(rest).map(Self::Play);
+        }
+        match text.trim_end_matches(['*', ' ']) {
+            "PLAY RECAP" => Some(Self::Recap),
+            "...ignoring" | "ERROR: Ignoring Errors" => Some(Self::Ignoring),
+            bare if bare.starts_with("Job console starting") => {
+                Some(Self::Zuul { is_new_job: true })
+            }
+            bare if bare.contains("RUN START: [") => Some(Self::Zuul { is_new_job: false }),
+            bare => host_recap(bare).or_else(|| outcome(bare)).or_else(|| profile(bare)),
+        }
+    }
+}
+
+fn banner(rest: &str) -> Option<&str> {
+    rest.trim_end_matches(['*', ' ']).strip_suffix(']')
+}
+
+/// `ok: [node-1]`. Zuul has the host in the prefix, so all of its hosts count as one.
+fn outcome(text: &str) -> Option<Line<'_>> {
+    let (word, rest) = text.split_once(": ").unwrap_or((text, ""));
+    let host = rest.strip_prefix('[').and_then(|rest| rest.split([']', ' ']).next());
+    let outcome = match word {
+        "ok" | "changed" | "included" => Outcome::Done,
+        "skipping" => Outcome::Skipped,
+        "fatal" | "failed" if host.is_some() => Outcome::Failed,
+        "ERROR" if rest.is_empty() || rest.starts_with("Item: ") => Outcome::Failed,
+        _ => return None,
+    };
+    Some(Line::Outcome { host: host.unwrap_or_default(), outcome })
+}
+
+/// `node-1 : ok=3 changed=1 unreachable=0 failed=1`, or Zuul's `ok: 3 changed: 1 …`.
+fn host_recap(text: &str) -> Option<Line<'_>> {
+    let (host, counts) = match text.split_once(" : ok=") {
+        Some((host, counts)) => (host.trim(), counts),
+        None => ("", text.strip_prefix("ok: ")?),
+    };
+    let count = |key| {
+        let value = counts.split_once(key)?.1.trim_start_matches(['=', ':', ' ']);
+        value.split(' ').next()?.parse::<u32>().ok()
+    };
+    Some(Line::HostRecap { host, has_failed: count(" unreachable")? > 0 || count(" failed")? > 0 })
+}
+
+/// `Friday 25 December 2026  09:18:39 +0000 (0:00:00.050)       0:00:00.050`.
+fn profile(text: &str) -> Option<Line<'_>> {
+    let (before, elapsed) = text.rsplit_once(' ')?;
+    let (date, previous) = before.trim_end().strip_suffix(')')?.rsplit_once('(')?;
+    let elapsed = length(previous).and(length(elapsed))?;
+    let wall = DateTime::parse_from_str(date.trim(), "%A %d %B %Y %H:%M:%S %z").ok();
+    Some(Line::Profile { elapsed, wall: wall.map(|wall| Micros(wall.timestamp_micros())) })
+}
+
+fn length(text: &str) -> Option<Micros> {
+    let (hours, rest) = text.split_once(':')?;
+    let (minutes, seconds) = rest.split_once(':')?;
+    let minutes =
+        i64::from(hours.parse::<u16>().ok()?) * 60 + i64::from(minutes.parse::<u8>().ok()?);
+    let seconds = seconds.parse().ok().filter(|seconds| (0.0..61.0).contains(seconds))?;
+    Some(Micros::seconds(minutes * 60) + Micros::from_seconds(seconds))
+}
+
+/// What stands before Ansible's own text in every line, learnt from the first banner.
+#[derive(Clone, Copy)]
+pub struct Margin {
+    words: usize,
+    indent: usize,
+}
+
+impl Margin {
+    pub fn of(lead: &str) -> Option<Self> {
+        let words = lead.split_whitespace().count();
+        let spaces = lead.len() - lead.trim_end().len();
+        let is_quoted = lead.contains(['"', '\'']) || (words > 0 && spaces == 0);
+        (!is_quoted).then_some(Self { words, indent: spaces })
+    }
+
+    /// The text right of the margin. Anything indented further is part of a task's result.
+    pub fn strip(self, mut line: &str) -> Option<&str> {
+        for _ in 0..self.words {
+            line = line.trim_start().trim_start_matches(|c: char| !c.is_whitespace());
+        }
+        let text = line.trim_start();
+        (line.len() - text.len() <= self.indent).then_some(text)
+    }
+}

@@ -1,0 +1,246 @@
+//! One playbook run: which roles ran, for how long, and what failed.
+
+use std::collections::HashMap;
+
+use super::line::{Line, Outcome};
+use crate::log::{Moment, Record};
+use crate::sighting::{Identity, Kind, Place, Sighting};
+use crate::source::{Part, Result, Source};
+use crate::text::{Text, shortened};
+use crate::time::Micros;
+
+const NAME_CHARS: usize = 200;
+
+#[derive(Default)]
+pub struct Run {
+    part: Option<Part>,
+    play: Option<Text>,
+    current: Option<Step>,
+    /// The step before, which ends when `current` turns out to have begun.
+    previous: Option<Step>,
+    /// When `profile_tasks` began counting, and its latest count.
+    profile: Option<(Micros, Micros)>,
+    has_ended: bool,
+    /// The owner of the latest task that ran, and the first task of each owner.
+    latest_owner: Option<Identity>,
+    entry_tasks: HashMap<Identity, Identity>,
+    latest_task: Option<Task>,
+    /// Each host's latest failure. Only the recap tells whether it was rescued.
+    suspects: HashMap<String, Suspect>,
+    failed: Vec<Task>,
+}
+
+struct Suspect {
+    task: Task,
+    host_went_on: bool,
+}
+
+#[derive(Clone, PartialEq)]
+struct Task {
+    name: Text,
+    owner: Text,
+    owner_kind: Kind,
+}
+
+/// A stretch of the run: a task, the recap, or a task whose banner is hidden or still to come.
+#[derive(Default)]
+struct Step {
+    task: Option<Task>,
+    start: Option<Micros>,
+    place: Place,
+    is_profiled: bool,
+    ran: bool,
+    skipped: bool,
+}
+
+impl Task {
+    fn new(banner: &str, play: Option<&Text>) -> Self {
+        let banner = shortened(banner, NAME_CHARS);
+        let is_role = |word: &str| {
+            !word.contains(' ') && !word.ends_with("include_role") && !word.ends_with("import_role")
+        };
+        match banner.split_once(" : ") {
+            Some((role, _)) if !role.is_empty() && is_role(role) => {
+                Self { owner: role.into(), owner_kind: Kind::Role, name: banner.into() }
+            }
+            _ => {
+                let owner = play.cloned().unwrap_or_else(|| "playbook".into());
+                Self { name: format!("{owner} : {banner}").into(), owner, owner_kind: Kind::Play }
+            }
+        }
+    }
+
+    /// The task's own milestone, and its owner's.
+    fn sightings(&self, at: Micros, place: &Place) -> [Sighting; 2] {
+        let task = Sighting::new(at, Kind::Task, self.name.clone(), place.clone());
+        let owner = Sighting::new(at, self.owner_kind, self.owner.clone(), place.clone());
+        [Sighting { owner: Some(self.owner.clone()), ..task }, owner]
+    }
+}
+
+impl Run {
+    pub fn has_ended(&self) -> bool {
+        self.has_ended
+    }
+
+    pub fn is_past(&self, elapsed: Micros) -> bool {
+        self.profile.is_some_and(|(_, latest)| elapsed < latest)
+    }
+
+    /// Ends a run that broke off: its latest banner turns out to be the next run's first.
+    pub fn split_off(&mut self) -> Self {
+        let current = self.current.take_if(|step| !step.is_profiled);
+        Self { play: self.play.clone(), current, ..Self::default() }
+    }
+
+    pub fn read(&mut self, line: Option<Line<'_>>, record: &Record<'_>) -> Result<()> {
+        let now = record.time.map(|now| now.at);
+        // `profile_tasks` is right even where a prefix was added late or the clock was changed.
+        if let Some(now) = record.time.filter(|_| self.profile.is_none()) {
+            self.part(now).tick(now, record);
+        }
+        match line {
+            Some(Line::Play(name)) => self.play = Some(shortened(name, NAME_CHARS).into()),
+            Some(Line::Task { name, .. }) => {
+                let task = Task::new(name, self.play.as_ref());
+                if std::mem::take(&mut self.has_ended) {
+                    self.suspects.clear();
+                } else if let Some(step) = self.current.as_mut().filter(|step| step.task.is_none())
+                {
+                    self.latest_task = Some(task.clone());
+                    (step.task, step.place) = (Some(task), record.place());
+                    return Ok(());
+                }
+                self.latest_task = Some(task.clone());
+                self.step(Step {
+                    task: Some(task),
+                    start: now,
+                    place: record.place(),
+                    ..Step::default()
+                })?;
+            }
+            Some(Line::Recap) => {
+                self.has_ended = true;
+                self.step(Step { start: now, ..Step::default() })?;
+            }
+            Some(Line::Profile { elapsed, wall }) => self.profiled(elapsed, record.time, wall)?,
+            Some(Line::Outcome { host, outcome }) => self.outcome(host, outcome),
+            Some(Line::Ignoring) => {
+                self.suspects.retain(|_, suspect| Some(&suspect.task) != self.latest_task.as_ref());
+            }
+            Some(Line::HostRecap { host, has_failed: true }) if self.has_ended => {
+                let suspect = self.suspects.remove(host).map(|suspect| suspect.task);
+                let unexplained = self.latest_task.clone().filter(|_| self.failed.is_empty());
+                self.failed.extend(suspect.or(unexplained));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn part(&mut self, now: Moment) -> &mut Part {
+        self.part.get_or_insert_with(|| {
+            let mut part = Part::new(Source::Ansible, now);
+            part.founded = Some(now.at);
+            part.kinds.extend([Kind::Play, Kind::Role, Kind::Task]);
+            part
+        })
+    }
+
+    fn profiled(
+        &mut self,
+        elapsed: Micros,
+        prefix: Option<Moment>,
+        wall: Option<Micros>,
+    ) -> Result<()> {
+        let wall = Moment { at: wall.unwrap_or(elapsed), has_year: true, has_zone: true };
+        let now = prefix.unwrap_or(wall);
+        let known = self.profile.filter(|_| !self.is_past(elapsed));
+        let origin = known.map_or(now.at - elapsed, |(origin, _)| origin);
+        self.profile = Some((origin, elapsed));
+        self.part(now).span.include(origin + elapsed);
+        let start = Some(origin + elapsed);
+        match self.current.as_mut().filter(|step| !(step.is_profiled || step.ran || step.skipped)) {
+            Some(step) => (step.start, step.is_profiled) = (start, true),
+            None => self.step(Step { start, is_profiled: true, ..Step::default() })?,
+        }
+        Ok(())
+    }
+
+    fn outcome(&mut self, host: &str, outcome: Outcome) {
+        if let Some(step) = self.current.as_mut().filter(|step| step.task.is_some()) {
+            step.skipped |= outcome == Outcome::Skipped;
+            step.ran |= outcome != Outcome::Skipped;
+        }
+        let Some(task) = &self.latest_task else { return };
+        if outcome == Outcome::Failed {
+            self.suspects
+                .insert(host.to_owned(), Suspect { task: task.clone(), host_went_on: false });
+        } else if let Some(suspect) = self.suspects.get_mut(host) {
+            suspect.host_went_on |= suspect.task != *task;
+        }
+    }
+
+    fn step(&mut self, next: Step) -> Result<()> {
+        // A banner without a time, in a run that has times, was quoted in some task's result.
+        if self.current.as_ref().is_none_or(|step| step.start.is_some()) {
+            let end = self.current.as_ref().and_then(|step| step.start);
+            if let (Some(previous), Some(end)) = (self.previous.take(), end) {
+                self.settle(previous, end)?;
+            }
+            self.previous = self.current.take().or(self.previous.take());
+        }
+        self.current = Some(next);
+        Ok(())
+    }
+
+    fn settle(&mut self, step: Step, end: Micros) -> Result<()> {
+        let (Some(task), Some(start), Some(part)) = (step.task, step.start, &mut self.part) else {
+            return Ok(());
+        };
+        part.span.include(start);
+        part.span.include(end);
+        let sightings = task.sightings(start, &step.place);
+        let [own, owner] = sightings.each_ref().map(Sighting::identity);
+        if step.ran || !step.skipped {
+            for sighting in sightings.into_iter().rev() {
+                if !part.sightings.contains_key(&sighting.identity()) {
+                    part.sight(sighting)?;
+                }
+            }
+            // A role that resumes after a helper does not begin again, and a helper does.
+            let is_entry = self.entry_tasks.get(&owner) == Some(&own);
+            if self.latest_owner.replace(owner.clone()).as_ref() != Some(&owner) && is_entry {
+                *part.sightings[&owner].calls.get_or_insert(1) += 1;
+            }
+            self.entry_tasks.entry(owner.clone()).or_insert_with(|| own.clone());
+        }
+        for identity in [own, owner] {
+            if let Some(sighting) = part.sightings.get_mut(&identity) {
+                *sighting.took.get_or_insert_default() += (end - start).max(Micros::ZERO);
+            }
+        }
+        Ok(())
+    }
+
+    /// Nothing, if no task has a time.
+    pub fn finish(mut self) -> Result<Option<Part>> {
+        let Some(last) = self.part.as_ref().map(|part| part.span.to) else { return Ok(None) };
+        let end = last.max(self.current.as_ref().and_then(|step| step.start).unwrap_or(last));
+        for _ in 0..2 {
+            self.step(Step { start: Some(end), ..Step::default() })?;
+        }
+        if !self.has_ended {
+            let stopped = self.suspects.into_values().filter(|suspect| !suspect.host_went_on);
+            self.failed.extend(stopped.map(|suspect| suspect.task));
+        }
+        Ok(self.part.filter(|part| !part.sightings.is_empty()).map(|mut part| {
+            for task in &self.failed {
+                let [own, _] = task.sightings(end, &Place::default());
+                part.sightings.entry(own.identity()).and_modify(|sighting| sighting.failed = true);
+            }
+            part.unfinished = !self.has_ended;
+            part
+        }))
+    }
+}

@@ -1,0 +1,214 @@
+//! Follows one writer through its starts.
+
+use std::mem;
+
+use rustc_hash::FxHashSet;
+
+use super::complaints::Complaints;
+use super::message::Message;
+use crate::log::{Form, Moment, Record};
+use crate::sighting::{Kind, Place, Sighting};
+use crate::source::{Life, Part, Result, Source, Start, Trust};
+use crate::text::Text;
+use crate::time::Micros;
+
+/// A starting server announces every existing API group within this time of serving.
+const REPLAY: Micros = Micros::seconds(2);
+/// The first lines of a start lie this close together.
+const STARTING: Micros = Micros::MINUTE;
+/// The first minor versions that log each kind at the default verbosity.
+const LOGGED_SINCE: [(Kind, u32); 2] = [(Kind::Service, 23), (Kind::ApiGroup, 27)];
+const RAW_NAMES: usize = 10_000;
+
+pub struct Server {
+    earlier: Vec<Part>,
+    part: Part,
+    process: Process,
+    /// A version line, which was a start if the admission plugins follow.
+    announced: Option<(Start, Text)>,
+}
+
+#[derive(Default)]
+struct Process {
+    start: Option<Start>,
+    serving: Option<Micros>,
+    /// Most messages are repeats, which this turns away without allocating.
+    seen: FxHashSet<Box<[u8]>>,
+    complaints: Complaints,
+    /// Set while the latest record is a torn one, which is harmless at the very end.
+    torn: Option<Place>,
+}
+
+fn blank(origin: Text, now: Moment) -> Part {
+    let mut part = Part::new(Source::KubeApiserver, now);
+    (part.origin, part.trust) = (origin, Trust::None);
+    part
+}
+
+impl Server {
+    pub fn new(origin: &[u8], now: Moment) -> Self {
+        let part = blank(Text::from_bytes(origin.trim_ascii()), now);
+        Self { earlier: Vec::new(), part, process: Process::default(), announced: None }
+    }
+
+    pub fn clusters(&self) -> usize {
+        self.earlier.iter().chain([&self.part]).filter(|part| part.founded.is_some()).count()
+    }
+
+    #[inline]
+    pub fn read(&mut self, record: &Record<'_>, now: Moment) -> Result<()> {
+        if let Some(place) = self.process.torn.take() {
+            self.part.note_unreadable(place);
+        }
+        match Message::of(record.text) {
+            Some(Message::Milestone(_, name)) if self.process.seen.contains(name) => {}
+            Some(message) => self.progress(message, record, now)?,
+            // A verbose server lists its flags before it starts: they are not the last one's.
+            None if record.text.starts_with(b"FLAG: ") && self.process.start.is_some() => {
+                return Ok(());
+            }
+            None => self.process.complaints.note(record, now.at),
+        }
+        self.part.tick(now, record);
+        Ok(())
+    }
+
+    fn progress(&mut self, message: Message<'_>, record: &Record<'_>, now: Moment) -> Result<()> {
+        let start = |address| Start { at: now.at, place: record.place(), address };
+        match message {
+            Message::Starting { address } => {
+                self.begin(start(Some(Text::from_bytes(address))), now)?;
+                self.part.trust = Trust::Certain;
+            }
+            Message::Version(version) => {
+                let Form::Kubernetes { caller, .. } = record.form else { return Ok(()) };
+                if version.starts_with(b"v")
+                    && (caller.is_empty() || caller.starts_with(b"server.go"))
+                {
+                    self.version(start(None), Text::from_bytes(version));
+                }
+            }
+            Message::AdmissionLoaded => {
+                if let Some((start, version)) = self.announced.take()
+                    && (now.at - start.at).abs() < STARTING
+                {
+                    self.begin(start, now)?;
+                    self.part.version = Some(version);
+                }
+            }
+            Message::Reconciler => self.part.trust = Trust::Certain,
+            // In k3s and microk8s, the other programs of the process serve later.
+            Message::Serving if self.process.start.is_none() || self.process.serving.is_some() => {}
+            Message::Serving => {
+                self.process.serving = Some(now.at);
+                self.sight(Sighting::new(
+                    now.at,
+                    Kind::ControlPlane,
+                    "serving".into(),
+                    record.place(),
+                ))?;
+            }
+            Message::NewCluster => {
+                if self.part.founded.is_some_and(|founded| founded != now.at) {
+                    self.close(now)?;
+                }
+                (self.part.founded, self.part.trust) = (Some(now.at), Trust::Certain);
+            }
+            Message::Milestone(kind, name) => self.milestone(kind, name, record, now.at)?,
+            Message::Torn => self.process.torn = Some(record.place()),
+        }
+        Ok(())
+    }
+
+    fn version(&mut self, line: Start, version: Text) {
+        let is_starting = self.process.start.is_some() && self.process.serving.is_none();
+        if is_starting && self.part.version.is_none() {
+            self.part.version = Some(version);
+        } else {
+            self.announced = Some((line, version));
+        }
+    }
+
+    fn milestone(
+        &mut self,
+        kind: Kind,
+        name: &[u8],
+        record: &Record<'_>,
+        at: Micros,
+    ) -> Result<()> {
+        if self.process.seen.len() < RAW_NAMES {
+            self.process.seen.insert(name.into());
+        }
+        let mut sighting = Sighting::new(at, kind, Text::from_bytes(name), record.place());
+        if kind == Kind::ApiGroup && self.process.start.is_some() {
+            match self.process.serving {
+                // Built in, even if a later Kubernetes has added it.
+                None if name.ends_with(b".k8s.io") => sighting.owner = Some("kubernetes".into()),
+                serving => {
+                    let is_replay = serving.is_some_and(|serving| at - serving < REPLAY);
+                    sighting.replayed = is_replay && self.part.founded.is_none();
+                }
+            }
+        }
+        let trust = if kind == Kind::Service { Trust::Certain } else { Trust::Likely };
+        self.part.trust = self.part.trust.max(trust);
+        self.sight(sighting)
+    }
+
+    fn sight(&mut self, sighting: Sighting) -> Result<()> {
+        if self.part.sight(sighting)? {
+            self.process.complaints.next_gap();
+        }
+        Ok(())
+    }
+
+    fn begin(&mut self, start: Start, now: Moment) -> Result<()> {
+        // Another server's log, appended to the file, steps back in time without a clock's fault.
+        self.part.jump.take_if(|jump| (jump.at - start.at).abs() < STARTING);
+        if !self.part.sightings.is_empty() {
+            self.close(Moment { at: start.at, ..now })?;
+        }
+        self.announced = None;
+        self.sight(Sighting::new(
+            start.at,
+            Kind::ControlPlane,
+            "started".into(),
+            start.place.clone(),
+        ))?;
+        self.process.start = Some(start);
+        Ok(())
+    }
+
+    fn close(&mut self, next: Moment) -> Result<()> {
+        let fresh = blank(self.part.origin.clone(), next);
+        let mut part = mem::replace(&mut self.part, fresh);
+        let process = mem::take(&mut self.process);
+        add_kinds(&mut part, process.serving.is_some());
+        part.evidence = process.complaints.into_evidence();
+        part.lives = vec![Life { span: part.span, start: process.start }];
+        match self.earlier.last_mut() {
+            Some(earlier) if part.founded.is_none() => earlier.absorb(part)?,
+            _ => self.earlier.push(part),
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Result<Vec<Part>> {
+        self.close(Moment { at: Micros::ZERO, has_year: false, has_zone: false })?;
+        Ok(self.earlier)
+    }
+}
+
+/// Adds the kinds that this server would have logged, had there been any.
+fn add_kinds(part: &mut Part, has_served: bool) {
+    let minor = part.version.as_ref().and_then(|version| version.split('.').nth(1)?.parse().ok());
+    let has_groups = part.kinds.contains(&Kind::ApiGroup);
+    for (kind, since) in LOGGED_SINCE {
+        // The built-in groups come before serving; without them, the feature is switched off.
+        let is_off = kind == Kind::ApiGroup && has_served && !has_groups;
+        if minor.map_or(has_groups, |minor: u32| minor >= since) && !is_off {
+            part.kinds.insert(kind);
+        }
+    }
+    part.kinds.extend([Kind::ControlPlane, Kind::FirstUse]);
+}

@@ -1,0 +1,190 @@
+//! Time as whole microseconds, so that sums are exact.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::iter::Sum;
+use std::ops::{Add, AddAssign, Neg, Sub};
+use std::time::Duration;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+/// A length of time, or an instant counted from some origin. Documents hold it as seconds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Micros(pub i64);
+
+/// About three centuries: any larger number in a document is a mistake.
+const MOST_SECONDS: f64 = 1e10;
+
+impl Micros {
+    pub const ZERO: Self = Self(0);
+    pub const MINUTE: Self = Self::seconds(60);
+    pub const HOUR: Self = Self::seconds(3600);
+    pub const DAY: Self = Self::seconds(86_400);
+
+    pub const fn seconds(seconds: i64) -> Self {
+        Self(seconds.saturating_mul(1_000_000))
+    }
+
+    pub const fn millis(millis: i64) -> Self {
+        Self(millis.saturating_mul(1000))
+    }
+
+    pub fn from_seconds(seconds: f64) -> Self {
+        Self((seconds * 1e6).round() as i64)
+    }
+
+    pub fn as_seconds(self) -> f64 {
+        self.0 as f64 / 1e6
+    }
+
+    pub fn abs(self) -> Self {
+        Self(self.0.saturating_abs())
+    }
+
+    pub fn scaled(self, factor: f64) -> Self {
+        Self((self.0 as f64 * factor).round() as i64)
+    }
+
+    /// This length as a share of `whole`; zero if `whole` is empty.
+    pub fn share_of(self, whole: Self) -> f64 {
+        if whole > Self::ZERO { self.0 as f64 / whole.0 as f64 } else { 0.0 }
+    }
+
+    pub fn to_duration(self) -> Duration {
+        Duration::from_micros(self.0.max(0).unsigned_abs())
+    }
+
+    /// The length as a change: `+2.1s`, `-1m04s`.
+    pub fn signed(self) -> String {
+        if self >= Self::millis(50) { format!("+{self}") } else { self.to_string() }
+    }
+
+    pub fn median(values: impl IntoIterator<Item = Self>) -> Option<Self> {
+        let mut values: Vec<_> = values.into_iter().collect();
+        values.sort_unstable();
+        let upper = values.get(values.len() / 2)?;
+        let lower = values[(values.len() - 1) / 2];
+        Some(Self(lower.0.midpoint(upper.0)))
+    }
+}
+
+impl From<Duration> for Micros {
+    fn from(duration: Duration) -> Self {
+        Self(i64::try_from(duration.as_micros()).unwrap_or(i64::MAX))
+    }
+}
+
+impl fmt::Display for Micros {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let micros = self.0.unsigned_abs();
+        let tenths = (micros + 50_000) / 100_000;
+        let seconds = (micros + 500_000) / 1_000_000;
+        let minutes = (seconds + 30) / 60;
+        let sign = if self.0 < 0 && tenths > 0 { "-" } else { "" };
+        f.pad(&if tenths < 600 {
+            format!("{sign}{}.{}s", tenths / 10, tenths % 10)
+        } else if seconds < 3600 {
+            format!("{sign}{}m{:02}s", seconds / 60, seconds % 60)
+        } else if minutes < 48 * 60 {
+            format!("{sign}{}h{:02}m", minutes / 60, minutes % 60)
+        } else {
+            format!("{sign}{}d{:02}h", minutes / 1440, minutes / 60 % 24)
+        })
+    }
+}
+
+// Saturating, because the operands come from files.
+impl Add for Micros {
+    type Output = Self;
+    fn add(self, other: Self) -> Self {
+        Self(self.0.saturating_add(other.0))
+    }
+}
+
+impl Sub for Micros {
+    type Output = Self;
+    fn sub(self, other: Self) -> Self {
+        Self(self.0.saturating_sub(other.0))
+    }
+}
+
+impl Neg for Micros {
+    type Output = Self;
+    fn neg(self) -> Self {
+        Self::ZERO - self
+    }
+}
+
+impl AddAssign for Micros {
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl Sum for Micros {
+    fn sum<I: Iterator<Item = Self>>(values: I) -> Self {
+        values.fold(Self::ZERO, Add::add)
+    }
+}
+
+impl Serialize for Micros {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_f64(self.as_seconds())
+    }
+}
+
+impl<'de> Deserialize<'de> for Micros {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let seconds = f64::deserialize(deserializer)?;
+        if (0.0..MOST_SECONDS).contains(&seconds) {
+            Ok(Self::from_seconds(seconds))
+        } else {
+            Err(de::Error::custom(format!("{seconds} is not a possible number of seconds")))
+        }
+    }
+}
+
+impl JsonSchema for Micros {
+    fn schema_name() -> Cow<'static, str> {
+        "Seconds".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({"type": "number", "description": "Seconds, to the microsecond."})
+    }
+}
+
+/// A stretch of time with both of its ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Interval {
+    pub from: Micros,
+    pub to: Micros,
+}
+
+impl Interval {
+    pub fn at(instant: Micros) -> Self {
+        Self { from: instant, to: instant }
+    }
+
+    pub fn length(self) -> Micros {
+        self.to - self.from
+    }
+
+    pub fn include(&mut self, instant: Micros) {
+        self.from = self.from.min(instant);
+        self.to = self.to.max(instant);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Micros;
+
+    #[test]
+    fn rounding_carries_into_the_next_unit() {
+        let shown = [0.04, -0.04, 59.94, 59.96, -104.2, 3599.6, 200_000.0]
+            .map(|seconds| Micros::from_seconds(seconds).to_string());
+        assert_eq!(shown, ["0.0s", "0.0s", "59.9s", "1m00s", "-1m44s", "1h00m", "2d07h"]);
+    }
+}

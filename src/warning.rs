@@ -1,0 +1,69 @@
+//! What a reader should know about a result, though it does not decide the verdict.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::text::Text;
+
+/// A doubt about a run or a comparison.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Warning {
+    pub(crate) code: Code,
+    pub(crate) message: Text,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Code {
+    Parallel,
+    PartialView,
+    Restarted,
+    NoStart,
+    OpenEnd,
+    UnusedExpectation,
+    ClockJump,
+    UnreadableRecords,
+    AfterBootstrap,
+    FailedBaseline,
+    FewRuns,
+    /// Written by a later release.
+    #[serde(other)]
+    Other,
+}
+
+impl Warning {
+    pub(crate) fn new(code: Code, message: impl Into<Text>) -> Self {
+        Self { code, message: message.into() }
+    }
+
+    /// The same warning among those of other runs.
+    pub(crate) fn about(&self, label: &str) -> Self {
+        Self::new(self.code, format!("{label}: {}", self.message))
+    }
+
+    /// The stable name of this kind of warning, such as `restarted`.
+    pub fn code(&self) -> &'static str {
+        match self.code {
+            Code::Parallel => "parallel",
+            Code::PartialView => "partial-view",
+            Code::Restarted => "restarted",
+            Code::NoStart => "no-start",
+            Code::OpenEnd => "open-end",
+            Code::UnusedExpectation => "unused-expectation",
+            Code::ClockJump => "clock-jump",
+            Code::UnreadableRecords => "unreadable-records",
+            Code::AfterBootstrap => "after-bootstrap",
+            Code::FailedBaseline => "failed-baseline",
+            Code::FewRuns => "few-runs",
+            Code::Other => "other",
+        }
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} [{}]", self.message, self.code())
+    }
+}

@@ -1,0 +1,78 @@
+//! The only calls to the YAML crate, whose interface changes often.
+
+use std::fmt;
+
+use serde::de::{self, DeserializeOwned};
+use serde::{Deserializer, Serialize, Serializer};
+
+use crate::limits;
+
+/// A document that cannot be read or written.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Error(String);
+
+pub fn from_str<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
+    let mut options = serde_saphyr::Options::default();
+    let mut budget = serde_saphyr::Budget::default();
+    // The callers bound the size, and the defaults would refuse a large timeline.
+    budget.max_nodes = limits::TIMELINE_BYTES;
+    budget.max_events = limits::TIMELINE_BYTES;
+    budget.max_total_scalar_bytes = limits::TIMELINE_BYTES;
+    options.budget = Some(budget);
+    options.alias_limits.max_total_replayed_events = limits::ALIASED_VALUES;
+    options.strict_booleans = true;
+    options.with_snippet = false;
+    serde_saphyr::from_str_with_options(text, options).map_err(|error| {
+        let message = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
+        match nearest_name(&error) {
+            Some(name) => Error(format!("{message}; did you mean `{name}`?")),
+            None => Error(message),
+        }
+    })
+}
+
+pub fn to_string<T: Serialize>(value: &T) -> Result<String, Error> {
+    let mut options = serde_saphyr::SerializerOptions::default();
+    options.prefer_block_scalars = false;
+    options.compact_list_indent = false;
+    serde_saphyr::to_string_with_options(value, options).map_err(|error| Error(error.to_string()))
+}
+
+/// Writes each item on one line, so that a changed timeline makes a readable change in git.
+pub fn one_per_line<T: Serialize, S: Serializer>(items: &[T], to: S) -> Result<S::Ok, S::Error> {
+    to.collect_seq(items.iter().map(serde_saphyr::FlowMap))
+}
+
+/// Reads a scalar through `parse`. Failing inside the visitor keeps the value's line in the error.
+pub fn parsed<'de, D: Deserializer<'de>, T>(
+    deserializer: D,
+    expecting: &'static str,
+    parse: fn(&str) -> Result<T, String>,
+) -> Result<T, D::Error> {
+    struct Visitor<T>(&'static str, fn(&str) -> Result<T, String>);
+
+    impl<T> de::Visitor<'_> for Visitor<T> {
+        type Value = T;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str(self.0)
+        }
+
+        fn visit_str<E: de::Error>(self, written: &str) -> Result<T, E> {
+            self.1(written).map_err(E::custom)
+        }
+    }
+
+    deserializer.deserialize_string(Visitor(expecting, parse))
+}
+
+fn nearest_name(error: &serde_saphyr::Error) -> Option<&'static str> {
+    use serde_saphyr::Error::{SerdeUnknownField, SerdeUnknownVariant};
+    let (SerdeUnknownField { field: written, expected, .. }
+    | SerdeUnknownVariant { variant: written, expected, .. }) = error.original_error()
+    else {
+        return None;
+    };
+    expected.iter().copied().min_by_key(|name| strsim::damerau_levenshtein(name, written))
+}
