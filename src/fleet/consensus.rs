@@ -14,11 +14,19 @@ use crate::timeline::{Milestone, Run, Timeline};
 /// How far a milestone is carried to its place, and how far back its predecessor is sought.
 const REACH: usize = 64;
 
-/// How many runs must have a milestone for its absence to fail.
+/// How many runs must agree on something for a run that differs to fail.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Quorum {
+    /// Of the baselines.
     All,
+    /// Of a matrix, whose odd runs are among those counted.
     Most,
+}
+
+impl Quorum {
+    pub fn is_met(self, agreeing: usize, of: usize) -> bool {
+        if self == Self::All { agreeing == of } else { agreeing * 2 > of }
+    }
 }
 
 /// One milestone in the runs that have it, by the runs' index.
@@ -85,11 +93,8 @@ pub fn build(runs: &[Timeline], quorum: Quorum) -> (Timeline, HashMap<Identity, 
     let (mut timed, mut others) = (Vec::new(), Vec::new());
     for (identity, track) in tracks {
         let (have, of) = (track.0.len(), able[&track.typical().seen.kind]);
-        let (is_required, noun) = match quorum {
-            Quorum::All => (have == of, "baselines"),
-            Quorum::Most => (have * 2 > of, "runs"),
-        };
-        if !is_required {
+        let noun = if quorum == Quorum::All { "baselines" } else { "runs" };
+        if !quorum.is_met(have, of) {
             optional.insert(identity.clone(), format!("only in {have} of {of} {noun}").into());
         }
         if have * 2 >= of && track.typical().assigned.role == Role::Timed {

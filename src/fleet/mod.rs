@@ -4,6 +4,7 @@
 //! rule of `compare` holds unchanged, and the cost grows with the number of runs and no faster.
 
 mod consensus;
+mod moves;
 mod noise;
 mod shift;
 
@@ -15,12 +16,9 @@ use rayon::prelude::*;
 use self::consensus::Quorum;
 use self::noise::Samples;
 pub use self::shift::Shift;
-use crate::compare::{
-    self, Comparison, Detail, Direction, Finding, History, Pair, Timings, Tolerance,
-};
+use crate::compare::{self, Comparison, History, Pair, Timings, Tolerance};
 use crate::error::Error;
 use crate::text::{Text, counted};
-use crate::time::Micros;
 use crate::timeline::{Timeline, evidence};
 use crate::warning::{Code, Warning};
 
@@ -41,7 +39,7 @@ pub fn against_baselines(
     history.complaints = usual_complaints(baselines);
     let mut comparison = compare::compare(&pair(&reference, candidate, tolerance)?, &history);
     if baselines.len() > 1 {
-        doubt_moves(&mut comparison.findings, baselines);
+        moves::doubt(&mut comparison.findings, baselines, Quorum::All);
         comparison.warnings.extend(too_few(baselines.len(), "baseline"));
     }
     for baseline in baselines {
@@ -69,7 +67,9 @@ pub fn against_each_other(runs: &[Timeline], tolerance: &Tolerance) -> Result<Su
     history.complaints = usual_complaints(runs);
     let judge =
         |run| pair(&consensus, run, tolerance).map(|pair| compare::compare(&pair, &history));
-    let comparisons = runs.par_iter().map(judge).collect::<Result<_, _>>()?;
+    let judged: Vec<_> = runs.par_iter().map(judge).collect();
+    let mut comparisons = judged.into_iter().collect::<Result<Vec<_>, _>>()?;
+    moves::doubt(comparisons.iter_mut().flat_map(|c| &mut c.findings), runs, Quorum::Most);
     let judged = durations.iter().filter(|(name, _)| !tolerance.ignores(name));
     let shifts = judged
         .flat_map(|(name, samples)| {
@@ -145,28 +145,6 @@ fn usual_complaints(runs: &[Timeline]) -> HashMap<Text, HashSet<Text>> {
         usual.entry(component.clone()).or_default().insert(message.clone());
     }
     usual
-}
-
-/// A move must hold against every baseline.
-fn doubt_moves(findings: &mut [Finding], baselines: &[Timeline]) {
-    let starts: Vec<HashMap<&Text, Micros>> = baselines
-        .iter()
-        .map(|run| run.components.iter().map(|c| (&c.name, c.start)).collect())
-        .collect();
-    for finding in findings.iter_mut().filter(|finding| finding.reason.is_none()) {
-        let Detail::Move { direction, passed, .. } = &finding.detail else { continue };
-        let was_other_way = |other: &Text| {
-            let mut leads = starts
-                .iter()
-                .filter_map(|run| Some(*run.get(&finding.components[0])? - *run.get(other)?));
-            leads.all(
-                |lead| if *direction == Direction::Earlier { lead } else { -lead } >= compare::MOVE,
-            )
-        };
-        if !passed.iter().any(was_other_way) {
-            finding.reason = Some("some baselines have this order too".into());
-        }
-    }
 }
 
 fn too_few(count: usize, noun: &str) -> Option<Warning> {

@@ -32,14 +32,14 @@ pub fn header(text: &[u8]) -> Option<Header<'_>> {
     let [severity @ (b'I' | b'W' | b'E' | b'F'), _, _, _, _, b' ', ..] = *stamp else {
         return None;
     };
-    let date = MonthDay::new(digits(&stamp[1..], 2)?, digits(&stamp[3..], 2)?)?;
-    let fraction = digits(stamp[14..].strip_prefix(b".")?, 6)?;
+    let date = MonthDay::new(digits::<2>(&stamp[1..])?, digits::<2>(&stamp[3..])?)?;
+    let fraction = digits::<6>(stamp[14..].strip_prefix(b".")?)?;
     let time = stamp::whole_seconds(&stamp[6..])? + Micros(fraction.into());
 
     let rest = &text[STAMP_BYTES..text.len().min(HEADER_BYTES)];
     let pid = rest.iter().position(|&b| b != b' ').filter(|&spaces| spaces > 0)?;
     let caller = pid + rest[pid..].iter().position(|b| !b.is_ascii_digit())? + 1;
-    let end = caller + memchr::memchr(b']', rest.get(caller..)?)?;
+    let end = caller + rest.get(caller..)?.iter().position(|&b| b == b']')?;
     if rest[caller - 1] != b' ' || !rest[end - 1].is_ascii_digit() {
         return None;
     }
@@ -63,7 +63,7 @@ fn header_closed_at(text: &[u8], bracket: usize) -> Option<(usize, Header<'_>)> 
     }
     let from = bracket.saturating_sub(HEADER_BYTES);
     let before = &text[from..bracket];
-    let before_caller = &before[..memchr::memrchr(b' ', before)?];
+    let before_caller = &before[..before.iter().rposition(|&b| b == b' ')?];
     let pid = before_caller.iter().rposition(|b| !b.is_ascii_digit())?;
     let stamp_end = before_caller[..pid + 1].iter().rposition(|&b| b != b' ')? + 1;
     let start = from + stamp_end.checked_sub(STAMP_BYTES)?;

@@ -74,9 +74,11 @@ pub fn read(text: &mut dyn Read, sink: &mut impl Sink) -> io::Result<Calendar> {
     envelopes.finish()
 }
 
-/// The leading decimal digits as a number, if there are exactly `count` of them to take.
+/// The first `N` bytes as a number, if all are digits.
 #[inline]
-fn digits(text: &[u8], count: usize) -> Option<u32> {
-    let fold = |sum: u32, b: &u8| b.is_ascii_digit().then(|| sum * 10 + u32::from(b - b'0'));
-    text.get(..count)?.iter().try_fold(0, fold)
+fn digits<const N: usize>(text: &[u8]) -> Option<u32> {
+    let values = text.first_chunk::<N>()?.map(|b| b.wrapping_sub(b'0'));
+    let number =
+        values.iter().fold(0_u32, |sum, &value| sum.wrapping_mul(10).wrapping_add(value.into()));
+    (values.iter().max() <= Some(&9)).then_some(number)
 }

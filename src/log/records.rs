@@ -56,10 +56,18 @@ struct Held {
 
 impl Held {
     fn append(&mut self, line: &[u8]) {
-        let room = HELD_BYTES.saturating_sub(self.text.len());
-        self.text.extend(b"\n".iter().chain(line).take(room));
+        if let Some(room) = HELD_BYTES.checked_sub(self.text.len() + 1) {
+            self.text.push(b'\n');
+            self.text.extend_from_slice(&line[..line.len().min(room)]);
+        }
         self.in_value |= line.ends_with(b"=<");
     }
+}
+
+/// `strip_prefix`, but for the usual empty prefix: `memcmp` of nothing is very slow on AVX-512.
+#[inline]
+fn after<'a>(text: &'a [u8], prefix: &[u8]) -> Option<&'a [u8]> {
+    if prefix.is_empty() { Some(text) } else { text.strip_prefix(prefix) }
 }
 
 fn refill(buffer: &mut Vec<u8>, bytes: &[u8]) {
@@ -115,7 +123,7 @@ impl<'s, S: Sink> Records<'s, S> {
     /// Takes the line if it is part of the held record's `key=<` value.
     pub fn continues_value(&mut self, line: &[u8]) -> bool {
         let held = &mut self.held;
-        let Some(own) = line.strip_prefix(&*held.lead).filter(|_| held.in_value) else {
+        let Some(own) = after(line, &held.lead).filter(|_| held.in_value) else {
             return false;
         };
         // klog indents by a tab, which journald turns into spaces and rsyslog into `#011`.
@@ -138,8 +146,8 @@ impl<'s, S: Sink> Records<'s, S> {
     ) -> io::Result<()> {
         let held = &mut self.held;
         if held.start.is_some()
-            && held.origin.starts_with(origin)
-            && let Some(own) = text.strip_prefix(&*held.lead)
+            && after(&held.origin, origin).is_some()
+            && let Some(own) = after(text, &held.lead)
         {
             held.append(own);
         }

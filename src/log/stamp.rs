@@ -66,7 +66,7 @@ impl Stamp {
             [_, _, _, _, b'-' | b'/', ..] => full_date(text)?,
             [_, _, b':', ..] => (Date::Unknown, text),
             [_, _, b'-', _, _, b' ', rest @ ..] => {
-                (Date::Yearless(MonthDay::new(digits(text, 2)?, digits(&text[3..], 2)?)?), rest)
+                (Date::Yearless(MonthDay::new(digits::<2>(text)?, digits::<2>(&text[3..])?)?), rest)
             }
             [b'A'..=b'Z', ..] => named_month(text)?,
             _ => return unix_seconds(text),
@@ -82,7 +82,8 @@ impl Stamp {
 #[inline]
 pub fn whole_seconds(text: &[u8]) -> Option<Micros> {
     let [_, _, b':', _, _, b':', _, _, ..] = text else { return None };
-    let (hour, minute, second) = (digits(text, 2)?, digits(&text[3..], 2)?, digits(&text[6..], 2)?);
+    let (hour, minute, second) =
+        (digits::<2>(text)?, digits::<2>(&text[3..])?, digits::<2>(&text[6..])?);
     let seconds = i64::from(hour * 3600 + minute * 60 + second);
     (hour < 24 && minute < 60 && second <= 60).then_some(Micros::seconds(seconds))
 }
@@ -92,8 +93,8 @@ fn full_date(text: &[u8]) -> Option<(Date, &[u8])> {
     let [_, _, _, _, _, _, _, b'-' | b'/', _, _, b'T' | b' ' | b'_', rest @ ..] = text else {
         return None;
     };
-    let year = digits(text, 4)?.try_into().ok()?;
-    let date = NaiveDate::from_ymd_opt(year, digits(&text[5..], 2)?, digits(&text[8..], 2)?)?;
+    let year = digits::<4>(text)?.try_into().ok()?;
+    let date = NaiveDate::from_ymd_opt(year, digits::<2>(&text[5..])?, digits::<2>(&text[8..])?)?;
     Some((Date::Full(date), rest))
 }
 
@@ -103,15 +104,16 @@ fn named_month(text: &[u8]) -> Option<(Date, &[u8])> {
     let text = if month_of(text).is_some() { text } else { text.get(3..)?.strip_prefix(b" ")? };
     let month = month_of(text)? as u32 + 1;
     let rest = text[3..].strip_prefix(b" ")?.trim_ascii_start();
-    let width = if digits(rest, 2).is_some() { 2 } else { 1 };
-    let date = MonthDay::new(month, digits(rest, width)?)?;
+    let (day, width) =
+        digits::<2>(rest).map(|day| (day, 2)).or_else(|| Some((digits::<1>(rest)?, 1)))?;
+    let date = MonthDay::new(month, day)?;
     Some((Date::Yearless(date), rest[width..].strip_prefix(b" ")?))
 }
 
 /// `1780887600.123456`.
 fn unix_seconds(text: &[u8]) -> Option<(Stamp, &[u8])> {
     let [b'1' | b'2', _, _, _, _, _, _, _, _, _, b'.', ..] = text else { return None };
-    let seconds = f64::from(digits(text, 1)?) * 1e9 + f64::from(digits(&text[1..], 9)?);
+    let seconds = f64::from(digits::<1>(text)?) * 1e9 + f64::from(digits::<9>(&text[1..])?);
     let (fraction, rest) = fraction(&text[10..]);
     let stamp = Stamp::from_epoch(seconds)?;
     Some((Stamp { time: stamp.time + fraction, ..stamp }, rest))
@@ -120,9 +122,8 @@ fn unix_seconds(text: &[u8]) -> Option<(Stamp, &[u8])> {
 fn fraction(text: &[u8]) -> (Micros, &[u8]) {
     let [b'.' | b',', rest @ ..] = text else { return (Micros::ZERO, text) };
     let count = rest.iter().take_while(|b| b.is_ascii_digit()).count();
-    let kept = count.min(6);
-    let micros = digits(rest, kept).unwrap_or(0) * 10u32.pow(6 - kept as u32);
-    (Micros(micros.into()), &rest[count..])
+    let digit = |place| if place < count { i64::from(rest[place] - b'0') } else { 0 };
+    (Micros((0..6).fold(0, |micros, place| micros * 10 + digit(place))), &rest[count..])
 }
 
 /// `Z`, ` UTC`, `+02:00` or ` +0200`.
@@ -133,8 +134,8 @@ fn zone(text: &[u8]) -> Option<(Micros, &[u8])> {
     let [sign @ (b'+' | b'-'), rest @ ..] = text.strip_prefix(b" ").unwrap_or(text) else {
         return None;
     };
-    let hours = digits(rest, 2).filter(|&hours| hours <= 14)?;
+    let hours = digits::<2>(rest).filter(|&hours| hours <= 14)?;
     let rest = rest[2..].strip_prefix(b":").unwrap_or(&rest[2..]);
-    let ahead = Micros::seconds((hours * 3600 + digits(rest, 2)? * 60).into());
+    let ahead = Micros::seconds((hours * 3600 + digits::<2>(rest)? * 60).into());
     Some((if *sign == b'-' { -ahead } else { ahead }, &rest[2..]))
 }

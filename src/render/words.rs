@@ -84,6 +84,7 @@ pub fn headline(finding: &Finding) -> String {
                 _ => format!("{kind} by {amount}"),
             }
         }
+        (_, FindingKind::Failed) => format!("failed in {}", task(&finding.milestones[0])),
         (_, FindingKind::Renamed) => format!("renamed: {}", finding.milestones.join(" → ")),
         _ if is_stretch(finding) && finding.components.len() > 1 => {
             format!("{kind}: {}", counted(finding.milestones.len(), "milestone"))
@@ -137,17 +138,19 @@ pub fn details(finding: &Finding) -> Vec<String> {
 fn step(step: &Step) -> String {
     let (took, was) = (step.measure.candidate, step.measure.baseline);
     if step.from == step.to {
-        let task = step.from.split_once(" : ").map_or(&*step.from, |(_, task)| task);
-        return format!("task \"{task}\" took {took}, was {was}");
+        return format!("{} took {took}, was {was}", task(&step.from));
     }
     let (from, to) = (without_namespace(&step.from), without_namespace(&step.to));
     let (from, to) = if from == to { (&*step.from, &*step.to) } else { (from, to) };
-    let doubt =
-        step.may_be.as_ref().map(|other| format!("; may be {other}'s time")).unwrap_or_default();
+    let doubt = step.may_be.as_ref().map(|other| format!("; may be {other}'s")).unwrap_or_default();
     format!("{from} → {to} took {took}, was {was}{doubt}")
 }
 
-fn without_namespace(name: &str) -> &str {
+fn task(name: &str) -> String {
+    format!("task \"{}\"", name.split_once(" : ").map_or(name, |(_, task)| task))
+}
+
+pub fn without_namespace(name: &str) -> &str {
     name.split_once('/')
         .filter(|(namespace, _)| !namespace.contains(' '))
         .map_or(name, |(_, own)| own)

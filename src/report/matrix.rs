@@ -132,8 +132,7 @@ fn rows(consensus: &Timeline, runs: &[Timeline], comparisons: &[Comparison]) -> 
                 || MatrixRow { name: row.name.clone(), usual: None, cells: IndexMap::new() };
             let (_, known) =
                 rows.entry(&row.name).or_insert_with(|| ((after, place.is_none()), blank()));
-            let duration =
-                if row.partial { own.get(&row.name).copied().flatten() } else { row.candidate };
+            let duration = own.get(&row.name).copied().flatten();
             let is_present = row.sides != Sides::Baseline;
             known.cells.insert(index, Cell { is_present, duration, finding: None });
             known.usual = known.usual.or(row.spread.filter(|_| !row.partial));

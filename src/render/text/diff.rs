@@ -52,7 +52,7 @@ pub fn diff(diff: &Diff, style: &Style) -> String {
     for finding in diff.findings().iter().filter(|finding| finding.components.is_empty()) {
         table.block(finding, &words::sentence(finding));
     }
-    ledger(&mut table.screen, diff, name_width);
+    ledger(&mut table.screen, diff, name_width.max(10) + 2);
     table.screen.verdict(diff.verdict(), &words::diff_tally(diff))
 }
 
@@ -137,7 +137,7 @@ impl Table<'_> {
             let note = if row.ignored {
                 "ignored"
             } else if row.partial {
-                "so far"
+                "to its last milestone"
             } else {
                 ""
             };
@@ -163,9 +163,13 @@ impl Table<'_> {
             _ => words::headline(finding),
         };
         let fits = |text: &str| is_beside && widest([text]) <= self.screen.room();
+        let kind = words::name(finding.kind);
+        let names: Vec<_> =
+            finding.milestones.iter().map(|name| words::without_namespace(name)).collect();
         let briefer = [
-            format!("{}: {}", words::name(finding.kind), some_of(&finding.milestones, 1)),
-            words::name(finding.kind),
+            format!("{kind}: {}", some_of(&names, 2)),
+            format!("{kind}: {}", some_of(&names, 1)),
+            kind,
         ];
         // When all of a component is absent or new, its milestones say little more.
         let briefer = briefer.into_iter().filter(|_| row.sides != Sides::Both);
@@ -235,7 +239,7 @@ fn ledger(screen: &mut Screen, diff: &Diff, name_width: usize) {
     let (least, most) = (deltas().min().unwrap_or_default(), deltas().max().unwrap_or_default());
     let width = BAR_WIDTH.min(screen.width.saturating_sub(name_width + 17));
     // A change of two seconds in an hour should not look like a cliff.
-    let scale = (most - least).max(total.baseline.scaled(0.02));
+    let scale = (most - least).max(total.baseline.scaled(0.05)).max(Micros::seconds(5));
     let cells = |delta: Micros| (delta.abs().share_of(scale) * width as f64).round() as usize;
     for (name, delta) in &rows {
         screen

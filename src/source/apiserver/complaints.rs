@@ -11,6 +11,7 @@ use crate::time::Micros;
 use crate::{generated, limits};
 
 const GROUPS_PER_GAP: usize = 64;
+const OVERFLOW: &str = "other complaints";
 const REMEMBERED: usize = 4096;
 const MESSAGE_CHARS: usize = 160;
 /// The meaning of a message is in its beginning.
@@ -71,11 +72,11 @@ impl Complaints {
         if let Some(index) = current.iter().position(|known| known.message == message) {
             return self.gap + index;
         }
-        let (kind, message) = match current.len() {
-            ..GROUPS_PER_GAP => (kind, message),
-            GROUPS_PER_GAP => (Complaint::Error, "other complaints".into()),
-            _ => return self.evidence.len() - 1,
-        };
+        // A storm of plain errors must leave room for a webhook that fails after it.
+        let room = if kind == Complaint::Error { GROUPS_PER_GAP / 2 } else { GROUPS_PER_GAP - 1 };
+        if current.len() >= room && &*message != OVERFLOW {
+            return self.group(Complaint::Error, OVERFLOW.into(), record, at);
+        }
         self.evidence.push(Evidence {
             kind,
             message,
@@ -121,7 +122,10 @@ fn meaning(text: &str) -> Option<(Complaint, String)> {
 /// `Trace[1]: "Patch" accept:…,resource:pods,…`. Older servers give only the URL.
 fn slow_request(text: &str) -> Option<String> {
     let (operation, fields) = text.split_once("]: \"")?.1.split_once('"')?;
-    let operation = operation.split([' ', '(']).next()?.to_lowercase();
+    let operation = match operation.contains("etcd3") {
+        true => "etcd".into(),
+        false => operation.split([' ', '(']).next()?.to_lowercase(),
+    };
     let fields = fields.split_once("Trace[").map_or(fields, |(own, _)| own);
     let field = |key| fields.split([',', ' ']).find_map(|field| field.strip_prefix(key));
     Some(match field("resource:").or_else(|| field("url:").and_then(resource_in)) {
@@ -174,15 +178,19 @@ fn without_particulars(text: &str) -> String {
         }
         out.push(' ');
     }
+    // An address is one particular, however many parts it has.
+    while let Some(parts) = ["*:*", "*::*"].into_iter().find(|parts| out.contains(parts)) {
+        out = out.replace(parts, "*");
+    }
     shortened(out.trim_end(), MESSAGE_CHARS)
 }
 
 fn is_separator(c: char) -> bool {
-    !c.is_alphanumeric() && !matches!(c, '.' | ':' | '-')
+    !c.is_alphanumeric() && !matches!(c, '.' | '-')
 }
 
 fn is_particular(token: &str) -> bool {
-    let is_hex = |c: char| c.is_ascii_hexdigit() || matches!(c, '.' | ':' | '-');
+    let is_hex = |c: char| c.is_ascii_hexdigit() || matches!(c, '.' | '-');
     token.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit())
         || (token.len() >= 3
             && token.chars().all(is_hex)

@@ -1,0 +1,180 @@
+//! Runs bootdiff beside ripgrep on the same input, and prints the table in `docs/performance.md`.
+//!
+//! `cargo bench`, or `cargo bench -- 100` for inputs of 100 MB. Needs `rg` and GNU `time`.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use serde_json::json;
+
+const BOOTDIFF: &str = env!("CARGO_BIN_EXE_bootdiff");
+const WORDS: [&str; 4] =
+    ["allocated clusterIPs", "Adding GroupVersion", "quota admission", "Failed calling webhook"];
+const ROUNDS: usize = 5;
+
+fn main() -> io::Result<()> {
+    let megabytes = std::env::args().find_map(|argument| argument.parse().ok()).unwrap_or(500);
+    let scratch = tempfile::tempdir()?;
+    let log = scratch.path().join("long.log");
+    let (plain, audit) = (recorded("injected/base.log.gz")?, recorded("audit/base.jsonl.gz")?);
+    let each_line =
+        |wrap: fn(&str) -> String| plain.lines().map(|line| wrap(line) + "\n").collect::<String>();
+    let docker = |line: &str| {
+        json!({"log": format!("{line}\n"), "stream": "stderr", "time": "2026-12-25T09:09:00.123456789Z"}).to_string()
+    };
+
+    println!("| Input | bootdiff | ripgrep | Ratio | Memory |\n|---|--:|--:|--:|--:|");
+    let forms = [
+        ("klog", plain.clone(), false),
+        ("klog from a pipe", plain.clone(), true),
+        ("klog without newlines", plain.replace('\n', " "), false),
+        ("klog at `-v=4`", recorded("formats/verbose.log.gz")?, false),
+        ("CRI", each_line(|line| format!("2026-12-25T09:09:00.123456789Z stderr F {line}")), false),
+        ("Docker json-file", each_line(docker), false),
+        ("JSON", recorded("formats/json.log.gz")?, false),
+        ("audit", audit, false),
+    ];
+    for (name, text, is_piped) in forms {
+        lengthen(&text, megabytes, &log)?;
+        let (input, pipe) = if is_piped { (Path::new("-"), Some(&*log)) } else { (&*log, None) };
+        let ours = bootdiff("timeline", &[input]);
+        side_by_side(&format!("{megabytes} MB, {name}"), &ours, &ripgrep(&[input]), pipe)?;
+    }
+    let (stable, identity) = (testdata("openstack/stable.log"), testdata("openstack/identity.log"));
+    side_by_side(
+        "`diff` of two ordinary logs",
+        &bootdiff("diff", &[&stable, &identity]),
+        &ripgrep(&[&stable, &identity]),
+        None,
+    )?;
+
+    println!("\n| Input | Small | Ten times as large | Ratio | Memory |\n|---|--:|--:|--:|--:|");
+    let full = testdata("openstack/full.log");
+    growth("`matrix` of 100 runs", |scale| Ok(bootdiff("matrix", &vec![&*full; 100 * scale])))?;
+    growth("`diff` of 2,000 shuffled components", |scale| {
+        let (ordered, shuffled) =
+            (tenants(scratch.path(), 2000 * scale, 1)?, tenants(scratch.path(), 2000 * scale, 7)?);
+        Ok(bootdiff("diff", &[&ordered, &shuffled]))
+    })
+}
+
+fn testdata(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata").join(name)
+}
+
+fn recorded(name: &str) -> io::Result<String> {
+    let mut text = String::new();
+    flate2::read::GzDecoder::new(File::open(testdata("recorded").join(name))?)
+        .read_to_string(&mut text)?;
+    Ok(text)
+}
+
+/// One bootstrap, and then its records again and again without those that begin a cluster.
+fn lengthen(text: &str, megabytes: usize, path: &Path) -> io::Result<()> {
+    let chatter = text
+        .replace("system-node-critical", "system-node-whatever")
+        .replace("external host", "internal host");
+    let chatter = chatter.replace("Version: v", "Release: v");
+    let mut out = BufWriter::new(File::create(path)?);
+    out.write_all(text.as_bytes())?;
+    (0..megabytes * 1_000_000 / chatter.len())
+        .try_for_each(|_| out.write_all(chatter.as_bytes()))?;
+    out.into_inner()?.sync_all()
+}
+
+fn tenants(directory: &Path, count: usize, stride: usize) -> io::Result<PathBuf> {
+    let line = |second: usize| {
+        let (hour, minute, team) = (second / 3600, second / 60 % 60, second * stride % count);
+        let name =
+            if second == 0 { "default/kubernetes".into() } else { format!("team{team}/web") };
+        format!(
+            "I0302 {hour:02}:{minute:02}:{:02}.000000 1 alloc.go:1] \"allocated clusterIPs\" service=\"{name}\"\n",
+            second % 60
+        )
+    };
+    let path = directory.join(format!("tenants-{count}-{stride}.log"));
+    fs::write(&path, (0..count).map(line).collect::<String>())?;
+    Ok(path)
+}
+
+type Call = Vec<PathBuf>;
+
+fn call(words: impl IntoIterator<Item = &'static str>, inputs: &[&Path]) -> Call {
+    words.into_iter().map(PathBuf::from).chain(inputs.iter().map(PathBuf::from)).collect()
+}
+
+fn bootdiff(command: &'static str, inputs: &[&Path]) -> Call {
+    call([BOOTDIFF, command], inputs)
+}
+
+fn ripgrep(inputs: &[&Path]) -> Call {
+    call(
+        ["rg", "--no-mmap", "-c", "-F"]
+            .into_iter()
+            .chain(WORDS.into_iter().flat_map(|word| ["-e", word])),
+        inputs,
+    )
+}
+
+/// Returns the seconds that it took, and its standard error.
+fn run(call: &[PathBuf], pipe: Option<&Path>) -> io::Result<(f64, String)> {
+    let began = Instant::now();
+    let mut cat = pipe
+        .map(|file| Command::new("cat").arg(file).stdout(Stdio::piped()).spawn())
+        .transpose()?;
+    let stdin = cat.as_mut().and_then(|cat| cat.stdout.take()).map_or(Stdio::null(), Stdio::from);
+    let output = Command::new(&call[0]).args(&call[1..]).stdin(stdin).output()?;
+    cat.map(|mut cat| cat.wait()).transpose()?;
+    let errors = String::from_utf8_lossy(&output.stderr).into_owned();
+    assert!(matches!(output.status.code(), Some(0 | 1)), "{:?} failed: {errors}", call[0]);
+    Ok((began.elapsed().as_secs_f64(), errors))
+}
+
+fn medians(calls: [&Call; 2], pipe: Option<&Path>) -> io::Result<[f64; 2]> {
+    let mut times = [Vec::new(), Vec::new()];
+    for _ in 0..ROUNDS {
+        for (call, times) in calls.iter().zip(&mut times) {
+            times.push(run(call, pipe)?.0);
+        }
+    }
+    Ok(times.map(|mut times| {
+        times.sort_by(f64::total_cmp);
+        times[ROUNDS / 2]
+    }))
+}
+
+fn print_row(
+    name: &str,
+    [left, right]: [f64; 2],
+    ratio: f64,
+    measured: &Call,
+    pipe: Option<&Path>,
+) -> io::Result<()> {
+    let (_, report) = run(&[call(["time", "-f", "%M"], &[]), measured.clone()].concat(), pipe)?;
+    let kib: f64 = report
+        .lines()
+        .last()
+        .and_then(|line| line.parse().ok())
+        .expect("GNU time ends with the memory");
+    println!(
+        "| {name} | {:.0} ms | {:.0} ms | {ratio:.1} | {:.0} MiB |",
+        left * 1e3,
+        right * 1e3,
+        kib / 1024.0
+    );
+    Ok(())
+}
+
+fn side_by_side(name: &str, ours: &Call, theirs: &Call, pipe: Option<&Path>) -> io::Result<()> {
+    let times = medians([ours, theirs], pipe)?;
+    print_row(name, times, times[0] / times[1], ours, pipe)
+}
+
+fn growth(name: &str, at_scale: impl Fn(usize) -> io::Result<Call>) -> io::Result<()> {
+    let (small, large) = (at_scale(1)?, at_scale(10)?);
+    let times = medians([&small, &large], None)?;
+    print_row(name, times, times[1] / times[0], &large, None)
+}
