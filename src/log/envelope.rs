@@ -139,19 +139,17 @@ impl<'s, S: Sink> Envelopes<'s, S> {
             self.records.single(Form::Text, text, text, &context, &self.origin)?;
             return Ok(true);
         }
-        let decoded =
-            str::from_utf8(text).map_or_else(|_| String::from_utf8_lossy(text), Into::into);
-        let Some(object) = Object::parse(&decoded) else { return Ok(false) };
+        let Some(object) = Object::parse(text) else { return Ok(false) };
         let stamp = object.stamp();
         stamp.inspect(|&stamp| context.note(stamp));
         context.layers += 1;
         if let Some(message) = object.message() {
             let (form, message) = match object.kubernetes_header().filter(|_| stamp.is_some()) {
-                Some((is_error, caller)) => {
-                    object.write_as_klog(&message, &mut self.scratch);
-                    (Form::Kubernetes { is_error, caller: caller.as_bytes() }, &*self.scratch)
-                }
-                None => (Form::Text, message.as_bytes()),
+                Some((is_error, caller)) => (
+                    Form::Kubernetes { is_error, caller },
+                    object.as_klog(&message, &mut self.scratch),
+                ),
+                None => (Form::Text, &*message),
             };
             self.records.single(form, message, text, &context, &self.origin)?;
         } else if let Some(payload) = object.payload() {

@@ -4,7 +4,6 @@ use std::sync::LazyLock;
 
 use memchr::memmem::{self, Finder};
 
-use super::digits;
 use super::stamp::{self, MonthDay};
 use crate::time::Micros;
 
@@ -29,18 +28,18 @@ pub struct Header<'a> {
 #[inline]
 pub fn header(text: &[u8]) -> Option<Header<'_>> {
     let stamp: &[u8; STAMP_BYTES] = text.first_chunk()?;
-    let [severity @ (b'I' | b'W' | b'E' | b'F'), _, _, _, _, b' ', ..] = *stamp else {
-        return None;
-    };
-    let date = MonthDay::new(digits::<2>(&stamp[1..])?, digits::<2>(&stamp[3..])?)?;
-    let fraction = digits::<6>(stamp[14..].strip_prefix(b".")?)?;
+    let severity @ (b'I' | b'W' | b'E' | b'F') = stamp[0] else { return None };
+    let [m, mm, d, dd, ..] = stamp::shaped(&stamp[1..], b"0000 00:")?;
+    let date = MonthDay::new((m * 10 + mm).into(), (d * 10 + dd).into())?;
+    let fraction = stamp::shaped(&stamp[13..], b"0.000000")?;
+    let fraction = fraction[2..].iter().fold(0, |sum, &digit| sum * 10 + u32::from(digit));
     let time = stamp::whole_seconds(&stamp[6..])? + Micros(fraction.into());
 
     let rest = &text[STAMP_BYTES..text.len().min(HEADER_BYTES)];
     let pid = rest.iter().position(|&b| b != b' ').filter(|&spaces| spaces > 0)?;
     let caller = pid + rest[pid..].iter().position(|b| !b.is_ascii_digit())? + 1;
-    let end = caller + rest.get(caller..)?.iter().position(|&b| b == b']')?;
-    if rest[caller - 1] != b' ' || !rest[end - 1].is_ascii_digit() {
+    let end = memchr::memchr(b']', rest)?;
+    if end < caller || rest[caller - 1] != b' ' || !rest[end - 1].is_ascii_digit() {
         return None;
     }
     let closed = STAMP_BYTES + end + 1;

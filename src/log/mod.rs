@@ -8,6 +8,7 @@ mod envelope;
 mod json;
 mod klog;
 mod lines;
+mod members;
 mod prefix;
 mod records;
 mod stamp;
@@ -72,13 +73,4 @@ pub fn read(text: &mut dyn Read, sink: &mut impl Sink) -> io::Result<Calendar> {
     let mut envelopes = envelope::Envelopes::new(records::Records::new(sink));
     lines::split(text, |line| envelopes.open(&line))?;
     envelopes.finish()
-}
-
-/// The first `N` bytes as a number, if all are digits.
-#[inline]
-fn digits<const N: usize>(text: &[u8]) -> Option<u32> {
-    let values = text.first_chunk::<N>()?.map(|b| b.wrapping_sub(b'0'));
-    let number =
-        values.iter().fold(0_u32, |sum, &value| sum.wrapping_mul(10).wrapping_add(value.into()));
-    (values.iter().max() <= Some(&9)).then_some(number)
 }

@@ -82,7 +82,9 @@ fn after_words(text: &[u8], stamped: bool) -> Option<(Field<'_>, &[u8])> {
             return Some((Field::Label(&text[..label.len() + word.len() - 1]), after));
         }
         let is_level = word.starts_with(b"[") && word.ends_with(b"]") && label.is_empty();
-        if word.is_empty() || (!is_level && word.iter().any(|b| b"\"'{[".contains(b))) {
+        if word.is_empty()
+            || (!is_level && word.iter().any(|b| matches!(b, b'"' | b'\'' | b'{' | b'[')))
+        {
             return None;
         }
         rest = after.trim_ascii_start();

@@ -1,8 +1,7 @@
 //! The timestamps that collectors and other programs write.
 
-use chrono::{DateTime, Datelike, NaiveDate, Timelike};
+use chrono::NaiveDate;
 
-use super::digits;
 use crate::time::Micros;
 
 const MONTHS: [&[u8]; 12] = [
@@ -42,20 +41,21 @@ pub struct Stamp {
 }
 
 impl Stamp {
-    /// A Unix time in seconds, milliseconds, microseconds or nanoseconds, told by magnitude.
-    pub fn from_epoch(number: f64) -> Option<Self> {
-        let to_micros = match number {
-            ..1e8 => return None,
-            ..1e11 => 1e6,
-            ..1e14 => 1e3,
-            ..1e17 => 1.0,
-            _ => 1e-3,
-        };
-        let utc = DateTime::from_timestamp_micros((number * to_micros).round() as i64)?;
-        let seconds = Micros::seconds(utc.num_seconds_from_midnight().into());
-        (1971..10_000).contains(&utc.year()).then(|| Self {
-            date: Date::Full(utc.date_naive()),
-            time: seconds + Micros(utc.timestamp_subsec_micros().into()),
+    /// A Unix time in seconds, milliseconds, microseconds or nanoseconds, told by its length.
+    pub fn from_epoch(number: &[u8]) -> Option<Self> {
+        // From 2001 to 2286, the first sixteen digits are microseconds in every unit.
+        let whole = number.iter().take_while(|b| b.is_ascii_digit()).count();
+        let fraction = number[whole..].strip_prefix(b".").unwrap_or(&number[whole..]);
+        if !matches!(whole, 10 | 13 | 16 | 19) || !fraction.iter().all(u8::is_ascii_digit) {
+            return None;
+        }
+        let digits = number[..whole].iter().chain(fraction).chain(std::iter::repeat(&b'0'));
+        let tenths = digits.take(17).fold(0, |sum, digit| sum * 10 + i64::from(digit - b'0'));
+        let micros = (tenths + 5) / 10;
+        let date = NaiveDate::from_epoch_days((micros / Micros::DAY.0) as i32)?;
+        Some(Self {
+            date: Date::Full(date),
+            time: Micros(micros % Micros::DAY.0),
             zone: Some(Micros::ZERO),
         })
     }
@@ -81,9 +81,8 @@ impl Stamp {
 /// `hh:mm:ss`, in which 60 is a leap second.
 #[inline]
 pub fn whole_seconds(text: &[u8]) -> Option<Micros> {
-    let [_, _, b':', _, _, b':', _, _, ..] = text else { return None };
-    let (hour, minute, second) =
-        (digits::<2>(text)?, digits::<2>(&text[3..])?, digits::<2>(&text[6..])?);
+    let [h, hh, _, m, mm, _, s, ss] = shaped(text, b"00:00:00")?.map(u32::from);
+    let (hour, minute, second) = (h * 10 + hh, m * 10 + mm, s * 10 + ss);
     let seconds = i64::from(hour * 3600 + minute * 60 + second);
     (hour < 24 && minute < 60 && second <= 60).then_some(Micros::seconds(seconds))
 }
@@ -113,10 +112,8 @@ fn named_month(text: &[u8]) -> Option<(Date, &[u8])> {
 /// `1780887600.123456`.
 fn unix_seconds(text: &[u8]) -> Option<(Stamp, &[u8])> {
     let [b'1' | b'2', _, _, _, _, _, _, _, _, _, b'.', ..] = text else { return None };
-    let seconds = f64::from(digits::<1>(text)?) * 1e9 + f64::from(digits::<9>(&text[1..])?);
-    let (fraction, rest) = fraction(&text[10..]);
-    let stamp = Stamp::from_epoch(seconds)?;
-    Some((Stamp { time: stamp.time + fraction, ..stamp }, rest))
+    let (_, rest) = fraction(&text[10..]);
+    Some((Stamp::from_epoch(&text[..text.len() - rest.len()])?, rest))
 }
 
 fn fraction(text: &[u8]) -> (Micros, &[u8]) {
@@ -138,4 +135,21 @@ fn zone(text: &[u8]) -> Option<(Micros, &[u8])> {
     let rest = rest[2..].strip_prefix(b":").unwrap_or(&rest[2..]);
     let ahead = Micros::seconds((hours * 3600 + digits::<2>(rest)? * 60).into());
     Some((if *sign == b'-' { -ahead } else { ahead }, &rest[2..]))
+}
+
+/// The first `N` bytes as a number, if all are digits.
+fn digits<const N: usize>(text: &[u8]) -> Option<u32> {
+    let add = |sum: u32, b: &u8| b.is_ascii_digit().then(|| sum * 10 + u32::from(b - b'0'));
+    text.first_chunk::<N>()?.iter().try_fold(0, add)
+}
+
+/// The values of the first eight bytes, if they have digits where `shape` has `0` and its other
+/// bytes elsewhere. Every record has a stamp, so the eight are checked at once, as one word.
+#[inline]
+pub fn shaped(text: &[u8], shape: &[u8; 8]) -> Option<[u8; 8]> {
+    let values = u64::from_le_bytes(*text.first_chunk()?) ^ u64::from_le_bytes(*shape);
+    // Added to a value, this reaches the top bit exactly if the value is too large.
+    let headroom = u64::from_le_bytes(shape.map(|b| if b == b'0' { 0x7f - 9 } else { 0x7f }));
+    let excess = (values | values.wrapping_add(headroom)) & u64::from_le_bytes([0x80; 8]);
+    (excess == 0).then_some(values.to_le_bytes())
 }

@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::{Part, Reader, Result, Source};
 use crate::log::{Form, Moment, Record};
-use crate::sighting::{Identity, Kind, Sighting};
+use crate::sighting::{Identity, Kind, Place, Sighting};
 use crate::time::Micros;
 
 const KINDS: [Kind; 4] = [Kind::Service, Kind::ApiGroup, Kind::Workload, Kind::HelmRelease];
@@ -62,6 +62,11 @@ struct Status {
 }
 
 impl Event {
+    fn parse(line: &[u8]) -> serde_json::Result<Self> {
+        serde_json::from_slice(line)
+            .or_else(|_| serde_json::from_str(&String::from_utf8_lossy(line)))
+    }
+
     fn took_effect(&self) -> bool {
         let query = self.request_uri.split_once('?').map_or("", |(_, query)| query);
         self.stage == "ResponseComplete"
@@ -114,7 +119,7 @@ pub struct Audit {
     parts: Vec<Part>,
     installing: HashMap<String, Installation>,
     /// Set while the latest event is unreadable, which is harmless at the very end.
-    torn: Option<crate::sighting::Place>,
+    torn: Option<Place>,
 }
 
 impl Audit {
@@ -135,6 +140,7 @@ impl Audit {
         if let Some((release, revision)) = event.revision() {
             self.release(event, release, revision, record, now)?;
         } else if !event.is_creation() {
+            return Ok(());
         } else if object.resource == "priorityclasses" && object.name == "system-node-critical" {
             self.part(now, true).founded = Some(now.at);
         } else if let Some((kind, name)) = event.created() {
@@ -203,20 +209,16 @@ impl Reader for Audit {
             part.note_unreadable(place);
         }
         let may_matter = SIGNS.iter().any(|sign| sign.find(text).is_some());
-        let event =
-            may_matter.then(|| serde_json::from_str::<Event>(&String::from_utf8_lossy(text)));
-        match (record.time, event) {
-            (None, _) | (_, Some(Err(_))) => self.torn = Some(record.place()),
-            (Some(now), event) => {
-                if let Some(Ok(event)) =
-                    event.filter(|event| event.as_ref().is_ok_and(Event::took_effect))
-                {
-                    self.event(&event, record, now)?;
-                }
-                // Events are written in batches, so their order says nothing about the clock.
-                self.part(now, false).span.include(now.at);
-            }
+        let event = may_matter.then(|| Event::parse(text)).transpose();
+        let (Some(now), Ok(event)) = (record.time, event) else {
+            self.torn = Some(record.place());
+            return Ok(());
+        };
+        if let Some(event) = event.filter(Event::took_effect) {
+            self.event(&event, record, now)?;
         }
+        // Events are written in batches, so their order says nothing about the clock.
+        self.part(now, false).span.include(now.at);
         Ok(())
     }
 

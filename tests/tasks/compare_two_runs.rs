@@ -1,0 +1,286 @@
+use bootdiff::{Config, Diff, Format};
+
+use crate::support::*;
+
+fn text(baseline: &str, candidate: &str) -> String {
+    render(
+        &diff_files(&format!("openstack/{baseline}.log"), &format!("openstack/{candidate}.log")),
+        Format::Text,
+    )
+}
+
+/// A cluster that gets one Service for each component, at these seconds.
+fn stack(starts: &[(&str, f64)]) -> Log {
+    let cluster = full().keeping(|record| record.at < 4.0);
+    starts.iter().fold(cluster, |log, (name, at)| log.with_service(*at, &format!("{name}/{name}")))
+}
+
+/// Components a, b, c and so on, 10 s apart in the order given.
+fn in_order(names: &str) -> Log {
+    stack(
+        &names
+            .split(' ')
+            .zip(1..)
+            .map(|(name, place)| (name, f64::from(place) * 10.0))
+            .collect::<Vec<_>>(),
+    )
+}
+
+#[test]
+fn two_healthy_runs_pass() {
+    insta::assert_snapshot!(text("stable", "full"));
+}
+
+#[test]
+fn a_run_that_stops_early() {
+    insta::assert_snapshot!(text("stable", "cut-short"));
+}
+
+#[test]
+fn a_parallel_run_is_blamed_only_for_what_is_proven() {
+    insta::assert_snapshot!(text("stable", "parallel"));
+}
+
+#[test]
+fn recorded_runs_give_the_differences_that_were_injected() {
+    let against = |name| {
+        found(&diff_files(
+            "recorded/injected/base.log.gz",
+            &format!("recorded/injected/{name}.log.gz"),
+        ))
+    };
+    assert_eq!(against("repeat"), NONE);
+    assert_eq!(against("cert-manager-missing"), ["missing cert-manager"]);
+    assert_eq!(against("swapped"), ["moved percona cert-manager"]);
+}
+
+#[test]
+fn a_change_must_pass_both_thresholds() {
+    let stalled = |after, seconds| found(&diff(&full(), &full().stalled(after, seconds)));
+    assert_eq!(stalled("goldpinger", 19.9), NONE);
+    assert_eq!(stalled("goldpinger", 20.0), ["slower goldpinger"]);
+    // 15% of glance's 192.8 s is 28.9 s.
+    assert_eq!(stalled("glance-api", 28.0), NONE);
+    assert_eq!(stalled("glance-api", 30.0), ["slower glance"]);
+    assert_eq!(stalled("glance-api", -30.0), ["(faster glance)"]);
+}
+
+#[test]
+fn a_slowdown_names_its_step_and_whose_it_may_be() {
+    let step =
+        |after| json(&diff(&full(), &full().stalled(after, 100.0)))["findings"][0]["step"].clone();
+    let (inner, last) = (step("rabbitmq-glance"), step("glance-api"));
+    assert_eq!((&inner["to"], inner.get("may_be")), (&"openstack/glance-api".into(), None));
+    assert_eq!(
+        (&last["to"], &last["may_be"]),
+        (&"openstack/staffeln-api".into(), &"staffeln".into())
+    );
+    assert_near(&inner["delta"], 100.0);
+    assert_near(&last["delta"], 100.0);
+}
+
+#[test]
+fn small_changes_add_up_to_drift() {
+    let stretched = |factor: f64| found(&diff(&full(), &full().retimed(|at| at * factor)));
+    assert_eq!(stretched(1.09), NONE);
+    assert_eq!(stretched(1.11), ["drift"]);
+}
+
+#[test]
+fn a_short_run_drifts_by_half_its_length_and_at_least_twenty_seconds() {
+    let drifts = |names, factor: f64| {
+        !diff(&in_order(names), &in_order(names).retimed(|at| at * factor)).passed()
+    };
+    assert_eq!([drifts("a b c d e f", 1.45), drifts("a b c d e f", 1.55)], [false, true]);
+    assert_eq!([drifts("a b c", 1.7), drifts("a b c", 1.8)], [false, true]);
+}
+
+#[test]
+fn a_newcomer_cannot_hide_a_stall() {
+    let candidate = full()
+        .stalled("keystone-api", 600.0)
+        .with_service(full().when("keystone-api") + 20.0, "vault/vault");
+    let diff = diff(&full(), &candidate);
+    assert_eq!(found(&diff), ["slower keystone vault", "(added vault)"]);
+    assert_near(&json(&diff)["findings"][0]["delta"], 600.0);
+}
+
+#[test]
+fn a_stall_on_both_sides_of_a_newcomer_is_counted_whole() {
+    let candidate = full()
+        .stalled("keystone-api", 600.0)
+        .with_service(full().when("keystone-api") + 400.0, "vault/vault");
+    assert_eq!(failing(&diff(&full(), &candidate)), ["slower keystone vault"]);
+}
+
+#[test]
+fn a_missing_component_does_not_fail_its_neighbour() {
+    let gone = full().without("placement-api");
+    assert_eq!(found(&diff(&full(), &gone)), ["(slower cinder)", "missing placement"]);
+    assert_eq!(found(&diff(&full(), &gone.stalled("cinder-api", -156.0))), ["missing placement"]);
+}
+
+#[test]
+fn a_lost_service_is_missing_and_a_renamed_one_is_not() {
+    assert_eq!(found(&diff(&full(), &full().without("nova-metadata"))), ["missing nova"]);
+    assert_eq!(
+        found(&diff(&full(), &full().replacing("glance-api", "glance-public"))),
+        ["(renamed glance)"]
+    );
+    assert_eq!(
+        found(&diff(&full(), &full().replacing("auth-system/", "sso/"))),
+        ["(renamed keycloak)"; 2]
+    );
+    let two_for_two = full().replacing("heat-api", "heat-a").replacing("heat-cfn", "heat-b");
+    assert_eq!(found(&diff(&full(), &two_for_two)), ["missing heat", "(added heat)"]);
+}
+
+#[test]
+fn the_fewest_movers_are_named() {
+    let moved =
+        |order| json(&diff(&in_order("a b c d e f g h"), &in_order(order)))["findings"].clone();
+    insta::assert_snapshot!(moved("a g b c d e f h"), @r#"[{"components":["g"],"direction":"earlier","fails":true,"kind":"moved","milestones":[],"passed":["b","c","d"],"passed_count":5}]"#);
+    insta::assert_snapshot!(moved("a c d e b f g h"), @r#"[{"components":["b"],"direction":"later","fails":true,"kind":"moved","milestones":[],"passed":["e","d","c"],"passed_count":3}]"#);
+    insta::assert_snapshot!(moved("a c b d e f g h"), @r#"[{"components":["c","b"],"direction":"earlier","fails":true,"kind":"moved","milestones":[],"passed":["b"],"passed_count":1}]"#);
+}
+
+#[test]
+fn a_race_is_not_a_move() {
+    let run = |b, c| stack(&[("a", 10.0), ("b", b), ("c", c), ("d", 30.0), ("e", 40.0)]);
+    assert_eq!(found(&diff(&run(20.0, 21.9), &run(25.0, 20.0))), NONE);
+    assert_eq!(found(&diff(&run(20.0, 25.0), &run(21.9, 20.0))), NONE);
+    assert_eq!(found(&diff(&run(20.0, 22.0), &run(22.0, 20.0))), ["moved c b"]);
+}
+
+#[test]
+fn a_component_that_passes_two_racers_is_the_only_mover() {
+    let old = stack(&[("a", 10.0), ("x", 15.0), ("b", 20.0), ("c", 21.0), ("d", 30.0)]);
+    let new = stack(&[("a", 10.0), ("c", 20.0), ("b", 21.0), ("x", 25.0), ("d", 30.0)]);
+    assert_eq!([found(&diff(&old, &new)), found(&diff(&new, &old))], [["moved x"]; 2]);
+}
+
+#[test]
+fn a_reshuffled_order_is_advisory_and_two_blocks_that_swap_are_not() {
+    let against = |order| diff(&in_order("a b c d e f g h i j"), &in_order(order));
+    let (shuffled, swapped) = (against("h c j e a g b i d f"), against("f g h i j a b c d e"));
+    assert_eq!((shuffled.passed(), codes(shuffled.warnings())), (true, vec!["parallel"]));
+    assert_eq!(failing(&swapped).len(), 5);
+}
+
+#[test]
+fn a_baseline_without_an_order_cannot_fail_a_move() {
+    let wave =
+        stack(&[("a", 10.0), ("b", 10.1), ("c", 10.2), ("d", 20.0), ("e", 30.0), ("f", 40.0)]);
+    let ordered =
+        stack(&[("a", 10.0), ("b", 12.0), ("c", 14.0), ("e", 20.0), ("d", 30.0), ("f", 40.0)]);
+    assert_eq!(found(&diff(&wave, &ordered)), ["(moved e d)"]);
+    assert_eq!(found(&diff(&ordered, &wave)), ["moved d e"]);
+}
+
+#[test]
+fn in_a_parallel_run_a_stall_between_components_is_drift() {
+    let parallel = Log::sample("parallel");
+    let stalled = |after| failing(&diff(&parallel, &parallel.clone().stalled(after, 300.0)));
+    assert_eq!(stalled("keystone-api"), ["drift"]);
+    assert_eq!(stalled("haproxy-replicas"), ["slower percona"]);
+}
+
+#[test]
+fn an_operators_work_is_excused_only_near_the_end_of_the_log() {
+    let due = full().when("rook-ceph-rgw");
+    let ending = |after| {
+        let log = full().keeping(|record| record.at < due + after).with(
+            due + after,
+            'I',
+            "log.go:1] still here",
+        );
+        found(&diff(&log, &log.clone().without("rook-ceph-rgw")))
+    };
+    assert_eq!(ending(59.0), ["(missing rook-ceph)"]);
+    assert_eq!(ending(61.0), ["missing rook-ceph"]);
+}
+
+#[test]
+fn a_log_cut_inside_a_charts_burst_has_not_reached_the_rest() {
+    let cut =
+        full().keeping(|record| record.at <= full().when("nova-novncproxy")).without("nova-api");
+    let kinds: Vec<_> =
+        diff(&full(), &cut).findings().iter().map(|f| f.kind().to_string()).collect();
+    assert_eq!(kinds, ["not-reached"]);
+}
+
+#[test]
+fn what_came_before_a_log_is_not_seen_even_if_it_is_announced_again() {
+    let repeat = "handler.go:275] Adding GroupVersion pxc.percona.com v1 to ResourceManager";
+    let tail = full().keeping(|record| record.at > 540.0).with(1500.0, 'I', repeat);
+    let (there, back) = (diff(&full(), &tail), diff(&tail, &full()));
+    let kinds =
+        |diff: &Diff| diff.findings().iter().map(|f| f.kind().to_string()).collect::<Vec<_>>();
+    assert_eq!([kinds(&there), kinds(&back)], [["not-seen"], ["beyond-baseline"]]);
+    // Keystone's beginning is lost, so it has no duration.
+    assert!(find(&json(&there)["components"], "name", "keystone")["delta"].is_null());
+}
+
+#[test]
+fn a_long_tail_warns() {
+    let ending =
+        |at| codes(diff(&full(), &full().with(at, 'I', "log.go:1] still here")).warnings());
+    assert_eq!((ending(4100.0), ending(4300.0)), (vec![], vec!["open-end"]));
+}
+
+#[test]
+fn later_work_and_test_workloads_are_not_the_bootstrap() {
+    let baseline = full().with_service(90_000.0, "shop/cart").with_service(900.0, "e2e-x7k2p/web");
+    let diff = diff(&baseline, &full().with_service(950.0, "services-4821/web"));
+    assert_eq!((found(&diff), codes(diff.warnings())), (vec![], vec!["after-bootstrap"]));
+}
+
+#[test]
+fn generated_suffixes_are_not_part_of_a_name() {
+    let with = |suffix| full().with_service(900.0, &format!("shop/proxy-{suffix}"));
+    assert_eq!(found(&diff(&with("e41e7b31"), &with("9qzt4"))), NONE);
+}
+
+#[test]
+fn versions_do_not_differ_by_what_they_log() {
+    let names = ["v1.17.5", "v1.22.4", "v1.25.3", "v1.29.4", "v1.31.4", "v1.34.3"];
+    let runs = names.map(|name| load(&format!("recorded/versions/{name}.log.gz")));
+    for (old, new) in runs.iter().flat_map(|old| runs.iter().map(move |new| (old, new))) {
+        let diff = Diff::new(std::slice::from_ref(old), new, &Config::default()).unwrap();
+        assert_eq!(found(&diff), NONE, "{} against {}", new.label(), old.label());
+    }
+    let oldest = diff_files(
+        "recorded/versions/v1.17.5.log.gz",
+        "recorded/injected/cert-manager-missing.log.gz",
+    );
+    assert_eq!(
+        (found(&oldest), codes(oldest.warnings())),
+        (vec!["(missing cert-manager)".into()], vec!["partial-view"])
+    );
+}
+
+#[test]
+fn findings_carry_what_the_server_said_and_did_not_in_the_baseline() {
+    let webhook = |name: &str, port| {
+        format!(
+            "dispatcher.go:1] Failed calling webhook, failing closed {name}: dial tcp 10.0.0.{port}: i/o timeout"
+        )
+    };
+    let at = full().when("glance-api");
+    let baseline = full().with(at + 1.0, 'W', &webhook("usual.example", 1));
+    let stalled = baseline.clone().stalled("glance-api", 120.0);
+    let stalled = (0..16).fold(stalled, |log, n| {
+        log.with(at + 2.0 + f64::from(n), 'W', &webhook("policy.example", n))
+    });
+
+    let slower = &json(&diff(&baseline, &stalled))["findings"][0]["evidence"];
+    assert_eq!((list(slower).len(), &slower[0]["count"]), (1, &16.into()));
+    assert_eq!(slower[0]["message"], "webhook policy.example failed closed: i/o timeout");
+
+    let stopped =
+        render(&diff(&baseline, &stalled.keeping(|record| record.at < at + 30.0)), Format::Text);
+    assert_contains(
+        &stopped,
+        "the log ends 17.0s after openstack/glance-api\n    16× webhook policy.example",
+    );
+}

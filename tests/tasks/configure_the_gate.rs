@@ -1,0 +1,138 @@
+use bootdiff::Config;
+
+use crate::support::*;
+
+fn slow_glance() -> Log {
+    full().stalled("glance-api", 400.0)
+}
+
+#[test]
+fn thresholds_apply_overall_and_per_component() {
+    let candidate = slow_glance().stalled("heat-api", 50.0);
+    let with = |yaml| found(&diff_with(yaml, &full(), &candidate));
+    assert_eq!(with(""), ["slower glance", "slower heat"]);
+    assert_eq!(with("thresholds: {min-delta: 1m}"), ["slower glance"]);
+    assert_eq!(with("thresholds: {min-percent: 20%}"), ["slower glance"]);
+    // What a component's own threshold allows does not come back as drift.
+    assert_eq!(with("thresholds: {components: {glance: {min-delta: 10m}}}"), ["slower heat"]);
+}
+
+#[test]
+fn an_ignored_component_keeps_its_time_and_is_never_judged() {
+    assert_eq!(found(&diff_with("ignore: [glance]", &full(), &slow_glance())), NONE);
+    assert_eq!(
+        found(&diff_with("ignore: ['gold*']", &full(), &full().without("goldpinger"))),
+        NONE
+    );
+    assert_eq!(
+        found(&diff_with("ignore: [memcached]", &full(), &full().moving("memcached", -20.0))),
+        NONE
+    );
+}
+
+#[test]
+fn an_ignored_milestone_leaves_the_rest_of_its_component_judged() {
+    let without =
+        |name| found(&diff_with("ignore: ['*/nova-metadata']", &full(), &full().without(name)));
+    assert_eq!(
+        (without("nova-metadata"), without("nova-api")),
+        (vec![], vec!["missing nova".into()])
+    );
+}
+
+#[test]
+fn an_expected_change_is_shown_and_an_outdated_one_warns() {
+    let yaml = "expect:\n- {kind: slower, component: glance, reason: bigger images}\n- {kind: missing, component: loki, reason: moved out}";
+    let diff =
+        diff_with(yaml, &full(), &slow_glance().stalled("heat-api", 50.0).without("glance-api"));
+    assert_eq!(found(&diff), ["missing glance", "(slower glance)", "slower heat"]);
+    assert_eq!(find(&json(&diff)["findings"], "reason", "bigger images")["expected"], true);
+    assert_eq!(codes(diff.warnings()), ["unused-expectation"]);
+    assert_contains(&diff.warnings()[0].to_string(), "loki");
+}
+
+#[test]
+fn expecting_one_component_to_go_does_not_excuse_a_run_that_died() {
+    let yaml = "expect: [{kind: missing, component: horizon, reason: replaced by skyline}]";
+    assert_eq!(
+        found(&diff_with(yaml, &full(), &full().without("horizon"))),
+        ["(not-reached horizon)"]
+    );
+    assert_eq!(
+        found(&diff_with(yaml, &full(), &full().without("horizon").without("manila"))),
+        ["not-reached manila horizon"]
+    );
+}
+
+#[test]
+fn drift_and_swaps_can_be_expected() {
+    assert_eq!(
+        found(&diff_with(
+            "expect: [{kind: drift, reason: smaller nodes}]",
+            &full(),
+            &full().retimed(|at| at * 1.12)
+        )),
+        ["(drift)"]
+    );
+    let swapped = full().moving("staffeln", 60.0);
+    assert_eq!(failing(&diff_with("fail-on: moved", &full(), &swapped)), ["moved cinder staffeln"]);
+    assert!(
+        diff_with(
+            "fail-on: moved\nexpect: [{kind: moved, component: staffeln, reason: needs cinder}]",
+            &full(),
+            &swapped
+        )
+        .passed()
+    );
+}
+
+#[test]
+fn own_components_come_before_the_catalogue_and_say_so() {
+    let yaml = "components:\n- {name: identity, services: [keystone*, 'auth-system/*']}\n- {name: db, api-groups: ['*.percona.com'], role: presence}";
+    let document = json(&read_with(&config(yaml), full().text()));
+    let shown = |name| {
+        ["component", "role", "rule"]
+            .map(|key| find(&document["milestones"], "name", name)[key].clone())
+    };
+    assert_eq!(shown("openstack/keystone-api"), ["identity", "timed", "configuration: keystone*"]);
+    assert_eq!(shown("pxc.percona.com"), ["db", "presence", "configuration: *.percona.com"]);
+    assert_eq!(shown("openstack/rabbitmq-keystone")[0], "identity");
+}
+
+#[test]
+fn the_file_in_the_working_directory_applies_and_flags_override_it() {
+    let desk = Desk::new();
+    let status = |flags| desk.run(&format!("diff stable.log identity.log {flags}")).status;
+    desk.write("bootdiff.yaml", "fail-on: [slower]\nthresholds: {min-delta: 5m, components: {kubernetes: {}, secretgen-controller: {}}}\n");
+    assert_eq!([status(""), status("--min-delta 30s"), status("--fail-on moved,added")], [0, 1, 1]);
+    desk.write("other.yaml", "fail-on: none\n");
+    assert_eq!(status("--config other.yaml --min-delta 1s"), 0);
+}
+
+#[test]
+fn a_mistake_is_refused_with_its_line_and_the_nearest_name() {
+    let mistakes = [
+        "treshold: {}",
+        "thresholds: {min_delta: 5s}",
+        "thresholds: {min-delta: 20}",
+        "thresholds: {components: {nova: {min-percent: -1}}}",
+        "fail-on: [missing, slow]",
+        "fail-on: mising",
+        "expect: [{kind: missing, component: loki}]",
+        "expect: [{kind: gone, reason: why}]",
+        "components: [{name: a, service: [b]}]",
+        "components: [{name: a, services: ['[b']}]",
+        "components: [{name: a, services: [b], role: timd}]",
+        "ignore: loki",
+        "patterns: [{match: '(a'}]",
+        "patterns: [{match: '(?<step>a)', name: $step_done}]",
+        "ignore: []\nignore: []",
+    ];
+    let message = |yaml: &str| {
+        format!(
+            "{yaml}\n  {}\n",
+            Config::parse("bootdiff.yaml", &format!("# Ours\n{yaml}\n")).unwrap_err()
+        )
+    };
+    insta::assert_snapshot!(mistakes.map(message).concat());
+}

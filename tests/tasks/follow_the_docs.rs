@@ -1,0 +1,56 @@
+use std::fs;
+use std::path::PathBuf;
+
+use crate::support::*;
+
+fn pages() -> Vec<(PathBuf, String)> {
+    let docs = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages = docs
+        .filter(|path| path.extension().is_some_and(|e| e == "md"))
+        .chain([root().join("README.md")]);
+    pages.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
+}
+
+fn blocks(language: &str) -> Vec<String> {
+    let opening = format!("```{language}\n");
+    let of_page = |text: &str| {
+        text.split(&opening)
+            .skip(1)
+            .map(|rest| rest.split("```").next().unwrap().to_owned())
+            .collect::<Vec<_>>()
+    };
+    let blocks: Vec<_> = pages().iter().flat_map(|(_, text)| of_page(text)).collect();
+    assert!(!blocks.is_empty());
+    blocks
+}
+
+#[test]
+fn each_console_example_prints_what_it_shows() {
+    for block in blocks("console") {
+        let (call, shown) = block.split_once('\n').unwrap();
+        let arguments =
+            call.strip_prefix("$ cargo run -q -- ").or(call.strip_prefix("$ bootdiff ")).unwrap();
+        let outcome = Outcome::of(&mut command(root(), arguments));
+        assert_eq!(outcome.err + &outcome.out, shown, "{call}");
+    }
+}
+
+#[test]
+fn each_yaml_example_is_valid() {
+    for block in blocks("yaml") {
+        match block.starts_with("# bootdiff.yaml") {
+            true => _ = config(&block),
+            false => _ = serde_yaml::from_str::<serde_yaml::Value>(&block).expect(&block),
+        }
+    }
+}
+
+#[test]
+fn each_link_leads_somewhere() {
+    for (path, text) in pages() {
+        let targets = text.split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap());
+        for target in targets.filter(|target| !target.starts_with("https://")) {
+            assert!(path.parent().unwrap().join(target).exists(), "{target} in {}", path.display());
+        }
+    }
+}

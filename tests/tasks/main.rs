@@ -1,0 +1,18 @@
+//! The tests, by what the user does. They are one program because each program links anew.
+
+mod support;
+
+mod compare_two_runs;
+mod configure_the_gate;
+mod follow_the_docs;
+mod give_bad_input;
+mod judge_many_runs;
+mod properties;
+mod publish_reports;
+mod read_ansible;
+mod read_audit_logs;
+mod read_bundles;
+mod read_server_logs;
+mod save_a_timeline;
+mod use_the_terminal;
+mod write_own_patterns;

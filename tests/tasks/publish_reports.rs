@@ -1,0 +1,157 @@
+use bootdiff::{Config, Diff, Format, Matrix, Report, Schema, Timeline};
+
+use crate::judge_many_runs::matrix;
+use crate::support::*;
+
+fn identity() -> Diff {
+    diff_files("openstack/stable.log", "openstack/identity.log")
+}
+
+fn playbook() -> Diff {
+    diff_files("recorded/ansible/base.log", "recorded/ansible/changed.log")
+}
+
+#[test]
+fn yaml() {
+    insta::assert_snapshot!(render(&playbook(), Format::Yaml));
+}
+
+#[test]
+fn markdown() {
+    insta::assert_snapshot!(render(&playbook(), Format::Markdown));
+}
+
+#[test]
+fn junit() {
+    insta::assert_snapshot!(render(&playbook(), Format::Junit));
+}
+
+#[test]
+fn github_gets_no_more_than_ten_errors() {
+    insta::assert_snapshot!(render(&identity(), Format::Github));
+}
+
+#[test]
+fn a_matrix_for_ci() {
+    let short = || full().keeping(|record| record.at < 125.0);
+    let matrix = matrix([short(), short().without("ingress-nginx"), short()]);
+    insta::assert_snapshot!(
+        [Format::Markdown, Format::Github, Format::Yaml]
+            .map(|format| render(&matrix, format))
+            .join("\n")
+    );
+    assert_eq!(render(&matrix, Format::Junit).matches("<failure").count(), 1);
+}
+
+#[test]
+fn junit_fails_whenever_the_gate_does() {
+    let xml = render(&diff(&full(), &full().retimed(|at| at * 1.12)), Format::Junit);
+    let document = roxmltree::Document::parse(&xml).unwrap();
+    let failed = document.descendants().filter(|node| node.has_tag_name("failure"));
+    assert_eq!(
+        failed.map(|node| node.parent().unwrap().attribute("name").unwrap()).collect::<Vec<_>>(),
+        ["(whole run)"]
+    );
+}
+
+#[test]
+fn markdown_fits_a_comment_however_much_changed() {
+    let crowded = (0..2000).fold(full(), |log, n| {
+        log.with_service(600.0 + f64::from(n) / 100.0, &format!("team{n}/web{n}"))
+    });
+    assert!(render(&diff(&crowded, &full()), Format::Markdown).len() < 65_536);
+}
+
+#[test]
+fn a_trace_has_a_process_a_run_a_span_a_component_and_an_instant_a_milestone() {
+    let trace: serde_json::Value =
+        serde_json::from_str(&render(&identity(), Format::Trace)).unwrap();
+    for (pid, name) in [(1, "stable"), (2, "identity")] {
+        let run = json(&load(&format!("openstack/{name}.log")));
+        let events = |phase: &str| {
+            list(&trace["traceEvents"])
+                .iter()
+                .filter(|e| e["pid"] == pid && e["ph"] == phase)
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(
+            [events("X").len(), events("I").len()],
+            [list(&run["components"]).len(), list(&run["milestones"]).len()]
+        );
+        assert_eq!(events("M")[0]["args"]["name"], run["label"]);
+    }
+}
+
+#[test]
+fn pages_need_no_network_and_every_link_has_its_target() {
+    let fleet = matrix([full(), full().without("loki"), full()]);
+    for page in [
+        render(&identity(), Format::Html),
+        render(&fleet, Format::Html),
+        render(&load("openstack/full.log"), Format::Html),
+    ] {
+        assert!(page.contains("<svg") && !page.contains("<script") && !page.contains("//"));
+        for link in page.split("href=\"#").skip(1) {
+            assert_contains(&page, &format!("id=\"{}\"", link.split('"').next().unwrap()));
+        }
+    }
+}
+
+#[test]
+fn text_from_logs_and_file_names_is_inert_in_every_format() {
+    const HOSTILE: &str = "\x1b]0;t\x07\u{9b}31m\u{202e}\r::error::x ::stop-commands::y ##[error]z <img src=x>|`]]>%0A@all";
+    let config = config("patterns: [{match: 'step (.+)', name: $1}]\nfail-on: [added, missing]");
+    let run = |label: &str, name: &str| -> Timeline {
+        let text = format!(
+            "2026-03-02T09:00:00Z step a\n{}\n2026-03-02T09:00:20Z step z\n",
+            serde_json::json!({"time": "2026-03-02T09:00:10Z", "msg": format!("step {name}")})
+        );
+        config.loader().read(label, text.as_bytes()).unwrap()
+    };
+    let runs = [
+        run("clean", "b"),
+        run("clean too", "b"),
+        run(&format!("::warning::\n{HOSTILE}"), HOSTILE),
+    ];
+    fn all<R: Report>(report: &R) -> Vec<(Format, String)> {
+        R::FORMATS.iter().map(|&format| (format, render(report, format))).collect()
+    }
+    let reports = [
+        all(&runs[2]),
+        all(&Diff::new(&runs[..1], &runs[2], &config).unwrap()),
+        all(&Matrix::new(&runs, &config).unwrap()),
+    ];
+    let error = Config::default().loader().load(HOSTILE).unwrap_err().to_string();
+    for (format, text) in reports.concat().into_iter().chain([(Format::Text, error)]) {
+        assert!(
+            !text.contains(|c: char| c != '\n' && c.is_control() || c == '\u{202e}')
+                && !text.contains("##["),
+            "{format}"
+        );
+        let mut commands = text.lines().filter(|line| line.trim_start().starts_with("::"));
+        assert!(
+            commands.all(|line| format == Format::Github && line.contains(" title=")),
+            "{format}:\n{text}"
+        );
+        match format {
+            Format::Junit => assert!(roxmltree::Document::parse(&text).is_ok()),
+            Format::Html | Format::Markdown => {
+                assert!(!text.contains("<img") && !text.contains(">|`"))
+            }
+            Format::Github => assert!(!text.contains("%0A@")),
+            _ => {}
+        }
+    }
+}
+
+#[test]
+fn the_published_schemas_are_current() {
+    for schema in Schema::ALL {
+        let published =
+            std::fs::read_to_string(root().join(format!("schemas/{schema}.json"))).unwrap();
+        assert!(
+            published == schema.to_json(),
+            "run `cargo run -- schema {schema} > schemas/{schema}.json`"
+        );
+    }
+}

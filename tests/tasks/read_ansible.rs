@@ -1,0 +1,197 @@
+use bootdiff::{Diff, Format};
+
+use crate::support::*;
+
+/// Lines of `SECOND TEXT`, behind timestamps.
+fn playbook(script: &str) -> String {
+    let line = |line: &str| {
+        let (second, text) = line.trim_start().split_once(' ').unwrap();
+        let second: u32 = second.parse().unwrap();
+        let stars =
+            if text.starts_with("TASK") || text.starts_with("PLAY") { " *****" } else { "" };
+        format!("2026-03-02 09:{:02}:{:02} | {text}{stars}\n", second / 60, second % 60)
+    };
+    script.trim().lines().map(line).collect()
+}
+
+/// A play of these tasks, each with its seconds and its result.
+fn tasks(tasks: &[(&str, u32, &str)], failed: u32) -> String {
+    let (mut script, mut now) = ("0 PLAY [Deploy]\n".to_owned(), 0);
+    for (name, seconds, result) in tasks {
+        script += &format!("{now} TASK [{name}]\n");
+        now += seconds;
+        script.extend(result.lines().map(|line| format!("{now} {line}\n")));
+    }
+    playbook(&format!(
+        "{script}{now} PLAY RECAP\n{now} node : ok=1 changed=0 unreachable=0 failed={failed}"
+    ))
+}
+
+const OK: &str = "ok: [node]";
+const FATAL: &str = "fatal: [node]: FAILED! => {}";
+
+fn between(baseline: String, candidate: &str) -> Diff {
+    diff_texts("", &[baseline], candidate)
+}
+
+fn durations(text: &str) -> Vec<String> {
+    read(text)
+        .durations()
+        .map(|(name, duration)| format!("{name} {}", duration.unwrap().as_secs()))
+        .collect()
+}
+
+#[test]
+fn recorded_runs_give_their_known_differences_in_both_forms() {
+    for form in ["log", "stdout.txt"] {
+        let diff =
+            diff_files("recorded/ansible/base.log", &format!("recorded/ansible/changed.{form}"));
+        assert_eq!(found(&diff), ["moved memcached", "slower percona", "missing openvswitch"]);
+        assert_contains(
+            &render(&diff, Format::Text),
+            r#"task "Wait until ready" took 36.3s, was 6.5s"#,
+        );
+    }
+    assert_eq!(
+        found(&diff_files("recorded/ansible/base.log", "recorded/ansible/repeat.log")),
+        NONE
+    );
+}
+
+#[test]
+fn a_failure_names_its_task_and_a_failed_baseline_warns() {
+    let diff = diff_files("recorded/ansible/base.log", "recorded/ansible/failed.log");
+    assert_eq!(found(&diff), ["failed keystone", "not-reached openvswitch horizon"]);
+    assert_eq!(
+        diff.findings()[0].milestones().collect::<Vec<_>>(),
+        ["keystone : Wait until ready"]
+    );
+    assert_eq!(
+        codes(diff_files("recorded/ansible/failed.log", "recorded/ansible/base.log").warnings()),
+        ["failed-baseline"]
+    );
+}
+
+#[test]
+fn ignored_and_rescued_failures_do_not_count() {
+    let run = |first, second, failed| {
+        tasks(&[("a : try", 5, first), ("a : mend", 5, OK), ("b : go", 5, second)], failed)
+    };
+    let against = |candidate: String| found(&between(run(OK, OK, 0), &candidate));
+    assert_eq!(against(run("fatal: [node]: FAILED! => {}\n...ignoring", OK, 0)), NONE);
+    assert_eq!(against(run(FATAL, OK, 0)), NONE);
+    assert_eq!(against(run(FATAL, FATAL, 1)), ["failed b"]);
+    // An `always` block goes on after a failure.
+    assert_eq!(against(run(FATAL, OK, 1)), ["failed a"]);
+}
+
+#[test]
+fn a_log_without_its_recap_did_not_get_through() {
+    let cut = |result| {
+        let whole = tasks(&[("a : go", 5, OK), ("b : go", 50, result)], 0);
+        whole.lines().take(5).map(|line| format!("{line}\n")).collect::<String>()
+    };
+    let whole = || tasks(&[("a : go", 5, OK), ("b : go", 5, OK)], 0);
+    assert_eq!(found(&between(whole(), &cut(OK))), ["not-reached b"]);
+    assert_eq!(found(&between(whole(), &cut(FATAL))), ["failed b"]);
+}
+
+#[test]
+fn roles_take_the_catalogues_names_and_other_tasks_the_plays() {
+    let text = tasks(
+        &[
+            ("Gathering Facts", 3, OK),
+            ("vexxhost.atmosphere.percona_xtradb_cluster : go", 7, OK),
+            ("include_role : x", 1, OK),
+            ("my_role : go", 9, OK),
+        ],
+        0,
+    );
+    assert_eq!(durations(&text), ["Deploy 4", "percona 7", "my-role 9"]);
+}
+
+#[test]
+fn a_skipped_role_did_not_run_and_a_renamed_task_is_no_finding() {
+    let run = |task, result| tasks(&[("a : go", 5, OK), (task, 5, result), ("c : go", 5, OK)], 0);
+    assert_eq!(
+        found(&between(run("b : go", OK), &run("b : go", "skipping: [node]"))),
+        ["missing b"]
+    );
+    assert_eq!(
+        found(&between(run("b : go", OK), &run("b : go", "skipping: [other]\nok: [node]"))),
+        NONE
+    );
+    assert_eq!(found(&between(run("b : go", OK), &run("b : proceed", OK))), NONE);
+}
+
+#[test]
+fn a_helper_role_neither_moves_nor_fails_for_being_called_again() {
+    let (helper, slow) = (("broker : make", 30, OK), ("broker : make", 60, OK));
+    let [a, b, c] = ["a : go", "b : go", "c : go"].map(|task| (task, 5, OK));
+    let baseline = || tasks(&[helper, a, b, helper, c], 0);
+    let diff = between(baseline(), &tasks(&[a, helper, b, helper, c, helper], 0));
+    assert_eq!((found(&diff), codes(diff.warnings())), (vec!["(slower broker)".into()], vec![]));
+    assert_eq!(found(&between(baseline(), &tasks(&[slow, a, b, slow, c], 0))), ["slower broker"]);
+}
+
+#[test]
+fn output_quoted_in_a_result_is_not_another_run() {
+    let quoted = "ok: [node] =>\n  stdout: |-\n    PLAY [inner] ***\n    TASK [x : y] ***\n    PLAY RECAP ***\n  \"TASK [x : y] ***\",";
+    assert_eq!(durations(&tasks(&[("a : go", 5, quoted), ("b : go", 6, OK)], 0)), ["a 5", "b 6"]);
+}
+
+#[test]
+fn appended_runs_are_told_apart() {
+    let desk = Desk::new();
+    for form in ["log", "stdout.txt"] {
+        let (base, changed) = (
+            recorded(&format!("ansible/base.{form}")),
+            recorded(&format!("ansible/changed.{form}")),
+        );
+        let broken_off = &base[..base.find("TASK [keystone").unwrap()];
+        desk.write("runs.log", format!("{base}{broken_off}\n{changed}"));
+        assert_contains(&desk.refusal("timeline runs.log"), "holds 3 runs");
+        assert_eq!(facts(&desk.load("runs.log#3")), facts(&read(changed)));
+    }
+}
+
+#[test]
+fn any_prefix_will_do() {
+    let stdout = recorded("ansible/base.stdout.txt");
+    let expected = durations(&stdout);
+    for (name, envelope) in envelopes::ALL {
+        let wrapped: String = stdout
+            .lines()
+            .map(|line| envelope(log::moment(2026, 12, 25, 11, 0), line) + "\n")
+            .collect();
+        assert_eq!(durations(&wrapped), expected, "{name}");
+    }
+    let jenkins = tasks(&[("a : go", 5, OK), ("b : go", 6, OK)], 0)
+        .replace("2026-03-02 ", "")
+        .replace(" | ", "  ");
+    assert_eq!(durations(&jenkins), ["a 5", "b 6"]);
+}
+
+#[test]
+fn a_zuul_job_is_one_run_of_several_playbooks() {
+    let job = playbook(
+        "0 PRE-RUN START: [trusted : example/base/pre.yaml@main]
+         0 PLAY [all]
+         1 TASK [prepare : go]
+         9 controller | ERROR
+         9 controller | ERROR: Ignoring Errors
+         9 TASK [extra : go]
+         9 controller | skipping: Conditional result was False
+         10 PLAY RECAP
+         10 controller | ok: 1 changed: 0 unreachable: 0 failed: 0 skipped: 1 rescued: 0 ignored: 1
+         20 RUN START: [untrusted : example/stack/run.yaml@main]
+         20 PLAY [all]
+         21 LOOP [keystone : go]
+         50 controller | ERROR
+         51 PLAY RECAP
+         51 controller | ok: 0 changed: 0 unreachable: 0 failed: 1 skipped: 0 rescued: 0 ignored: 0",
+    )
+    .replace(" *****", "");
+    assert_eq!(durations(&job), ["prepare 8", "keystone 30"]);
+    assert_eq!(found(&between(job.clone(), &job)), ["failed keystone"]);
+}

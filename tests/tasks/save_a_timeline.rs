@@ -1,0 +1,110 @@
+use bootdiff::{Diff, Format};
+use serde_json::Value;
+
+use crate::support::*;
+
+const LOGS: [&str; 4] = [
+    "openstack/stable.log",
+    "recorded/formats/restarted.log.gz",
+    "recorded/audit/helm.jsonl.gz",
+    "recorded/ansible/failed.log",
+];
+
+#[test]
+fn a_saved_timeline_opens_whole() {
+    for (log, format) in LOGS.iter().flat_map(|log| [(log, Format::Yaml), (log, Format::Json)]) {
+        let saved = render(&load(log), format);
+        assert_eq!(render(&read(&saved), format), saved, "{log}");
+    }
+}
+
+/// Takes out what is derived anew on loading, which a later catalogue may change.
+fn facts_of(mut document: Value) -> Value {
+    document.as_object_mut().unwrap().remove("components");
+    for milestone in document["milestones"].as_array_mut().unwrap() {
+        milestone
+            .as_object_mut()
+            .unwrap()
+            .retain(|key, _| !["component", "role", "rule"].contains(&&**key));
+    }
+    document
+}
+
+#[test]
+fn files_saved_by_every_release_still_open() {
+    for name in ["server.yaml", "audit.json", "ansible.yaml", "patterns.yaml"] {
+        let path = format!("frozen/v1/{name}");
+        let frozen =
+            serde_yaml::from_str(&std::fs::read_to_string(testdata(&path)).unwrap()).unwrap();
+        assert_eq!(facts_of(json(&load(&path))), facts_of(frozen), "{name}");
+    }
+    let config = bootdiff::Config::load(testdata("frozen/v1/bootdiff.yaml")).unwrap();
+    let runs = config
+        .loader()
+        .load_all(&["stable", "identity"].map(|name| testdata(&format!("openstack/{name}.log"))))
+        .unwrap();
+    let diff = Diff::new(&runs[..1], &runs[1], &config).unwrap();
+    assert_eq!(
+        failing(&diff),
+        ["slower keycloak", "missing node-feature-discovery", "missing barbican", "missing glance"]
+    );
+}
+
+#[test]
+fn components_are_derived_again_under_todays_rules() {
+    let saved = render(&load("openstack/stable.log"), Format::Yaml)
+        .replace("component: loki", "component: outdated");
+    let config = config("components: [{name: logging, services: ['monitoring/loki*']}]");
+    assert_eq!(
+        find(&json(&read_with(&config, saved))["milestones"], "name", "monitoring/loki")["component"],
+        "logging"
+    );
+}
+
+#[test]
+fn later_fields_sorted_keys_and_comments_do_no_harm() {
+    let timeline = load("openstack/stable.log");
+    let mut sorted = json(&timeline);
+    sorted["mood"] = "calm".into();
+    sorted["milestones"][0]["colour"] = "red".into();
+    let commented = format!("# Last green run\n---\n{}", render(&timeline, Format::Yaml));
+    for text in [sorted.to_string(), serde_yaml::to_string(&sorted).unwrap(), commented] {
+        assert_eq!(facts(&read(text)), facts(&timeline));
+    }
+}
+
+#[test]
+fn a_timeline_that_is_cut_short_is_not_a_shorter_run() {
+    let saved = render(&load("openstack/stable.log"), Format::Yaml);
+    let cut = saved[..saved.find("openstack/keystone-api").unwrap()].rfind('\n').unwrap();
+    assert_contains(&refusal(&saved[..=cut]), "the saved timeline is damaged");
+}
+
+#[test]
+fn names_that_look_like_other_things_stay_strings_for_other_readers() {
+    let names = [
+        "no",
+        "on",
+        "12:30:45",
+        "1.30",
+        "1_000",
+        "2026-03-02",
+        "=",
+        "<<",
+        "null",
+        "a: b",
+        "a, b",
+        "a?",
+        "[x",
+    ];
+    let log: String =
+        names.iter().map(|name| format!("2026-03-02T09:00:00Z step {name}\n")).collect();
+    let timeline = read_with(&config("patterns: [{match: 'step (.+)', name: $1}]"), log);
+    let saved = render(&timeline, Format::Yaml);
+    assert_eq!(serde_yaml::from_str::<Value>(&saved).unwrap(), json(&timeline));
+    assert_eq!(facts(&read(&saved)), facts(&timeline));
+    // serde_yaml follows YAML 1.2. Ansible's reader follows 1.1, which takes these for other types.
+    for name in &names[..8] {
+        assert_contains(&saved, &format!("name: \"{name}\""));
+    }
+}
