@@ -204,12 +204,7 @@ impl Config {
                 .map(|(name, own)| (name.clone(), own.or(overall)))
                 .collect(),
             ignored: self.0.ignore.clone(),
-            expected: self
-                .0
-                .expect
-                .iter()
-                .filter_map(|expectation| expectation.component.clone())
-                .collect(),
+            expected: self.0.expect.iter().filter_map(Expectation::of_timing).cloned().collect(),
         }
     }
 

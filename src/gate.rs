@@ -27,7 +27,7 @@ impl Verdict {
 pub struct Expectation {
     kind: FindingKind,
     /// Without it, every finding of the kind is expected.
-    pub component: Option<Glob>,
+    component: Option<Glob>,
     /// Why, for whoever reads the report.
     #[serde(deserialize_with = "reason")]
     reason: Text,
@@ -45,6 +45,13 @@ fn reason<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Text, D::Error> 
 }
 
 impl Expectation {
+    /// The components, if it is their time that is expected to change.
+    pub fn of_timing(&self) -> Option<&Glob> {
+        self.component
+            .as_ref()
+            .filter(|_| matches!(self.kind, FindingKind::Slower | FindingKind::Faster))
+    }
+
     fn covers(&self, kind: FindingKind, component: Option<&Text>) -> bool {
         use FindingKind::{Added, BeyondBaseline, Missing, NotReached};
         // At the end of a stack, a log cannot tell the two of each pair apart.

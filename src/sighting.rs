@@ -73,7 +73,7 @@ pub struct Sighting {
     /// How often a role was called, if more than once.
     pub calls: Option<u32>,
     pub failed: bool,
-    /// Announced by a starting server, so it existed before `at`.
+    /// It existed before `at`: a starting server announced it, or the log lacks its creation.
     pub replayed: bool,
 }
 

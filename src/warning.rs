@@ -27,6 +27,7 @@ pub enum Code {
     UnreadableRecords,
     AfterBootstrap,
     FailedBaseline,
+    ShortBaseline,
     FewRuns,
     /// Written by a later release.
     #[serde(other)]
@@ -56,6 +57,7 @@ impl Warning {
             Code::UnreadableRecords => "unreadable-records",
             Code::AfterBootstrap => "after-bootstrap",
             Code::FailedBaseline => "failed-baseline",
+            Code::ShortBaseline => "short-baseline",
             Code::FewRuns => "few-runs",
             Code::Other => "other",
         }

@@ -25,6 +25,10 @@ pub fn from_str<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
     options.with_snippet = false;
     serde_saphyr::from_str_with_options(text, options).map_err(|error| {
         let message = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
+        let message = message
+            .replace("expected sequence start", "expected a list, such as `[a, b]`,")
+            .replace("expected mapping start", "expected keys with values")
+            .replace("total_replayed_events=", "its aliases repeat more values than the limit: ");
         match nearest_name(&error) {
             Some(name) => Error(format!("{message}; did you mean `{name}`?")),
             None => Error(message),

@@ -12,14 +12,21 @@ use crate::time::Micros;
 
 #[derive(Debug, Default)]
 pub struct History {
-    /// Milestones that a run may lack, and why.
-    pub optional: HashMap<Identity, Text>,
+    pub optional: HashMap<Identity, Optional>,
     pub durations: HashMap<Text, Spread>,
     /// Of the time from each component's first milestone to its last.
     pub spans: HashMap<Text, Spread>,
     pub overall: Option<Spread>,
     /// The complaints that are normal during each component.
     pub complaints: HashMap<Text, HashSet<Text>>,
+}
+
+/// A milestone that a run may lack.
+#[derive(Debug)]
+pub struct Optional {
+    pub reason: Text,
+    /// Only logs that stop short of it lack it, which does not excuse a run that goes past it.
+    pub is_outside_only: bool,
 }
 
 /// How the runs scatter, as differences from the timeline that stands for them.

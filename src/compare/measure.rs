@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::pair::{Pair, Side};
 use crate::text::Text;
 use crate::time::Micros;
+use crate::timeline::Milestone;
 use crate::timeline::chain::Charge;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
@@ -57,6 +58,7 @@ pub fn timings<'a>(pair: &Pair<'a>) -> Timings<'a> {
 fn inferred<'a>(pair: &Pair<'a>) -> Timings<'a> {
     let own = [pair.baseline.timed.charges(), pair.candidate.timed.charges()];
     let shared = [pair.baseline.shared.charges(), pair.candidate.shared.charges()];
+    let rare = rare_time(&pair.candidate);
     let timing = |name: &'a Text| {
         let (own, shared) =
             (own.each_ref().map(|run| run[name]), shared.each_ref().map(|run| run[name]));
@@ -68,13 +70,14 @@ fn inferred<'a>(pair: &Pair<'a>) -> Timings<'a> {
         let ends_one_log = (own[0].end == own[0].span.to) != (own[1].end == own[1].span.to);
         let is_partial = is_open(own) || (ends_one_log && ends_with(pair, name));
         let within = of(shared, |charge| charge.within);
+        let total = of(shared, |charge| charge.total);
+        let total = Measure::new(
+            total.baseline,
+            total.candidate - rare.get(name).copied().unwrap_or_default(),
+        );
         let timing = Timing {
             duration: if is_partial { within } else { of(own, |charge| charge.total) },
-            shared: if is_partial || is_open(shared) {
-                within
-            } else {
-                of(shared, |charge| charge.total)
-            },
+            shared: if is_partial || is_open(shared) { within } else { total },
             span: of(shared, |charge| charge.span.length()),
             is_partial,
         };
@@ -83,6 +86,21 @@ fn inferred<'a>(pair: &Pair<'a>) -> Timings<'a> {
         is_known.then_some((name, timing))
     };
     shared[1].keys().copied().filter_map(timing).collect()
+}
+
+/// The time of components that few baselines have, by the shared component that they follow.
+pub fn rare_time<'a>(side: &Side<'a>) -> IndexMap<&'a Text, Micros> {
+    let end = side.shared.0.last().map_or(Micros::ZERO, |point| point.at);
+    let mut found: IndexMap<_, Micros> = IndexMap::new();
+    let mut owner = None;
+    for (point, gap) in side.timed.gaps().take_while(|(_, gap)| gap.to <= end) {
+        match owner {
+            Some(owner) if point.tag.is_rare => *found.entry(owner).or_default() += gap.length(),
+            _ if point.tag.twin.is_some() && !point.tag.is_rare => owner = Some(point.component),
+            _ => {}
+        }
+    }
+    found
 }
 
 fn ends_with(pair: &Pair<'_>, name: &Text) -> bool {
@@ -108,7 +126,7 @@ fn measured<'a>(pair: &Pair<'a>) -> Timings<'a> {
     for timeline in [pair.baseline.timeline, pair.candidate.timeline] {
         let failed = timeline.milestones.iter().filter(|milestone| milestone.seen.failed);
         let last = timeline.milestones.last().filter(|_| timeline.run.unfinished);
-        broken_off.extend(failed.chain(last).map(crate::timeline::Milestone::component));
+        broken_off.extend(failed.chain(last).map(Milestone::component));
     }
     let old = took(&pair.baseline);
     let timing = |(name, (candidate, calls)): (&'a Text, (Micros, u64))| {

@@ -18,7 +18,7 @@ mod tolerance;
 use std::collections::BTreeSet;
 
 pub use self::finding::{Change, Detail, Direction, Finding, FindingKind, Step};
-pub use self::history::{History, Spread, Usual};
+pub use self::history::{History, Optional, Spread, Usual};
 pub use self::ledger::{Entry, Ledger};
 pub use self::measure::{Measure, Timings, timings};
 pub use self::order::MOVE;

@@ -36,6 +36,8 @@ pub struct Tag<'a> {
     /// The same milestone's index in the other run's `judged`.
     pub twin: Option<usize>,
     pub may_be_headless: bool,
+    /// Few baselines have its component, so there is nothing to hold its time against.
+    pub is_rare: bool,
 }
 
 pub type Point<'a> = chain::Point<'a, Tag<'a>>;
@@ -131,7 +133,7 @@ impl<'a> Side<'a> {
         }
         let judged = Chain(points);
         let timed = judged.filtered(|point| point.tag.role == Role::Timed);
-        let shared = timed.filtered(|point| point.tag.twin.is_some());
+        let shared = timed.filtered(|point| point.tag.twin.is_some() && !point.tag.is_rare);
         Self { timeline, judged, timed, shared }
     }
 
@@ -148,7 +150,7 @@ fn judged<'a>(
     tolerance: &Tolerance,
 ) -> Vec<Point<'a>> {
     let point = |milestone: &'a Milestone| {
-        let Milestone { seen, identity, assigned, is_late } = milestone;
+        let Milestone { seen, identity, assigned, is_late, is_rare } = milestone;
         let counts = by_first_use
             && seen.kind == Kind::FirstUse
             && catalogue::is_add_on(assigned)
@@ -157,7 +159,7 @@ fn judged<'a>(
         // An ignored component keeps its milestones, or its time would become its neighbour's.
         let is_ignored =
             || tolerance.ignores(&seen.name) && !tolerance.ignores(&assigned.component);
-        let tag = Tag { identity, role, twin: None, may_be_headless: false };
+        let tag = Tag { identity, role, twin: None, may_be_headless: false, is_rare: *is_rare };
         (role > Role::Info && kinds.contains(&seen.kind) && !is_ignored()).then_some((
             seen,
             &assigned.component,
@@ -189,9 +191,12 @@ fn link<'a, K: Hash + Eq>(
         unique(old).into_iter().filter_map(|(key, index)| index.zip(*in_new.get(&key)?)).collect();
     links.sort_unstable();
     for &(i, j) in &links {
-        let role = old[i].tag.role.min(new[j].tag.role);
-        (old[i].tag.twin, old[i].tag.role) = (Some(j), role);
-        (new[j].tag.twin, new[j].tag.role) = (Some(i), role);
+        let (first, second) = (&mut old[i].tag, &mut new[j].tag);
+        (first.twin, second.twin, second.is_rare) = (Some(j), Some(i), first.is_rare);
+        if !first.is_rare {
+            first.role = first.role.min(second.role);
+            second.role = first.role;
+        }
         // A guessed name depends on the rest of its run, and must not differ between the two.
         new[j].component = old[i].component;
     }

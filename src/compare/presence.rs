@@ -121,7 +121,9 @@ fn headless(point: &Point<'_>) -> Option<Text> {
 
 fn doubt(absence: &Absence<'_>, history: &History) -> Option<Text> {
     let later = || "it is created in its own time, and may have come after the log's end".into();
-    (history.optional.get(absence.point.tag.identity).cloned())
+    let optional = history.optional.get(absence.point.tag.identity);
+    (optional.filter(|optional| !(optional.is_outside_only && absence.stretch == Stretch::Inside)))
+        .map(|optional| optional.reason.clone())
         .or_else(|| headless(absence.point))
         .or_else(|| absence.may_come_later.then(later))
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::measure::{self, Timings};
 use super::pair::{Pair, Side};
-use super::{Finding, FindingKind, History, Spread, Usual};
+use super::{Finding, FindingKind, History, Measure, Spread, Usual};
 use crate::catalogue::Role;
 use crate::text::Text;
 use crate::time::Micros;
@@ -71,7 +71,11 @@ pub fn align(
         names.flat_map(|name| name.into_iter().chain(lost.remove(&name).unwrap_or_default()));
 
     let row = |name: &Text| {
-        let timing = timings.get(name);
+        // A last component that is one burst of Services has nothing to measure.
+        let is_instant =
+            |measure: Measure| measure.baseline.max(measure.candidate) < Micros::seconds(1);
+        let timing =
+            timings.get(name).filter(|timing| !(timing.is_partial && is_instant(timing.duration)));
         let partial = timing.is_some_and(|timing| timing.is_partial);
         let spread = if partial { &history.spans } else { &history.durations }.get(name);
         let measure = timing.map(|timing| Spread::centred(spread, timing.duration));

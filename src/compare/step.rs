@@ -65,21 +65,26 @@ impl<'a> Explainer<'a> {
         }
     }
 
-    /// The other components whose new milestones lie in this one's shared gaps.
-    pub fn newcomers(&self, name: &Text, scope: Scope) -> IndexSet<Text> {
+    /// The other components whose milestones lie in the time that `scope` gives to this one.
+    pub fn inside(&self, name: &Text, scope: Scope) -> IndexSet<Text> {
         let [timed, shared] = &self.views;
+        let own = shared.own(name);
+        let stretches: Vec<_> = match (scope, own) {
+            _ if self.pair.is_measured() => Vec::new(),
+            (Scope::Shared, _) => own.iter().map(|&index| (index, index + 1)).collect(),
+            (Scope::Own, [first, .., last]) => vec![(*first, *last)],
+            _ => Vec::new(),
+        };
         let mut found = IndexSet::new();
-        for &index in
-            shared.own(name).iter().filter(|_| scope == Scope::Shared && !self.pair.is_measured())
-        {
-            let [from, to, ..] = &shared.candidate[index..] else { continue };
-            let inside =
+        for (from, to) in stretches {
+            let (from, Some(to)) = (&shared.candidate[from], shared.candidate.get(to)) else {
+                continue;
+            };
+            let after =
                 &timed.candidate[timed.candidate.partition_point(|point| point.at <= from.at)..];
-            let others = inside
-                .iter()
-                .take_while(|point| point.at < to.at)
-                .filter(|point| point.component != name);
-            found.extend(others.map(|point| point.component.clone()));
+            let inside =
+                after.iter().take_while(|point| point.at < to.at).map(|point| point.component);
+            found.extend(inside.filter(|other| *other != name).cloned());
         }
         found
     }
@@ -112,13 +117,13 @@ impl<'a> Explainer<'a> {
         shared.iter().enumerate().filter_map(step).max_by_key(|step| step.measure.delta)
     }
 
-    pub fn evidence(&self, components: &[Text]) -> Vec<Group> {
+    pub fn evidence<'t>(&self, components: impl Iterator<Item = &'t Text> + Clone) -> Vec<Group> {
         let usual: HashSet<_> = components
-            .iter()
+            .clone()
             .filter_map(|name| self.history.complaints.get(name))
             .flatten()
             .collect();
-        let now = components.iter().filter_map(|name| self.evidence.get(name)).flatten();
+        let now = components.filter_map(|name| self.evidence.get(name)).flatten();
         evidence::summary(now.copied().filter(|evidence| !usual.contains(&evidence.message)))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 
-use super::measure::{Timing, Timings};
+use super::measure::{self, Timing, Timings};
 use super::pair::Pair;
 use super::step::Explainer;
 use super::{Change, Detail, Finding, FindingKind, History, Measure, Spread};
@@ -40,7 +40,7 @@ pub fn judge(
     let explainer = LazyCell::new(|| Explainer::new(pair, history));
     let mut findings = Vec::new();
     let mut quiet = Vec::new();
-    let mut explained = Micros::ZERO;
+    let mut explained = measure::rare_time(&pair.candidate).into_values().sum::<Micros>();
     for (&name, timing) in timings {
         let spread = if timing.is_partial { &history.spans } else { &history.durations }.get(name);
         let verdict = verdict(pair, name, timing, [spread, history.spans.get(name)], is_parallel);
@@ -55,7 +55,12 @@ pub fn judge(
         }
         findings.extend(verdict.map(|verdict| finding(name, &verdict, &explainer)));
     }
-    findings.retain(|finding| !finding.components.iter().any(|name| pair.tolerance.ignores(name)));
+    findings.retain(|finding| !pair.tolerance.ignores(&finding.components[0]));
+    for finding in &mut findings {
+        if let Some(ignored) = finding.components.iter().find(|name| pair.tolerance.ignores(name)) {
+            finding.reason = Some(format!("the time may be {ignored}'s, which is ignored").into());
+        }
+    }
     let rest = if is_parallel {
         Measure::new(total.baseline, total.candidate - explained)
     } else {
@@ -119,9 +124,10 @@ fn finding<'a>(
     let mut components = vec![name.clone()];
     let kind = if measure.delta > Micros::ZERO { FindingKind::Slower } else { FindingKind::Faster };
     if kind == FindingKind::Slower {
-        components.extend(explainer.newcomers(name, scope));
+        let inside = explainer.inside(name, scope);
         change.step = explainer.step(name, scope);
-        change.evidence = explainer.evidence(&components);
+        change.evidence = explainer.evidence([name].into_iter().chain(&inside));
+        components.extend(inside.into_iter().filter(|_| scope == Scope::Shared));
     }
     Finding {
         reason: doubt.map(Text::from),

@@ -38,7 +38,7 @@ pub struct Tolerance {
     pub components: BTreeMap<Text, Thresholds>,
     /// Components and milestones.
     pub ignored: Vec<Glob>,
-    /// Components of which a change is expected.
+    /// Components whose time is expected to change.
     pub expected: Vec<Glob>,
 }
 

@@ -7,18 +7,20 @@ mod consensus;
 mod moves;
 mod noise;
 mod shift;
+mod track;
 
 use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use self::consensus::Quorum;
+use self::consensus::{Consensus, Quorum};
 use self::noise::Samples;
 pub use self::shift::Shift;
-use crate::compare::{self, Comparison, History, Pair, Timings, Tolerance};
+use crate::compare::{self, Comparison, Finding, FindingKind, History, Pair, Timings, Tolerance};
 use crate::error::Error;
 use crate::text::{Text, counted};
+use crate::time::Micros;
 use crate::timeline::{Timeline, evidence};
 use crate::warning::{Code, Warning};
 
@@ -31,16 +33,29 @@ pub fn against_baselines(
     candidate: &Timeline,
     tolerance: &Tolerance,
 ) -> Result<(Timeline, Comparison), Error> {
-    let (reference, mut history) = match baselines {
-        [only] => (only.clone(), History::default()),
+    let (reference, mut history, short) = match baselines {
+        [only] => (only.clone(), History::default(), Vec::new()),
         _ => Study::of(baselines, Quorum::All, tolerance)
-            .map(|study| (study.consensus, study.history))?,
+            .map(|study| (study.consensus, study.history, study.short))?,
     };
     history.complaints = usual_complaints(baselines);
     let mut comparison = compare::compare(&pair(&reference, candidate, tolerance)?, &history);
     if baselines.len() > 1 {
+        let judge =
+            |run| pair(&reference, run, tolerance).map(|pair| compare::compare(&pair, &history));
+        if comparison.findings.iter().any(|finding| growth(finding).is_some()) {
+            for baseline in baselines {
+                drop_matched(&mut comparison.findings, &judge(baseline)?.findings);
+            }
+        }
         moves::doubt(&mut comparison.findings, baselines, Quorum::All);
         comparison.warnings.extend(too_few(baselines.len(), "baseline"));
+    }
+    for index in short {
+        let message = "this baseline ends before the others, so a run that stops after it passes";
+        comparison
+            .warnings
+            .push(Warning::new(Code::ShortBaseline, message).about(baselines[index].label()));
     }
     for baseline in baselines {
         if let Some(task) = baseline.milestones.iter().find(|milestone| milestone.seen.failed) {
@@ -54,6 +69,20 @@ pub fn against_baselines(
     Ok((reference, comparison))
 }
 
+fn growth(finding: &Finding) -> Option<((FindingKind, Option<&Text>), Micros)> {
+    let delta = finding.change()?.measure.delta;
+    (delta > Micros::ZERO).then_some(((finding.kind, finding.components.first()), delta))
+}
+
+/// A spread holds one measure of each baseline, and drift or a newcomer is judged by others. So
+/// this makes sure of the rule: what a baseline does as badly is no finding.
+fn drop_matched(findings: &mut Vec<Finding>, of_baseline: &[Finding]) {
+    let matched: HashMap<_, _> = of_baseline.iter().filter_map(growth).collect();
+    findings.retain(|finding| {
+        growth(finding).is_none_or(|(key, delta)| matched.get(&key) < Some(&delta))
+    });
+}
+
 /// Each run of a set, judged against the whole.
 pub struct Survey {
     pub consensus: Timeline,
@@ -63,7 +92,7 @@ pub struct Survey {
 }
 
 pub fn against_each_other(runs: &[Timeline], tolerance: &Tolerance) -> Result<Survey, Error> {
-    let Study { consensus, mut history, durations } = Study::of(runs, Quorum::Most, tolerance)?;
+    let Study { consensus, mut history, durations, .. } = Study::of(runs, Quorum::Most, tolerance)?;
     history.complaints = usual_complaints(runs);
     let judge =
         |run| pair(&consensus, run, tolerance).map(|pair| compare::compare(&pair, &history));
@@ -96,11 +125,12 @@ struct Study {
     consensus: Timeline,
     history: History,
     durations: IndexMap<Text, Samples>,
+    short: Vec<usize>,
 }
 
 impl Study {
     fn of(runs: &[Timeline], quorum: Quorum, tolerance: &Tolerance) -> Result<Self, Error> {
-        let (consensus, optional) = consensus::build(runs, quorum);
+        let Consensus { timeline: consensus, optional, short } = consensus::build(runs, quorum);
         let measure = |run| pair(&consensus, run, tolerance).map(|pair| compare::timings(&pair));
         let measured: Vec<Result<Timings<'_>, _>> = runs.par_iter().map(measure).collect();
 
@@ -118,15 +148,14 @@ impl Study {
             let plain = timings.iter().filter(|(name, _)| !tolerance.has_own_rule(name));
             overall.push(run, compare::Measure::sum(plain.map(|(_, timing)| timing.cautious())));
         }
-        let is_bound = quorum == Quorum::All;
         let history = History {
             optional,
-            durations: noise::spreads(&durations, is_bound),
-            spans: noise::spreads(&spans, is_bound),
-            overall: Some(noise::spread_alone(&overall, is_bound)),
+            durations: noise::spreads(&durations, quorum),
+            spans: noise::spreads(&spans, quorum),
+            overall: Some(noise::spread_alone(&overall, quorum)),
             complaints: HashMap::new(),
         };
-        Ok(Self { consensus, history, durations })
+        Ok(Self { consensus, history, durations, short })
     }
 }
 

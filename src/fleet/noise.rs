@@ -5,11 +5,12 @@ use std::collections::HashMap;
 use indexmap::IndexMap;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
+use super::consensus::Quorum;
 use crate::compare::{Measure, Spread};
 use crate::text::Text;
 use crate::time::Micros;
 
-/// The chance of a false alarm that one run is allowed, over all of its components.
+/// The chance of a false alarm that one verdict is allowed, over all that it tests.
 const ALARM_RATE: f64 = 0.05;
 /// How many runs the other components' noise counts for.
 const BORROWED_RUNS: f64 = 4.0;
@@ -70,7 +71,12 @@ pub fn critical_value(freedom: f64, tests: usize) -> f64 {
     distribution.inverse_cdf(1.0 - ALARM_RATE / tests.max(1) as f64)
 }
 
-pub fn spreads(components: &IndexMap<Text, Samples>, is_bound: bool) -> HashMap<Text, Spread> {
+/// A diff judges one run, and a matrix all of them.
+fn judged_runs(samples: &Samples, quorum: Quorum) -> usize {
+    if quorum == Quorum::All { 1 } else { samples.deltas.len() }
+}
+
+pub fn spreads(components: &IndexMap<Text, Samples>, quorum: Quorum) -> HashMap<Text, Spread> {
     let mut shares: Vec<_> = (components.values())
         .filter(|samples| samples.typical() >= Micros::seconds(1))
         .map(|samples| deviation(&samples.deltas, Micros::ZERO).share_of(samples.typical()))
@@ -81,20 +87,24 @@ pub fn spreads(components: &IndexMap<Text, Samples>, is_bound: bool) -> HashMap<
     let mut critical = HashMap::new();
     let mut spread = |samples: &Samples| {
         let freedom = samples.deltas.len() - 1;
-        let critical = *critical
-            .entry(freedom)
-            .or_insert_with(|| critical_value(freedom as f64 + BORROWED_RUNS, components.len()));
-        spread(samples, samples.typical().scaled(usual_share), critical, is_bound)
+        let critical = *critical.entry(freedom).or_insert_with(|| {
+            critical_value(
+                freedom as f64 + BORROWED_RUNS,
+                components.len() * judged_runs(samples, quorum),
+            )
+        });
+        spread(samples, samples.typical().scaled(usual_share), critical, quorum)
     };
     components.iter().map(|(name, samples)| (name.clone(), spread(samples))).collect()
 }
 
 /// The spread of a quantity that has no peers to borrow from.
-pub fn spread_alone(samples: &Samples, is_bound: bool) -> Spread {
-    spread(samples, Micros::ZERO, critical_value(samples.deltas.len() as f64 - 1.0, 1), is_bound)
+pub fn spread_alone(samples: &Samples, quorum: Quorum) -> Spread {
+    let critical = critical_value(samples.deltas.len() as f64 - 1.0, judged_runs(samples, quorum));
+    spread(samples, Micros::ZERO, critical, quorum)
 }
 
-fn spread(samples: &Samples, expected: Micros, critical: f64, is_bound: bool) -> Spread {
+fn spread(samples: &Samples, expected: Micros, critical: f64, quorum: Quorum) -> Spread {
     let runs = samples.deltas.len();
     let deviation = deviation(&samples.deltas, expected);
     // A few runs often look steadier than they are. A noisy component keeps its own figure.
@@ -111,6 +121,6 @@ fn spread(samples: &Samples, expected: Micros, critical: f64, is_bound: bool) ->
         least: samples.deltas.iter().copied().min().unwrap_or_default(),
         most: samples.deltas.iter().copied().max().unwrap_or_default(),
         noise: if runs < LEAST_RUNS { Micros::ZERO } else { noise },
-        is_bound,
+        is_bound: quorum == Quorum::All,
     }
 }

@@ -2,9 +2,10 @@
 //! control plane.
 
 use super::select::Located;
+use crate::limits;
 use crate::sighting::{Complaint, Evidence, Kind, Sighting};
 use crate::source::{Life, Part, Source, Start, TooManyMilestones};
-use crate::text::counted;
+use crate::text::{Text, counted};
 use crate::time::Micros;
 use crate::timeline::Run;
 use crate::warning::{Code, Warning};
@@ -83,7 +84,7 @@ pub fn facts(mut parts: Vec<Located>) -> Result<(Run, Vec<Sighting>), TooManyMil
         || whole.sightings.values().any(|sighting| &*sighting.name == "default/kubernetes");
     let warnings = warnings(&whole, &restarts, from_start);
     let mut evidence = whole.evidence;
-    evidence.extend(restarts.into_iter().take(crate::limits::EVIDENCE).map(
+    evidence.extend(restarts.into_iter().take(limits::EVIDENCE).map(
         |Start { at, place, .. }| {
             let message = "kube-apiserver restarted".into();
             Evidence { kind: Complaint::Restart, message, count: 1, at, until: at, place }
@@ -91,7 +92,7 @@ pub fn facts(mut parts: Vec<Located>) -> Result<(Run, Vec<Sighting>), TooManyMil
     ));
     evidence.sort_by_key(|evidence| evidence.at);
     let run = Run {
-        label: crate::text::Text::default(),
+        label: Text::default(),
         kubernetes: whole.version,
         source: whole.source,
         kinds: whole.kinds,
@@ -137,11 +138,13 @@ fn warnings(whole: &Part, restarts: &[Start], from_start: bool) -> Vec<Warning> 
         warn(Code::NoStart, message.into());
     }
     if let Some(first) = restarts.first() {
-        let (times, at, place) = (counted(restarts.len(), "time"), first.at, &first.place);
-        warn(
-            Code::Restarted,
-            format!("the API server restarted {times}, first after {at} ({place})"),
-        );
+        let times = if restarts.len() > 1 {
+            format!(" {} times, first", restarts.len())
+        } else {
+            String::new()
+        };
+        let (at, place) = (first.at, &first.place);
+        warn(Code::Restarted, format!("the API server restarted{times} after {at} ({place})"));
     }
     let last_sighting = whole.sightings.values().map(|sighting| sighting.at).max();
     match &whole.jump {

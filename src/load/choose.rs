@@ -1,15 +1,17 @@
 //! Which of an input's sources and runs is meant, or why none will do.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use super::assemble;
 use super::scan::Scan;
 use super::select::{self, Located};
+use crate::catalogue::{Catalogue, Role};
 use crate::input;
 use crate::sighting::{Kind, Sighting};
 use crate::source::{Source, TooManyMilestones};
 use crate::text::{Text, counted};
+use crate::time::Interval;
 use crate::timeline::Run;
 
 const LISTED_RUNS: usize = 40;
@@ -79,10 +81,28 @@ impl Holdings {
         self.number.map_or(count == 1, |number| (1..=count).contains(&number))
     }
 
+    /// The sources in order of preference. One that lacks its start, or shows a small corner of
+    /// what another does, such as a helper playbook's log, comes last.
+    fn preferred(&self) -> Vec<(bool, Source)> {
+        let usable = self.runs.iter().filter(|(source, _)| self.can_give(**source));
+        let facts: Vec<_> =
+            usable.map(|(source, runs)| (*source, &runs[self.number.unwrap_or(1) - 1])).collect();
+        let breadths: Vec<_> = facts
+            .iter()
+            .map(|(_, (_, seen))| if facts.len() > 1 { breadth(seen) } else { 0 })
+            .collect();
+        let widest = breadths.iter().copied().max().unwrap_or(0);
+        let rank = |((source, (run, _)), breadth): (&(Source, &Facts), &usize)| {
+            (!run.from_start || breadth * 3 < widest || *source == Source::Patterns, *source)
+        };
+        let mut ranked: Vec<_> = facts.iter().zip(&breadths).map(rank).collect();
+        ranked.sort_unstable();
+        ranked
+    }
+
     pub fn pick(mut self, wanted: Option<Source>) -> Result<Facts, Problem> {
         let held: Vec<_> = self.runs.keys().copied().collect();
-        let source =
-            wanted.or_else(|| held.iter().copied().find(|&s| self.can_give(s))).unwrap_or(held[0]);
+        let source = wanted.or_else(|| Some(self.preferred().first()?.1)).unwrap_or(held[0]);
         let is_clear = self.can_give(source);
         let Some(mut runs) = self.runs.remove(&source) else {
             let held = held.iter().map(Source::to_string).collect::<Vec<_>>().join(" and ");
@@ -102,7 +122,16 @@ impl Holdings {
 pub fn shared_source(inputs: &[Holdings]) -> Option<Source> {
     // Patterns match beside any source, and would hide two sources that can be compared.
     let built_in = Source::ALL.iter().copied().filter(|&source| source != Source::Patterns);
-    built_in.into_iter().find(|&source| inputs.iter().all(|input| input.can_give(source)))
+    let shared = built_in.filter(|&source| inputs.iter().all(|input| input.can_give(source)));
+    let poor: BTreeSet<_> =
+        inputs.iter().flat_map(Holdings::preferred).filter(|(is_poor, _)| *is_poor).collect();
+    shared.min_by_key(|&source| poor.contains(&(true, source)))
+}
+
+/// How many components a source shows.
+fn breadth(sightings: &[Sighting]) -> usize {
+    let assigned = Catalogue(&[]).assign(sightings).into_iter().filter(|own| own.role > Role::Info);
+    assigned.map(|own| own.component).collect::<BTreeSet<_>>().len()
 }
 
 /// Gives custom milestones to the latest run that had begun by their time.
@@ -113,7 +142,7 @@ fn add_custom(runs: &mut [Vec<Located>], custom: &Located) {
     let mut custom = custom.clone();
     // The rest of its file may belong to other runs.
     if let Some(first) = first {
-        custom.part.span = crate::time::Interval::at(first);
+        custom.part.span = Interval::at(first);
         custom.part.sightings.values().for_each(|sighting| custom.part.span.include(sighting.at));
         custom.part.jump = None;
     }

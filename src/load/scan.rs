@@ -83,7 +83,8 @@ impl<'a> Scan<'a> {
     }
 }
 
-/// Zeros at the very beginning are what `copytruncate` leaves in a log.
+/// Rotation and crashes leave zeros in a log too, but only between whole stretches of text.
 fn is_binary(head: &[u8]) -> bool {
-    head.iter().take(512).skip_while(|&&b| b == 0).any(|&b| b == 0)
+    let first = head.split(|&b| b == 0).find(|stretch| !stretch.is_empty()).unwrap_or_default();
+    head.contains(&0) && (first.len() < 32 || first.iter().any(|&b| b < b'\t'))
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::scan::Log;
 use crate::generated;
 use crate::log::Calendar;
-use crate::sighting::Kind;
+use crate::sighting::{Kind, Sighting};
 use crate::source::{Part, Source, Trust};
 use crate::text::Text;
 
@@ -27,11 +27,18 @@ pub fn by_source(logs: Vec<Log>) -> BTreeMap<Source, Vec<Located>> {
     let ours = logs.iter().filter(|log| log.parts.iter().any(|part| part.trust > Trust::None));
     let near = dated.unwrap_or_else(|| Calendar::stand_in(ours.map(|log| &log.calendar)));
 
+    // A file with times of day only goes to the day on which the others begin.
+    let begins = |log: &Log| {
+        let first = log.parts.iter().find(|part| part.trust > Trust::None && !part.has_year)?;
+        log.calendar.has_dates().then(|| first.span.from + log.calendar.shift(near))
+    };
+    let begin = logs.iter().filter_map(begins).chain(dated).min().unwrap_or(near);
+
     let mut sources: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for Log { name, calendar, parts } in logs {
         for mut part in parts {
             if !part.has_year {
-                part.shift(calendar.shift(near));
+                part.shift(calendar.shift(if calendar.has_dates() { near } else { begin }));
             }
             let writer = format!("{} {}", series(&name), part.origin);
             sources.entry(part.source).or_default().push(Located {
@@ -84,7 +91,7 @@ fn keep_trusted(parts: &mut Vec<Located>) {
 /// Bundles hold one log several times: behind a link, beside its compressed twin, taken twice.
 fn drop_copies(parts: &mut Vec<Located>) {
     let covers = |whole: &Part, copy: &Part| {
-        let has = |(identity, own): (_, &crate::sighting::Sighting)| {
+        let has = |(identity, own): (_, &Sighting)| {
             whole.sightings.get(identity).is_some_and(|other| other.at == own.at)
         };
         whole.span.from == copy.span.from

@@ -42,6 +42,8 @@ fn nearest(date: MonthDay, near: NaiveDate) -> NaiveDate {
 #[derive(Clone, Debug, Default)]
 pub struct Calendar {
     first: Option<(MonthDay, Micros)>,
+    /// The first stamp that has no date at all.
+    first_time_of_day: Option<Micros>,
     latest: Option<(MonthDay, Micros)>,
     year: i64,
     leap_years: Vec<i64>,
@@ -88,8 +90,14 @@ impl Calendar {
     pub fn shift(&self, near: Micros) -> Micros {
         match (self.first, DateTime::from_timestamp_micros(near.0)) {
             (Some((date, own)), Some(near)) => midnight(nearest(date, near.date_naive())) - own,
-            _ => Micros::ZERO,
+            _ => self.first_time_of_day.map_or(Micros::ZERO, |time| {
+                Micros::seconds(((near - time).share_of(Micros::DAY).round() as i64) * 86_400)
+            }),
         }
+    }
+
+    pub fn has_dates(&self) -> bool {
+        self.first.is_some()
     }
 }
 
@@ -118,6 +126,7 @@ impl Clock {
             Date::Full(_) => return dated(stamp).expect("the date is full"),
             Date::Yearless(date) => self.calendar.midnight(date) + stamp.time,
             Date::Unknown => {
+                self.calendar.first_time_of_day.get_or_insert(stamp.time);
                 let today = Micros(self.dateless.0 - self.dateless.0 % Micros::DAY.0) + stamp.time;
                 let past_midnight = self.dateless - today > Micros::DAY.scaled(0.5);
                 self.dateless = if past_midnight { today + Micros::DAY } else { today };

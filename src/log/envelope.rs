@@ -6,7 +6,7 @@ use std::io;
 use std::mem;
 
 use super::json::{self, Object};
-use super::lines::Line;
+use super::lines::{self, Line};
 use super::prefix::{self, Field};
 use super::records::{Context, Records};
 use super::{Calendar, Form, Sink, TooLong, klog};
@@ -23,8 +23,6 @@ pub struct Envelopes<'s, S> {
     origin: Vec<u8>,
     title_bytes: usize,
     unfinished: Vec<Unfinished>,
-    /// Some shippers use Docker's keys but drop the newline that marks a line's last piece.
-    keeps_newlines: bool,
     scratch: Vec<u8>,
 }
 
@@ -42,7 +40,6 @@ impl<'s, S: Sink> Envelopes<'s, S> {
             origin: Vec::new(),
             title_bytes: 0,
             unfinished: Vec::new(),
-            keeps_newlines: false,
             scratch: Vec::new(),
         }
     }
@@ -51,8 +48,8 @@ impl<'s, S: Sink> Envelopes<'s, S> {
     pub fn open(&mut self, line: &Line<'_>) -> io::Result<()> {
         self.origin.truncate(self.title_bytes);
         let context = Context::at(line.position);
-        if line.may_be_coloured {
-            return self.peel_coloured(line.text, context);
+        if line.may_be_styled {
+            return self.peel_styled(line.text, context);
         }
         match klog::header(line.text) {
             Some(header) => self.records.klog(b"", header, line.text, &context, &self.origin),
@@ -67,11 +64,11 @@ impl<'s, S: Sink> Envelopes<'s, S> {
         self.records.finish()
     }
 
-    fn peel_coloured(&mut self, text: &[u8], context: Context) -> io::Result<()> {
-        if memchr::memchr(0x1b, text).is_none() {
+    fn peel_styled(&mut self, text: &[u8], context: Context) -> io::Result<()> {
+        if !lines::may_be_styled(text) {
             return self.peel(text, context);
         }
-        self.peel(&anstream::adapter::strip_bytes(text).into_vec(), context)
+        self.peel(&lines::unstyled(text), context)
     }
 
     fn peel(&mut self, whole: &[u8], mut context: Context) -> io::Result<()> {
@@ -114,8 +111,12 @@ impl<'s, S: Sink> Envelopes<'s, S> {
         let outer_bytes = self.origin.len();
         if let Some(start) = memchr::memchr(b'{', text).filter(|_| context.layers < LAYERS) {
             let (lead, object) = text.split_at(start);
-            if lead.trim_ascii().is_empty() || prefix::names_pod(lead) {
-                prefix::name_writer(&mut self.origin, lead);
+            let is_pod = prefix::names_pod(lead);
+            if lead.trim_ascii().is_empty()
+                || is_pod
+                || (json::is_familiar(object) && !lead.contains(&b'"'))
+            {
+                prefix::name_writer(&mut self.origin, if is_pod { lead } else { b"" });
                 if self.object(object, context)? {
                     return Ok(());
                 }
@@ -155,7 +156,9 @@ impl<'s, S: Sink> Envelopes<'s, S> {
         } else if let Some(payload) = object.payload() {
             object.name_writer(&mut self.origin);
             match object.docker_stream() {
-                Some(is_stderr) => self.join_docker(&payload, is_stderr, context)?,
+                Some(is_stderr) => {
+                    self.join(&payload, is_stderr, payload.ends_with(b"\n"), context)?
+                }
                 None => self.payload(&payload, context)?,
             }
         } else {
@@ -172,22 +175,10 @@ impl<'s, S: Sink> Envelopes<'s, S> {
             from = end + 1;
             if !line.is_empty() {
                 self.origin.truncate(outer.max(self.title_bytes));
-                self.peel_coloured(line.strip_suffix(b"\r").unwrap_or(line), context)?;
+                self.peel_styled(line.strip_suffix(b"\r").unwrap_or(line), context)?;
             }
         }
         Ok(())
-    }
-
-    fn join_docker(&mut self, piece: &[u8], is_stderr: bool, context: Context) -> io::Result<()> {
-        let is_last = piece.ends_with(b"\n");
-        self.keeps_newlines |= is_last;
-        if !self.keeps_newlines
-            && klog::header(piece).is_some()
-            && let Some(index) = self.waiting(is_stderr, &context)
-        {
-            self.flush(index)?;
-        }
-        self.join(piece, is_stderr, is_last, context)
     }
 
     fn waiting(&self, is_stderr: bool, context: &Context) -> Option<usize> {

@@ -13,9 +13,16 @@ use super::stamp::Stamp;
 static STAGE_TIME: LazyLock<Finder<'static>> =
     LazyLock::new(|| Finder::new("\"stageTimestamp\":\""));
 
+const AUDIT_EVENT: &[u8] = b"{\"kind\":\"Event\"";
+
+/// Whether the text begins as an audit event, a server's record or Docker's envelope does.
+pub fn is_familiar(text: &[u8]) -> bool {
+    [AUDIT_EVENT, b"{\"ts\":", b"{\"log\":"].iter().any(|opening| text.starts_with(opening))
+}
+
 /// The time of an audit event as the server writes it, whose bodies may take megabytes.
 pub fn audit_stamp(line: &[u8]) -> Option<Stamp> {
-    line.starts_with(b"{\"kind\":\"Event\"").then_some(())?;
+    line.starts_with(AUDIT_EVENT).then_some(())?;
     let key = STAGE_TIME.find_iter(line).last()?;
     Stamp::parse(&line[key + STAGE_TIME.needle().len()..]).map(|(stamp, _)| stamp)
 }
@@ -67,7 +74,7 @@ impl<'a> Object<'a> {
                 b"caller" => &mut object.caller,
                 b"v" => &mut object.verbosity,
                 b"level" => &mut object.level,
-                b"log" | b"MESSAGE" | b"message" | b"textPayload" => &mut object.payload,
+                b"log" | b"MESSAGE" | b"message" | b"line" | b"textPayload" => &mut object.payload,
                 b"stream" => &mut object.stream,
                 b"_HOSTNAME" | b"podName" | b"logStreamName" => &mut object.writer[0],
                 b"SYSLOG_IDENTIFIER" | b"containerName" => &mut object.writer[1],

@@ -11,8 +11,8 @@ const BLOCK_BYTES: usize = 128 << 10;
 pub struct Line<'a> {
     pub text: &'a [u8],
     pub position: Position,
-    /// False if the line is known to hold no escape sequence.
-    pub may_be_coloured: bool,
+    /// False if the line is known to hold no escape sequence and no no-break space.
+    pub may_be_styled: bool,
 }
 
 /// Calls `each` for every line that is not empty. A log without newlines comes in pieces, cut
@@ -27,11 +27,11 @@ pub fn split(
     loop {
         filled += fill(text, &mut buffer[filled..])?;
         let block = &buffer[..filled];
-        let may_be_coloured = memchr::memchr(0x1b, block).is_some();
+        let may_be_styled = may_be_styled(block);
         let mut emit = |from: usize, to: usize, line| {
             let text = block[from..to].strip_suffix(b"\r").unwrap_or(&block[from..to]);
             let position = Position { line, offset: next.offset + from as u64 };
-            if text.is_empty() { Ok(()) } else { each(Line { text, position, may_be_coloured }) }
+            if text.is_empty() { Ok(()) } else { each(Line { text, position, may_be_styled }) }
         };
         let (mut used, mut line) = (0, next.line);
         for end in memchr::memchr_iter(b'\n', block) {
@@ -56,6 +56,17 @@ pub fn split(
         filled -= used;
         next = Position { line, offset: next.offset + used as u64 };
     }
+}
+
+pub fn may_be_styled(text: &[u8]) -> bool {
+    memchr::memchr2(0x1b, 0xa0, text).is_some()
+}
+
+/// Without a terminal's colours, and with plain spaces where a web page had no-break ones.
+pub fn unstyled(text: &[u8]) -> Vec<u8> {
+    let spaced = String::from_utf8_lossy(text).replace('\u{a0}', " ");
+    if spaced.contains('\x1b') { anstream::adapter::strip_str(&spaced).to_string() } else { spaced }
+        .into_bytes()
 }
 
 /// Reads until `buffer` is full or the text ends.

@@ -43,7 +43,11 @@ pub fn is_stretch(finding: &Finding) -> bool {
 }
 
 pub fn subject(finding: &Finding) -> String {
-    match finding.subjects() {
+    subject_of(finding.subjects())
+}
+
+pub fn subject_of(components: &[Text]) -> String {
+    match components {
         [] => "the whole run".into(),
         names => some_of(names, 3),
     }

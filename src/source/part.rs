@@ -1,6 +1,7 @@
 //! What one writer's records in one file say about one run.
 
 use std::collections::BTreeSet;
+use std::mem;
 
 use indexmap::IndexMap;
 use indexmap::map::Entry;
@@ -14,6 +15,12 @@ use crate::time::{Interval, Micros};
 
 /// Records from several threads reach a log out of order, but never by this much.
 const STEP_BACK: Micros = Micros::MINUTE;
+
+/// A silence of just over an hour is how the start of summer time looks.
+#[inline]
+fn may_be_summer_time(silence: Micros) -> bool {
+    (Micros::HOUR..Micros::seconds(7200)).contains(&silence)
+}
 
 #[derive(Debug, thiserror::Error)]
 #[error(
@@ -73,6 +80,7 @@ pub struct Part {
     pub unreadable: Option<(usize, Place)>,
     /// The source marks the end of a run, and this one has no such mark.
     pub unfinished: bool,
+    has_zone: bool,
     latest: Micros,
 }
 
@@ -93,6 +101,7 @@ impl Part {
             jump: None,
             unreadable: None,
             unfinished: false,
+            has_zone: first.has_zone,
             latest: first.at,
         }
     }
@@ -101,9 +110,8 @@ impl Part {
     #[inline]
     pub fn tick(&mut self, now: Moment, record: &Record<'_>) {
         let step = now.at - self.latest;
-        // A silence of just over an hour is how the start of summer time looks.
-        let skips_hour = || !now.has_zone && step < Micros::HOUR + Micros::HOUR;
-        if (step < -STEP_BACK || (step >= Micros::HOUR && skips_hour())) && self.jump.is_none() {
+        if (step < -STEP_BACK || (may_be_summer_time(step) && !now.has_zone)) && self.jump.is_none()
+        {
             self.jump = Some(Jump { by: step, at: now.at, place: record.place() });
         }
         self.latest = now.at;
@@ -116,9 +124,11 @@ impl Part {
         self.kinds.insert(sighting.kind);
         match self.sightings.entry(sighting.identity()) {
             Entry::Occupied(mut known) => {
-                if sighting.at < known.get().at {
-                    known.insert(sighting);
-                }
+                let known = known.get_mut();
+                let later =
+                    if sighting.at < known.at { mem::replace(known, sighting) } else { sighting };
+                // A release may begin in one file or on one server, and end in another.
+                known.end = known.end.or(later.end.filter(|_| later.replayed));
                 Ok(false)
             }
             Entry::Vacant(_) if is_full => Err(TooManyMilestones),
@@ -139,6 +149,17 @@ impl Part {
 
     /// Adds another part of the same run.
     pub fn absorb(&mut self, other: Self) -> Result<()> {
+        let silence = other.span.from - self.span.to;
+        if may_be_summer_time(silence)
+            && !other.has_zone
+            && let Some((_, first)) = other.sightings.first()
+        {
+            self.jump.get_or_insert(Jump {
+                by: silence,
+                at: other.span.from,
+                place: first.place.clone(),
+            });
+        }
         self.trust = self.trust.max(other.trust);
         self.span.include(other.span.from);
         self.span.include(other.span.to);

@@ -136,7 +136,7 @@ impl<'a> Patterns<'a> {
 
     pub fn advice(&self) -> Option<&'static str> {
         self.matched_untimed.then_some(
-            "the configured patterns match, but the lines have no timestamps; \
+            "the configured patterns match, but the lines have no timestamps of a known form, such as ISO 8601; \
              add them when the log is written, for example with `ts '%FT%.T%z'`",
         )
     }

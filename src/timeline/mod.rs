@@ -44,6 +44,8 @@ pub struct Milestone {
     pub assigned: Assignment,
     /// It came after the bootstrap had ended.
     pub is_late: bool,
+    /// In a consensus: most of the runs lack its whole component.
+    pub is_rare: bool,
 }
 
 impl Milestone {
@@ -87,6 +89,7 @@ impl Timeline {
                 seen,
                 assigned,
                 is_late: false,
+                is_rare: false,
             })
             .collect();
         run.warnings.retain(|warning| warning.code != Code::AfterBootstrap);
@@ -147,7 +150,10 @@ impl Timeline {
 
 /// A bootstrap ends at the first gap that is longer than both an hour and the run so far.
 fn end_bootstrap(milestones: &mut [Milestone]) -> Option<Warning> {
-    let mut judged = milestones.iter().filter(|m| m.assigned.role > Role::Info);
+    let judged = milestones.iter().filter(|m| m.assigned.role > Role::Info);
+    // A pattern may match in a file from another day or zone, and must not start the count.
+    let start = judged.clone().position(|m| m.seen.kind != Kind::Custom);
+    let mut judged = judged.skip(start.unwrap_or(0));
     let first = judged.next()?;
     let mut latest = first.seen.end.unwrap_or(first.seen.at);
     let (next, gap) = judged.find_map(|m| {

@@ -107,7 +107,7 @@ struct Milestone {
     calls: Option<u32>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     failed: bool,
-    /// Announced by a starting server, so it existed before.
+    /// It existed before: a starting server announced it, or the log lacks its creation.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     replayed: bool,
     #[serde(skip_serializing_if = "Option::is_none")]

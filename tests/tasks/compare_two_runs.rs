@@ -186,6 +186,21 @@ fn in_a_parallel_run_a_stall_between_components_is_drift() {
 }
 
 #[test]
+fn in_a_parallel_run_evidence_covers_all_between_a_components_milestones() {
+    let at = Log::sample("parallel").when("rabbitmq-keystone");
+    let baseline = Log::sample("parallel").with_service(at + 3.0, "vault/vault");
+    let stalled =
+        baseline.clone().stalled("vault/vault", 300.0).with(at + 9.0, 'E', "e.go:1] disk full");
+    let document = json(&diff(&baseline, &stalled));
+    let failing =
+        list(&document["findings"]).iter().find(|finding| finding["fails"] == true).unwrap();
+    assert_eq!(
+        [&failing["components"][0], &failing["evidence"][0]["message"]],
+        ["keystone", "disk full"]
+    );
+}
+
+#[test]
 fn an_operators_work_is_excused_only_near_the_end_of_the_log() {
     let due = full().when("rook-ceph-rgw");
     let ending = |after| {

@@ -31,6 +31,21 @@ fn an_ignored_component_keeps_its_time_and_is_never_judged() {
 }
 
 #[test]
+fn a_stall_beside_an_ignored_newcomer_is_still_shown() {
+    let candidate = slow_glance().with_service(full().when("glance-api") + 5.0, "vault/vault");
+    assert_eq!(
+        found(&diff_with("ignore: [vault]", &full(), &candidate)),
+        ["(slower glance vault)"]
+    );
+}
+
+#[test]
+fn expecting_a_move_does_not_excuse_drift() {
+    let yaml = "expect: [{kind: moved, component: '*', reason: new order}]";
+    assert_eq!(found(&diff_with(yaml, &full(), &full().retimed(|at| at * 1.12))), ["drift"]);
+}
+
+#[test]
 fn an_ignored_milestone_leaves_the_rest_of_its_component_judged() {
     let without =
         |name| found(&diff_with("ignore: ['*/nova-metadata']", &full(), &full().without(name)));

@@ -97,6 +97,26 @@ fn what_only_some_baselines_have_is_reported_and_does_not_fail() {
 }
 
 #[test]
+fn a_short_baseline_warns_and_excuses_only_a_run_that_stops_too() {
+    let cut = |end| full().keeping(|record| record.at < end);
+    let baselines = || [full(), full(), cut(600.0), full(), full()];
+    let stopped = against(baselines(), &cut(700.0));
+    assert_eq!((stopped.passed(), codes(stopped.warnings())), (true, vec!["short-baseline"]));
+    assert_eq!(found(&against(baselines(), &full().without("nova-api"))), ["missing nova"]);
+    assert!(!against(baselines(), &cut(400.0)).passed());
+}
+
+#[test]
+fn a_component_that_few_baselines_have_neither_fails_nor_hides_its_neighbour() {
+    let lean = || {
+        full().stalled("octavia-api", -143.0).stalled("rabbitmq-octavia", -126.0).without("octavia")
+    };
+    let baselines = || [lean(), lean(), lean(), lean(), full()];
+    assert_eq!(found(&against(baselines(), &full())), NONE);
+    assert_eq!(failing(&against(baselines(), &lean().stalled("heat-api", 200.0))), ["slower heat"]);
+}
+
+#[test]
 fn a_move_must_hold_against_all_baselines() {
     let moved = full().moving("goldpinger", 7.0);
     assert_eq!(found(&against([full(), full(), full()], &moved)), ["moved goldpinger"]);
@@ -167,7 +187,7 @@ fn a_matrix_of_three_has_columns() {
             .without(".io v1")
     };
     insta::assert_snapshot!(render(
-        &matrix([short(1), short(2).stalled("replicas", 90.0), short(3).without("loki")]),
+        &matrix([short(1), short(2).stalled("haproxy-replicas", 90.0), short(3).without("loki")]),
         Format::Text
     ));
 }
@@ -180,7 +200,7 @@ fn a_matrix_of_three_hundred_still_fits_a_screen() {
         if number == 77 {
             log.stalled("glance-api", 300.0)
         } else {
-            log.stalled("replicas", if number > 200 { 25.0 } else { 0.0 })
+            log.stalled("haproxy-replicas", if number > 200 { 70.0 } else { 0.0 })
         }
     };
     insta::assert_snapshot!(render(&matrix((1..=300).map(run)), Format::Text));

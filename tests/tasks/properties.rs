@@ -105,6 +105,12 @@ proptest! {
     }
 
     #[test]
+    fn a_run_passes_against_baselines_that_include_it(run in any_run(), others in prop::collection::vec(any_run(), 1..5)) {
+        let baselines: Vec<_> = others.iter().chain([&run]).map(Log::text).collect();
+        prop_assert_eq!(failing(&diff_texts("", &baselines, &run.text())), NONE);
+    }
+
+    #[test]
     fn the_ledger_sums_exactly(baselines in prop::collection::vec(any_run(), 1..4), candidate in any_run()) {
         let document = json(&diff_texts("", &baselines.iter().map(Log::text).collect::<Vec<_>>(), &candidate.text()));
         let sum: i64 = list(&document["ledger"]).iter().map(|row| micros(&row["delta"])).sum();

@@ -81,7 +81,8 @@ fn ignored_and_rescued_failures_do_not_count() {
     assert_eq!(against(run("fatal: [node]: FAILED! => {}\n...ignoring", OK, 0)), NONE);
     assert_eq!(against(run(FATAL, OK, 0)), NONE);
     assert_eq!(against(run(FATAL, FATAL, 1)), ["failed b"]);
-    // An `always` block goes on after a failure.
+    // An `always` block goes on after a failure, and may have an ignored one of its own.
+    assert_eq!(against(run(FATAL, "fatal: [node]: FAILED! => {}\n...ignoring", 1)), ["failed a"]);
     assert_eq!(against(run(FATAL, OK, 1)), ["failed a"]);
 }
 
@@ -194,4 +195,32 @@ fn a_zuul_job_is_one_run_of_several_playbooks() {
     .replace(" *****", "");
     assert_eq!(durations(&job), ["prepare 8", "keystone 30"]);
     assert_eq!(found(&between(job.clone(), &job)), ["failed keystone"]);
+}
+
+#[test]
+fn a_zuul_timeout_fails_the_task_that_hung() {
+    let job = playbook(
+        "0 PLAY [all]
+         1 TASK [keystone : go]
+         900 RUN END RESULT_TIMED_OUT: [untrusted : example/stack/run.yaml@main]
+         910 PLAY [all]
+         910 TASK [logs : fetch]
+         915 controller | changed
+         915 PLAY RECAP",
+    )
+    .replace(" *****", "");
+    assert_eq!(durations(&job), ["keystone 899", "logs 5"]);
+    assert_eq!(found(&between(job.clone(), &job)), ["failed keystone"]);
+}
+
+#[test]
+fn a_banner_that_comes_only_with_its_result_still_gets_its_time() {
+    let late = "0 PLAY [site] [CHECK MODE]\n3 TASK [go] [CHECK MODE]\n3 ok: [node]\n9 TASK [b : go]\n9 ok: [node]\n9 PLAY RECAP";
+    assert_eq!(durations(&playbook(late)), ["site 3", "b 6"]);
+}
+
+#[test]
+fn the_retry_of_a_killed_playbook_is_another_run() {
+    let killed = playbook("0 PLAY [Deploy]\n0 TASK [a : go]");
+    assert_contains(&refusal(killed + &tasks(&[("a : go", 5, OK)], 0)), "holds 2 runs");
 }

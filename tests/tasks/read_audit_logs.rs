@@ -145,3 +145,42 @@ fn envelopes_and_several_runs_work_as_for_any_log() {
     assert_eq!(facts(&read(wrapped)), facts(&read(&text)));
     assert_contains(&refusal(text + &recorded("audit/repeat.jsonl.gz")), "run.log#2");
 }
+
+#[test]
+fn a_release_may_end_in_the_next_file() {
+    let desk = Desk::new();
+    desk.write("logs/audit-2026-03-02T09-00-20.000.log", lines(&[release(10, "create", 1)]));
+    desk.write("logs/audit.log", format!("{}\n", release(40, "update", 1)));
+    assert_eq!(support::json(&desk.load("logs"))["components"][0]["duration"], 30.0);
+}
+
+#[test]
+fn a_later_helm_command_does_not_extend_an_installation() {
+    let history = with(
+        event(80, "list", 200, "secrets", ""),
+        "requestURI",
+        "/secrets?labelSelector=name%3Dcart%2Cowner%3Dhelm".into(),
+    );
+    let events = [
+        release(10, "create", 1),
+        release(40, "update", 1),
+        history,
+        release(81, "update", 1),
+        release(90, "update", 1),
+    ];
+    assert_eq!(support::json(&read(lines(&events)))["components"][0]["duration"], 30.0);
+}
+
+#[test]
+fn a_nodes_name_before_each_event_and_a_narrow_policy_do_no_harm() {
+    let text = recorded("audit/base.jsonl.gz");
+    assert_eq!(
+        facts(&read(text.lines().map(|line| format!("master0 {line}\n")).collect::<String>())),
+        facts(&read(&text))
+    );
+    let narrow = text.replace("system-node-critical", "-");
+    assert_contains(
+        &refusal(narrow.clone() + &narrow.replace("2026-12-25", "2026-12-26")),
+        "holds 2 runs",
+    );
+}

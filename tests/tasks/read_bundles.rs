@@ -176,6 +176,33 @@ fn the_most_telling_source_that_both_runs_have_is_used() {
     );
 }
 
+#[test]
+fn a_source_that_shows_little_does_not_hide_a_better_one() {
+    let audit = recorded("audit/base.jsonl.gz");
+    let tail = &audit[audit.find("billing-api").unwrap()..];
+    let desk = with_directory(&vec![
+        ("api.log".into(), full().text().into()),
+        ("audit.log".into(), tail.into()),
+    ]);
+    desk.write("logs/ansible.log", recorded("ansible/base.log"));
+    for call in ["timeline logs", "diff logs logs"] {
+        assert_contains(&desk.run(call).err, "read as kube-apiserver");
+    }
+}
+
+#[test]
+fn zeros_after_a_crash_and_summer_time_between_files_are_noticed() {
+    let (early, late) = (full().keeping(|r| r.at < 600.0), full().keeping(|r| r.at >= 600.0));
+    let zeroed = late.text().replacen('\n', "\n\0\0\0\0", 1);
+    let desk = with_directory(&vec![
+        ("api.log.1".into(), early.text().into()),
+        ("api.log".into(), zeroed.into()),
+    ]);
+    assert_is_full(&desk.load("logs"), &[]);
+    desk.write("logs/api.log", late.retimed(|at| at + 3600.0).text());
+    assert!(codes(desk.load("logs").warnings()).contains(&"clock-jump"));
+}
+
 #[cfg(unix)]
 #[test]
 fn loops_and_dead_links_are_passed_over_unless_they_hide_the_server() {

@@ -42,6 +42,7 @@ fn as_editors_and_shells_save_it() {
     };
     assert_is_full(text.replace('\n', "\r\n"));
     assert_is_full(text.replace('\n', "\r"));
+    assert_is_full(text.replace("  ", "\u{a0} "));
     assert_is_full(format!("\u{feff}{text}"));
     assert_is_full(utf16(u16::to_le_bytes, "\u{feff}"));
     assert_is_full(utf16(u16::to_be_bytes, ""));
@@ -181,7 +182,7 @@ fn records_that_break_off_in_the_middle_of_a_log_warn() {
 fn complaints_are_grouped_by_meaning_and_stay_bounded() {
     let error = |n: u32| {
         format!(
-            "e.go:1] lost 10.0.0.{n}:443 and [fd00::{n}]:443, id:{:016x} after {n}ms",
+            "e.go:1] lost 10.0.0.{n}:443 and [fd00::a{n:x}]:443, id:{:016x} after {n}ms",
             0xabc_0000_0000 + u64::from(n)
         )
     };

@@ -58,6 +58,18 @@ fn patterns_add_to_a_built_in_source_in_each_of_its_runs() {
 }
 
 #[test]
+fn a_file_with_times_of_day_lines_up_with_the_server_beside_it() {
+    let desk = Desk::new();
+    desk.write("logs/api.log", full().text())
+        .write("logs/install.log", "09:10:00 step backup done\n");
+    let run = json(&config(STEPS).loader().load(desk.path("logs")).unwrap());
+    assert_near(&find(&run["milestones"], "name", "backup done")["at"], 600.0);
+
+    desk.write("logs/install.log", "2026-02-02T09:00:00Z step backup done\n");
+    assert_eq!(codes(config(STEPS).loader().load(desk.path("logs")).unwrap().warnings()), NONE);
+}
+
+#[test]
 fn lines_without_times_are_refused() {
     let error = config(STEPS).loader().read("run.log", &b"step helm lint\n"[..]).unwrap_err();
     assert_contains(&error.to_string(), "no timestamps");

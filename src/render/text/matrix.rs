@@ -1,13 +1,18 @@
 //! Components against runs: a column for each run while they fit, and a sparkline always.
 
+use indexmap::IndexMap;
+
 use super::screen::{BOLD, CYAN, DIM, PLAIN, Screen, ink, widest};
+use crate::compare::{Finding, FindingKind};
 use crate::render::{Style, words};
 use crate::report::{Cell, Matrix, MatrixRow};
-use crate::text::counted;
+use crate::text::{Text, counted, some_of};
 use crate::time::Micros;
 
 const LEVELS: [&str; 8] = ["▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"];
 const CELL_WIDTH: usize = 9;
+/// A finding that this many runs have is listed once.
+const COMMON: usize = 4;
 const LISTED_RUNS: usize = 15;
 const LISTED_FINDINGS: usize = 6;
 
@@ -113,48 +118,62 @@ fn sparkline(screen: &mut Screen, row: &MatrixRow, runs: usize, per_mark: usize)
     screen.end();
 }
 
+/// What many runs have in common takes one entry, and the rest is listed by run.
 fn findings(screen: &mut Screen, matrix: &Matrix) {
-    let mut runs: Vec<_> =
-        matrix.runs.iter().zip(1..).filter(|(run, _)| !run.findings.is_empty()).collect();
-    runs.sort_by_key(|(run, _)| !run.findings.iter().any(|finding| finding.fails));
-    let (most_runs, most) =
-        if screen.verbose { (usize::MAX, usize::MAX) } else { (LISTED_RUNS, LISTED_FINDINGS) };
-    if !runs.is_empty() {
+    let mut common: IndexMap<_, Vec<&str>> = IndexMap::new();
+    for (label, findings) in matrix.runs() {
+        findings
+            .iter()
+            .for_each(|finding| common.entry(likeness(finding)).or_default().push(label));
+    }
+    common.retain(|_, labels| labels.len() >= COMMON && !screen.verbose);
+    common.sort_by_key(|&(fails, kind, _), _| (!fails, kind));
+    if matrix.findings().next().is_some() {
         screen.end();
     }
-    for (judged, number) in runs.iter().take(most_runs) {
-        screen.put(&judged.run.label, BOLD).put(&format!("  run {number}"), DIM).end();
-        for finding in words::gravest_first(&judged.findings).into_iter().take(most) {
-            let excuse = words::excuse(finding)
-                .filter(|_| !screen.verbose)
-                .map(|excuse| format!("; {excuse}"));
-            let line = format!(
-                "{}: {}{}",
-                words::subject(finding),
-                words::sentence(finding),
-                excuse.unwrap_or_default()
-            );
-            screen
-                .space(2)
-                .put(&format!("{} ", words::mark(finding.kind)), ink(finding.kind, finding.fails))
-                .wrap(&line, PLAIN);
-            for line in if screen.verbose { words::details(finding) } else { Vec::new() } {
-                screen.space(6).wrap(&line, DIM);
-            }
-        }
-        if judged.findings.len() > most {
-            screen
-                .space(4)
-                .wrap(&format!("and {} more: see --verbose", judged.findings.len() - most), DIM);
-        }
+    for (&(fails, kind, subjects), labels) in &common {
+        let (subject, name) = (words::subject_of(subjects), words::name(kind));
+        let line = format!("{subject}: {name} in {} runs: {}", labels.len(), some_of(labels, 3));
+        screen.put(&format!("{} ", words::mark(kind)), ink(kind, fails)).wrap(&line, PLAIN);
     }
-    if runs.len() > most_runs {
+
+    let mut runs: Vec<_> =
+        matrix.runs().map(|(label, all)| (label, words::gravest_first(all))).collect();
+    runs.iter_mut()
+        .for_each(|(_, own)| own.retain(|finding| !common.contains_key(&likeness(finding))));
+    runs.retain(|(_, own)| !own.is_empty());
+    runs.sort_by_key(|(_, own)| !own[0].fails);
+    let most = if screen.verbose { usize::MAX } else { LISTED_RUNS };
+    runs.iter().take(most).for_each(|(label, own)| of_run(screen, label, own));
+    if runs.len() > most {
         screen.wrap(
-            &format!(
-                "and {} with findings: see --verbose",
-                counted(runs.len() - most_runs, "more run")
-            ),
+            &format!("and {} with findings: see --verbose", counted(runs.len() - most, "more run")),
             DIM,
         );
+    }
+}
+
+fn likeness(finding: &Finding) -> (bool, FindingKind, &[Text]) {
+    (finding.fails, finding.kind, finding.subjects())
+}
+
+fn of_run(screen: &mut Screen, label: &str, findings: &[&Finding]) {
+    let most = if screen.verbose { usize::MAX } else { LISTED_FINDINGS };
+    screen.put(label, BOLD).end();
+    for finding in findings.iter().take(most) {
+        let line = format!("{}: {}", words::subject(finding), words::sentence(finding));
+        let mark = format!("{} ", words::mark(finding.kind));
+        screen.space(2).put(&mark, ink(finding.kind, finding.fails)).wrap(&line, PLAIN);
+        let details = if screen.verbose {
+            words::details(finding)
+        } else {
+            Vec::from_iter(words::excuse(finding))
+        };
+        for line in details {
+            screen.space(6).wrap(&line, DIM);
+        }
+    }
+    if findings.len() > most {
+        screen.space(4).wrap(&format!("and {} more: see --verbose", findings.len() - most), DIM);
     }
 }

@@ -26,6 +26,8 @@ pub enum Line<'a> {
         host: &'a str,
         has_failed: bool,
     },
+    /// Zuul has stopped a playbook, usually for its timeout.
+    Killed,
     /// Zuul is about to run one more playbook of a job, or a new job.
     Zuul {
         is_new_job: bool,
@@ -57,13 +59,16 @@ impl<'a> Line<'a> {
                 Some(Self::Zuul { is_new_job: true })
             }
             bare if bare.contains("RUN START: [") => Some(Self::Zuul { is_new_job: false }),
+            bare if bare.contains("RUN END RESULT_") => {
+                (!bare.contains("RESULT_NORMAL")).then_some(Self::Killed)
+            }
             bare => host_recap(bare).or_else(|| outcome(bare)).or_else(|| profile(bare)),
         }
     }
 }
 
 fn banner(rest: &str) -> Option<&str> {
-    rest.trim_end_matches(['*', ' ']).strip_suffix(']')
+    rest.trim_end_matches(['*', ' ']).trim_end_matches(" [CHECK MODE]").strip_suffix(']')
 }
 
 /// `ok: [node-1]`. Zuul has the host in the prefix, so all of its hosts count as one.
@@ -75,6 +80,7 @@ fn outcome(text: &str) -> Option<Line<'_>> {
         "skipping" => Outcome::Skipped,
         "fatal" | "failed" if host.is_some() => Outcome::Failed,
         "ERROR" if rest.is_empty() || rest.starts_with("Item: ") => Outcome::Failed,
+        "MODULE FAILURE" | "MODULE FAILURE:" => Outcome::Failed,
         _ => return None,
     };
     Some(Line::Outcome { host: host.unwrap_or_default(), outcome })

@@ -1,5 +1,6 @@
 //! Ansible's output: `log_path`, `profile_tasks`, Zuul, or any timestamp before each line.
 
+mod failures;
 mod line;
 mod run;
 
@@ -71,7 +72,9 @@ impl Reader for Ansible {
                 }
                 return Ok(());
             }
-            (Some(Line::Play(_)), Some(index)) if self.runs[index].has_ended() && !self.is_zuul => {
+            (Some(Line::Play(name)), Some(index))
+                if self.runs[index].is_over_at(name) && !self.is_zuul =>
+            {
                 self.begin(process, Run::default())
             }
             (Some(Line::Profile { elapsed, .. }), Some(index))

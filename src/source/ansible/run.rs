@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::failures::Failures;
 use super::line::{Line, Outcome};
 use crate::log::{Moment, Record};
 use crate::sighting::{Identity, Kind, Place, Sighting};
@@ -10,11 +11,17 @@ use crate::text::{Text, shortened};
 use crate::time::Micros;
 
 const NAME_CHARS: usize = 200;
+/// No task runs this fast, and Ansible does not take this long to turn to the next.
+const AT_ONCE: Micros = Micros::millis(10);
+const BETWEEN_TASKS: Micros = Micros::millis(500);
 
 #[derive(Default)]
 pub struct Run {
     part: Option<Part>,
+    first_play: Option<Text>,
     play: Option<Text>,
+    /// When the latest result or play was printed.
+    idle_since: Option<Micros>,
     current: Option<Step>,
     /// The step before, which ends when `current` turns out to have begun.
     previous: Option<Step>,
@@ -25,14 +32,7 @@ pub struct Run {
     latest_owner: Option<Identity>,
     entry_tasks: HashMap<Identity, Identity>,
     latest_task: Option<Task>,
-    /// Each host's latest failure. Only the recap tells whether it was rescued.
-    suspects: HashMap<String, Suspect>,
-    failed: Vec<Task>,
-}
-
-struct Suspect {
-    task: Task,
-    host_went_on: bool,
+    failures: Failures<Task>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -51,6 +51,12 @@ struct Step {
     is_profiled: bool,
     ran: bool,
     skipped: bool,
+}
+
+impl Step {
+    fn has_result(&self) -> bool {
+        self.ran || self.skipped
+    }
 }
 
 impl Task {
@@ -79,8 +85,12 @@ impl Task {
 }
 
 impl Run {
-    pub fn has_ended(&self) -> bool {
-        self.has_ended
+    /// Whether this play begins another run: after the recap, or as the retry of one that was
+    /// killed in the middle of a task.
+    pub fn is_over_at(&self, play: &str) -> bool {
+        let is_mid_task =
+            self.current.as_ref().is_some_and(|step| step.task.is_some() && !step.has_result());
+        self.has_ended || (is_mid_task && self.first_play.as_deref() == Some(play))
     }
 
     pub fn is_past(&self, elapsed: Micros) -> bool {
@@ -100,11 +110,19 @@ impl Run {
             self.part(now).tick(now, record);
         }
         match line {
-            Some(Line::Play(name)) => self.play = Some(shortened(name, NAME_CHARS).into()),
+            Some(Line::Play(name)) => {
+                (self.play, self.idle_since) = (Some(shortened(name, NAME_CHARS).into()), now);
+                self.first_play.get_or_insert_with(|| name.into());
+            }
+            Some(Line::Killed) => {
+                self.failures.blame(self.latest_task.as_ref());
+                self.has_ended = true;
+                self.step(Step { start: now, ..Step::default() })?;
+            }
             Some(Line::Task { name, .. }) => {
                 let task = Task::new(name, self.play.as_ref());
                 if std::mem::take(&mut self.has_ended) {
-                    self.suspects.clear();
+                    self.failures.forget_unconfirmed();
                 } else if let Some(step) = self.current.as_mut().filter(|step| step.task.is_none())
                 {
                     self.latest_task = Some(task.clone());
@@ -124,14 +142,10 @@ impl Run {
                 self.step(Step { start: now, ..Step::default() })?;
             }
             Some(Line::Profile { elapsed, wall }) => self.profiled(elapsed, record.time, wall)?,
-            Some(Line::Outcome { host, outcome }) => self.outcome(host, outcome),
-            Some(Line::Ignoring) => {
-                self.suspects.retain(|_, suspect| Some(&suspect.task) != self.latest_task.as_ref());
-            }
+            Some(Line::Outcome { host, outcome }) => self.outcome(host, outcome, now),
+            Some(Line::Ignoring) => self.failures.ignore(self.latest_task.as_ref()),
             Some(Line::HostRecap { host, has_failed: true }) if self.has_ended => {
-                let suspect = self.suspects.remove(host).map(|suspect| suspect.task);
-                let unexplained = self.latest_task.clone().filter(|_| self.failed.is_empty());
-                self.failed.extend(suspect.or(unexplained));
+                self.failures.confirm(host, self.latest_task.as_ref());
             }
             _ => {}
         }
@@ -160,24 +174,29 @@ impl Run {
         self.profile = Some((origin, elapsed));
         self.part(now).span.include(origin + elapsed);
         let start = Some(origin + elapsed);
-        match self.current.as_mut().filter(|step| !(step.is_profiled || step.ran || step.skipped)) {
+        match self.current.as_mut().filter(|step| !step.is_profiled && !step.has_result()) {
             Some(step) => (step.start, step.is_profiled) = (start, true),
             None => self.step(Step { start, is_profiled: true, ..Step::default() })?,
         }
         Ok(())
     }
 
-    fn outcome(&mut self, host: &str, outcome: Outcome) {
+    fn outcome(&mut self, host: &str, outcome: Outcome, now: Option<Micros>) {
         if let Some(step) = self.current.as_mut().filter(|step| step.task.is_some()) {
+            // Where skipped hosts are hidden, a banner is printed only with the task's first result.
+            if let (Some(idle), Some(banner), Some(now)) = (self.idle_since, step.start, now)
+                && !(step.is_profiled || step.has_result())
+                && now - banner < AT_ONCE
+                && banner - idle > BETWEEN_TASKS
+            {
+                step.start = Some(idle);
+            }
             step.skipped |= outcome == Outcome::Skipped;
             step.ran |= outcome != Outcome::Skipped;
         }
-        let Some(task) = &self.latest_task else { return };
-        if outcome == Outcome::Failed {
-            self.suspects
-                .insert(host.to_owned(), Suspect { task: task.clone(), host_went_on: false });
-        } else if let Some(suspect) = self.suspects.get_mut(host) {
-            suspect.host_went_on |= suspect.task != *task;
+        self.idle_since = now;
+        if let Some(task) = &self.latest_task {
+            self.failures.note(host, task, outcome == Outcome::Failed);
         }
     }
 
@@ -230,12 +249,8 @@ impl Run {
         for _ in 0..2 {
             self.step(Step { start: Some(end), ..Step::default() })?;
         }
-        if !self.has_ended {
-            let stopped = self.suspects.into_values().filter(|suspect| !suspect.host_went_on);
-            self.failed.extend(stopped.map(|suspect| suspect.task));
-        }
         Ok(self.part.filter(|part| !part.sightings.is_empty()).map(|mut part| {
-            for task in &self.failed {
+            for task in self.failures.into_tasks(self.has_ended) {
                 let [own, _] = task.sightings(end, &Place::default());
                 part.sightings.entry(own.identity()).and_modify(|sighting| sighting.failed = true);
             }

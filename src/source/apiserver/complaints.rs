@@ -1,6 +1,7 @@
 //! What the server complained about, grouped by meaning and counted per gap between milestones.
 
 use std::hash::BuildHasher;
+use std::net::Ipv6Addr;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -171,7 +172,7 @@ fn without_particulars(text: &str) -> String {
         if out.len() > 2 * MESSAGE_CHARS {
             break;
         }
-        for piece in word.split_inclusive(is_separator) {
+        for piece in without_ipv6(word).split_inclusive(is_separator) {
             let token = piece.trim_end_matches(is_separator);
             out.push_str(&if is_particular(token) { "*".into() } else { generated::masked(token) });
             out.push_str(&piece[token.len()..]);
@@ -179,10 +180,19 @@ fn without_particulars(text: &str) -> String {
         out.push(' ');
     }
     // An address is one particular, however many parts it has.
-    while let Some(parts) = ["*:*", "*::*"].into_iter().find(|parts| out.contains(parts)) {
-        out = out.replace(parts, "*");
+    while out.contains("*:*") {
+        out = out.replace("*:*", "*");
     }
     shortened(out.trim_end(), MESSAGE_CHARS)
+}
+
+fn without_ipv6(word: &str) -> String {
+    let is_edge = |c: char| c != ':' && !c.is_alphanumeric();
+    let masked = |piece: &str| {
+        let token = piece.trim_end_matches(is_edge);
+        if token.parse::<Ipv6Addr>().is_ok() { piece.replacen(token, "*", 1) } else { piece.into() }
+    };
+    word.split_inclusive(is_edge).map(masked).collect()
 }
 
 fn is_separator(c: char) -> bool {
