@@ -13,14 +13,13 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Micros(pub i64);
 
-/// About three centuries: any larger number in a document is a mistake.
-const MOST_SECONDS: f64 = 1e10;
-
 impl Micros {
     pub const ZERO: Self = Self(0);
     pub const MINUTE: Self = Self::seconds(60);
     pub const HOUR: Self = Self::seconds(3600);
     pub const DAY: Self = Self::seconds(86_400);
+    /// About 63 years. Past that, seconds in a document would lose their microseconds.
+    pub const LONGEST: Self = Self::seconds(2_000_000_000);
 
     pub const fn seconds(seconds: i64) -> Self {
         Self(seconds.saturating_mul(1_000_000))
@@ -137,7 +136,7 @@ impl Serialize for Micros {
 impl<'de> Deserialize<'de> for Micros {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let seconds = f64::deserialize(deserializer)?;
-        if (0.0..MOST_SECONDS).contains(&seconds) {
+        if (0.0..=Self::LONGEST.as_seconds()).contains(&seconds) {
             Ok(Self::from_seconds(seconds))
         } else {
             Err(de::Error::custom(format!("{seconds} is not a possible number of seconds")))

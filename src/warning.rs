@@ -10,11 +10,13 @@ use crate::text::Text;
 /// A doubt about a run or a comparison.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Warning {
+    /// Such as `restarted`. Later releases may add codes.
+    #[schemars(with = "String")]
     pub(crate) code: Code,
     pub(crate) message: Text,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Code {
     Parallel,

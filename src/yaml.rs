@@ -48,6 +48,15 @@ pub fn one_per_line<T: Serialize, S: Serializer>(items: &[T], to: S) -> Result<S
     to.collect_seq(items.iter().map(serde_saphyr::FlowMap))
 }
 
+/// Writes a string. Inside `{}`, YAML 1.1 readers also need quotes around `?` and a leading `:`.
+pub fn string<S: Serializer>(text: &str, to: S) -> Result<S::Ok, S::Error> {
+    if text.contains('?') || text.starts_with(':') {
+        serde_saphyr::DoubleQuoted(text).serialize(to)
+    } else {
+        to.serialize_str(text)
+    }
+}
+
 /// Reads a scalar through `parse`. Failing inside the visitor keeps the value's line in the error.
 pub fn parsed<'de, D: Deserializer<'de>, T>(
     deserializer: D,

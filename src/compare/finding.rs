@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Measure, Usual};
+use crate::error::Error;
 use crate::text::Text;
 use crate::time::Micros;
 use crate::timeline::saved::Group;
@@ -66,7 +67,7 @@ impl fmt::Display for FindingKind {
 }
 
 impl FromStr for FindingKind {
-    type Err = crate::Error;
+    type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
         crate::error::one_of(Self::ALL, name)

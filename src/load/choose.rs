@@ -11,7 +11,7 @@ use crate::input;
 use crate::sighting::{Kind, Sighting};
 use crate::source::{Source, TooManyMilestones};
 use crate::text::{Text, counted};
-use crate::time::Interval;
+use crate::time::{Interval, Micros};
 use crate::timeline::Run;
 
 const LISTED_RUNS: usize = 40;
@@ -24,6 +24,8 @@ pub enum Problem {
     TooManyMilestones(#[from] TooManyMilestones),
     #[error("it is empty; check the step that saves the log")]
     Empty,
+    #[error("its timestamps lie over sixty years apart; remove the lines with a wrong date")]
+    Ageless,
     #[error("{0}")]
     Advice(&'static str),
     #[error(
@@ -112,6 +114,14 @@ impl Holdings {
             return Err(Problem::WhichRun { count: runs.len(), list: list(&self.name, &runs) });
         }
         let (mut run, sightings) = runs.swap_remove(self.number.map_or(0, |number| number - 1));
+        if sightings
+            .iter()
+            .filter_map(|sighting| sighting.took)
+            .chain([run.end])
+            .any(|time| time > Micros::LONGEST)
+        {
+            return Err(Problem::Ageless);
+        }
         run.other_sources =
             held.into_iter().filter(|&s| s != source && s != Source::Patterns).collect();
         Ok((run, sightings))

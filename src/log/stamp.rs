@@ -92,7 +92,8 @@ fn full_date(text: &[u8]) -> Option<(Date, &[u8])> {
     let [_, _, _, _, _, _, _, b'-' | b'/', _, _, b'T' | b' ' | b'_', rest @ ..] = text else {
         return None;
     };
-    let year = digits::<4>(text)?.try_into().ok()?;
+    // Go writes an unset time as the year 1.
+    let year = digits::<4>(text).filter(|&year| year >= 1970)?.try_into().ok()?;
     let date = NaiveDate::from_ymd_opt(year, digits::<2>(&text[5..])?, digits::<2>(&text[8..])?)?;
     Some((Date::Full(date), rest))
 }

@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::part::{Life, Part, Start, TooManyMilestones, Trust};
 pub use self::patterns::Pattern;
+use crate::error::Error;
 use crate::log::{Record, Sink};
 
 /// A kind of log that bootdiff reads. The most telling comes first.
@@ -53,7 +54,7 @@ impl fmt::Display for Source {
 }
 
 impl FromStr for Source {
-    type Err = crate::Error;
+    type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
         crate::error::one_of(Self::ALL, name)

@@ -108,3 +108,14 @@ fn a_configuration_may_take_one_mebibyte() {
         "limit of 1 MiB",
     );
 }
+
+#[test]
+fn an_impossible_date_never_makes_a_timeline_that_cannot_be_saved() {
+    let playbook = recorded("ansible/base.log");
+    assert_contains(
+        &refusal(playbook.replacen("2026-12-25", "2926-12-25", 1)),
+        "over sixty years apart",
+    );
+    let unset = |time, line: &str| envelopes::cri(time, line).replace("2026-03-02T", "0001-01-01T");
+    assert_eq!(facts(&read(full().wrapped(unset))), facts(&read(full().text())));
+}

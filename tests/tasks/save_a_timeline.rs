@@ -91,10 +91,11 @@ fn names_that_look_like_other_things_stay_strings_for_other_readers() {
         "2026-03-02",
         "=",
         "<<",
+        "a?",
+        ":a",
         "null",
         "a: b",
         "a, b",
-        "a?",
         "[x",
     ];
     let log: String =
@@ -104,7 +105,7 @@ fn names_that_look_like_other_things_stay_strings_for_other_readers() {
     assert_eq!(serde_yaml::from_str::<Value>(&saved).unwrap(), json(&timeline));
     assert_eq!(facts(&read(&saved)), facts(&timeline));
     // serde_yaml follows YAML 1.2. Ansible's reader follows 1.1, which takes these for other types.
-    for name in &names[..8] {
+    for name in &names[..10] {
         assert_contains(&saved, &format!("name: \"{name}\""));
     }
 }
