@@ -10,7 +10,7 @@ pub const MILESTONES: usize = 100_000;
 pub const NESTING: usize = 8;
 /// Compressed data may grow this many times over, once it is past `EXPANSION_GRACE`.
 pub const EXPANSION: u64 = 1000;
-pub const EXPANSION_GRACE: u64 = 256 * MIB as u64;
+pub const EXPANSION_GRACE: u64 = 64 * MIB as u64;
 /// What a decompressor may allocate for its window: `xz -9` needs 65 MiB.
 pub const WINDOW_BYTES: usize = 256 * MIB;
 /// A zip file's index is at its end, so one that comes as a stream is held in memory.

@@ -44,7 +44,10 @@ pub struct Blaming<R>(pub &'static str, pub R);
 
 impl<R: Read> Read for Blaming<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.1.read(buffer).map_err(|error| Cause::damaged(self.0, error))
+        self.1.read(buffer).map_err(|error| match error.kind() {
+            io::ErrorKind::OutOfMemory => io::Error::other(Cause::WindowTooLarge),
+            _ => Cause::damaged(self.0, error),
+        })
     }
 }
 
@@ -71,6 +74,9 @@ impl<R: Read> ZstdFrames<R> {
                 if io::copy(&mut self.bytes.by_ref().take(length), &mut io::sink())? < length {
                     return Err(io::ErrorKind::UnexpectedEof.into());
                 }
+            }
+            Err(FrameDecoderError::WindowSizeTooBig { .. }) => {
+                return Err(io::ErrorKind::OutOfMemory.into());
             }
             Err(error) => return Err(io::Error::other(error)),
         }

@@ -55,6 +55,11 @@ enum Cause {
         limits::STREAMED_ZIP_BYTES / limits::MIB
     )]
     ZipTooLarge,
+    #[error(
+        "it was compressed with a window over the limit of {} MiB; unpack it first",
+        limits::WINDOW_BYTES / limits::MIB
+    )]
+    WindowTooLarge,
     #[error("{0}")]
     Content(Box<dyn std::error::Error + Send + Sync>),
 }

@@ -117,6 +117,7 @@ fn a_stall_on_both_sides_of_a_newcomer_is_counted_whole() {
 fn a_missing_component_does_not_fail_its_neighbour() {
     let gone = full().without("placement-api");
     assert_eq!(found(&diff(&full(), &gone)), ["(slower cinder)", "missing placement"]);
+    assert_contains(&render(&diff(&full(), &gone), Format::Text), "advisory: the change vanishes");
     assert_eq!(found(&diff(&full(), &gone.stalled("cinder-api", -156.0))), ["missing placement"]);
 }
 
@@ -237,6 +238,26 @@ fn what_came_before_a_log_is_not_seen_even_if_it_is_announced_again() {
 }
 
 #[test]
+fn a_component_that_begins_inside_a_late_log_is_still_timed() {
+    let tail = full().keeping(|record| record.at > 930.0).stalled("glance-api", 100.0);
+    assert_eq!(failing(&diff(&full(), &tail))[1..], ["slower glance"]);
+    let from_mid_glance = tail.keeping(|record| record.at > 970.0);
+    assert_eq!(failing(&diff(&full(), &from_mid_glance)).len(), 1);
+}
+
+#[test]
+fn only_an_operators_work_may_be_due_after_the_end() {
+    let cut =
+        |log: Log| log.keeping(|record| record.at < 50.0).with(50.0, 'I', "log.go:1] still here");
+    let candidate =
+        cut(full()).without("cilium.io").without("gateway.networking.x-k8s.io").without("kube-dns");
+    assert_eq!(
+        found(&diff(&cut(full()), &candidate)),
+        ["missing kubernetes", "missing envoy-gateway", "(not-reached cilium)"]
+    );
+}
+
+#[test]
 fn a_long_tail_warns() {
     let ending =
         |at| codes(diff(&full(), &full().with(at, 'I', "log.go:1] still here")).warnings());
@@ -264,6 +285,11 @@ fn versions_do_not_differ_by_what_they_log() {
         let diff = Diff::new(std::slice::from_ref(old), new, &Config::default()).unwrap();
         assert_eq!(found(&diff), NONE, "{} against {}", new.label(), old.label());
     }
+    let newest = diff_files("recorded/versions/v1.34.3.log.gz", "recorded/versions/v1.25.3.log.gz");
+    assert_contains(
+        &newest.warnings()[0].to_string(),
+        "v1.25.3.log.gz cannot show api-group milestones",
+    );
     let oldest = diff_files(
         "recorded/versions/v1.17.5.log.gz",
         "recorded/injected/cert-manager-missing.log.gz",
@@ -292,10 +318,55 @@ fn findings_carry_what_the_server_said_and_did_not_in_the_baseline() {
     assert_eq!((list(slower).len(), &slower[0]["count"]), (1, &16.into()));
     assert_eq!(slower[0]["message"], "webhook policy.example failed closed: i/o timeout");
 
+    assert_contains(
+        &render(&diff(&baseline, &stalled), Format::Text),
+        "16× webhook policy.example",
+    );
+
     let stopped =
         render(&diff(&baseline, &stalled.keeping(|record| record.at < at + 30.0)), Format::Text);
     assert_contains(
         &stopped,
         "the log ends 17.0s after openstack/glance-api\n    16× webhook policy.example",
+    );
+}
+
+#[test]
+fn an_operators_work_is_not_reached_along_with_all_that_follows() {
+    let cut = full().keeping(|record| record.at < full().when("percona-xtradb-cluster-operator"));
+    let diff = diff(&full(), &cut.without("cilium.io"));
+    assert_eq!(found(&diff)[0], "missing cilium");
+    assert!(diff.findings()[1].milestones().any(|name| name.ends_with("cluster-operator")));
+
+    let early = full().keeping(|record| record.at < 80.0).without("cilium.io");
+    assert_eq!(found(&self::diff(&full(), &early))[0], "(missing cilium)");
+}
+
+#[test]
+fn components_within_half_a_second_overlap() {
+    let is_parallel = |gap: f64| {
+        let run = stack(&[
+            ("a", 10.0),
+            ("b", 10.0 + gap),
+            ("c", 20.0),
+            ("d", 30.0),
+            ("e", 40.0),
+            ("f", 50.0),
+        ]);
+        codes(diff(&run, &run).warnings()) == ["parallel"]
+    };
+    assert_eq!([0.49, 0.5].map(is_parallel), [true, false]);
+}
+
+#[test]
+fn a_last_component_is_compared_between_its_own_milestones() {
+    let longer = full().with_service(full().when("horizon-int") + 100.0, "openstack/horizon-extra");
+    assert_eq!(found(&diff(&full(), &longer)), ["(beyond-baseline horizon)"]);
+    // Each run goes on with a component of its own, so only growth before those is proven.
+    let ending =
+        |wait, last| stack(&[("a", 10.0), ("b", 20.0), (last, wait)]).replacing("/x\"", "/other\"");
+    assert_eq!(
+        found(&diff(&ending(30.0, "x"), &ending(90.0, "y"))),
+        ["(slower b)", "missing x", "(added y)"]
     );
 }

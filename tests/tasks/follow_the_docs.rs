@@ -28,11 +28,20 @@ fn blocks(language: &str) -> Vec<String> {
 fn each_console_example_prints_what_it_shows() {
     for block in blocks("console") {
         let (call, shown) = block.split_once('\n').unwrap();
-        let arguments =
-            call.strip_prefix("$ cargo run -q -- ").or(call.strip_prefix("$ bootdiff ")).unwrap();
+        let arguments = call.strip_prefix("$ bootdiff ").unwrap();
         let outcome = Outcome::of(&mut command(root(), arguments));
         assert_eq!(outcome.err + &outcome.out, shown, "{call}");
     }
+}
+
+#[test]
+fn the_readmes_first_command_prints_the_diff_in_its_picture() {
+    let readme = fs::read_to_string(root().join("README.md")).unwrap();
+    let arguments = readme.lines().find_map(|line| line.strip_prefix("cargo run -q -- ")).unwrap();
+    let outcome = Outcome::of(&mut command(root(), arguments));
+    assert_eq!(outcome.status, 1);
+    // If this changes, run scripts/make-pictures.
+    insta::assert_snapshot!(outcome.out);
 }
 
 #[test]

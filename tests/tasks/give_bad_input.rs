@@ -84,7 +84,7 @@ fn archives_may_nest_eight_deep() {
 
 #[test]
 fn a_compression_bomb_is_refused() {
-    let bomb = gzip(gzip([vec![b'x'; 100_000], vec![b'\n']].concat().repeat(10)).repeat(300));
+    let bomb = gzip(gzip([vec![b'x'; 100_000], vec![b'\n']].concat().repeat(10)).repeat(100));
     assert_contains(&refusal(bomb), "expands past the limit of 1000 times its size");
 }
 
@@ -118,4 +118,10 @@ fn an_impossible_date_never_makes_a_timeline_that_cannot_be_saved() {
     );
     let unset = |time, line: &str| envelopes::cri(time, line).replace("2026-03-02T", "0001-01-01T");
     assert_eq!(facts(&read(full().wrapped(unset))), facts(&read(full().text())));
+}
+
+#[test]
+fn a_decompressor_gets_no_gigabyte_of_memory() {
+    let zstd_header_for_a_gibibyte = [0x28, 0xb5, 0x2f, 0xfd, 0, (30 - 10) << 3];
+    assert_contains(&refusal(zstd_header_for_a_gibibyte), "window over the limit of 256 MiB");
 }

@@ -113,6 +113,10 @@ fn a_component_that_few_baselines_have_neither_fails_nor_hides_its_neighbour() {
     };
     let baselines = || [lean(), lean(), lean(), lean(), full()];
     assert_eq!(found(&against(baselines(), &full())), NONE);
+    assert_near(
+        &find(&json(&against(baselines(), &full()))["ledger"], "component", "octavia")["delta"],
+        270.2,
+    );
     assert_eq!(failing(&against(baselines(), &lean().stalled("heat-api", 200.0))), ["slower heat"]);
 }
 

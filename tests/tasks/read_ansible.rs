@@ -132,6 +132,7 @@ fn a_helper_role_neither_moves_nor_fails_for_being_called_again() {
     let baseline = || tasks(&[helper, a, b, helper, c], 0);
     let diff = between(baseline(), &tasks(&[a, helper, b, helper, c, helper], 0));
     assert_eq!((found(&diff), codes(diff.warnings())), (vec!["(slower broker)".into()], vec![]));
+    assert_contains(&render(&diff, Format::Text), "called a different number of times");
     assert_eq!(found(&between(baseline(), &tasks(&[slow, a, b, slow, c], 0))), ["slower broker"]);
 }
 
@@ -223,4 +224,16 @@ fn a_banner_that_comes_only_with_its_result_still_gets_its_time() {
 fn the_retry_of_a_killed_playbook_is_another_run() {
     let killed = playbook("0 PLAY [Deploy]\n0 TASK [a : go]");
     assert_contains(&refusal(killed + &tasks(&[("a : go", 5, OK)], 0)), "holds 2 runs");
+}
+
+#[test]
+fn playbooks_without_a_shared_role_have_nothing_to_compare_unless_one_failed() {
+    let run = |task, result, failed| read(tasks(&[(task, 5, result)], failed));
+    let against = |candidate| {
+        Diff::new(&[run("a : go", OK, 0)], &candidate, &config("")).map(|diff| diff.passed()).ok()
+    };
+    assert_eq!(
+        [run("a : go", OK, 0), run("b : go", OK, 0), run("b : go", FATAL, 1)].map(against),
+        [Some(true), None, Some(false)]
+    );
 }

@@ -184,3 +184,19 @@ fn a_nodes_name_before_each_event_and_a_narrow_policy_do_no_harm() {
         "holds 2 runs",
     );
 }
+
+#[test]
+fn a_release_that_ends_one_log_is_not_charged_with_the_others_next_gap() {
+    let events = [
+        event(1, "create", 201, "services", "cart"),
+        release(10, "create", 1),
+        release(40, "update", 1),
+    ];
+    let later =
+        event(200, "create", 201, "customresourcedefinitions", "certificates.cert-manager.io");
+    let longer = lines(&[&events[..], &[later]].concat());
+    assert_eq!(
+        found(&diff_texts("", &[lines(&events)], &longer)),
+        ["(beyond-baseline cert-manager)"]
+    );
+}
