@@ -90,4 +90,4 @@ evidence:
   - {at: 32.444316, until: 33.438822, kind: aggregated-api, message: aggregated API v1beta1.metrics.k8s.io is unavailable, count: 3, file: kube-apiserver.log, line: 441, offset: 87946}
 warnings:
   - code: restarted
-    message: the API server restarted 1 time, first after 22.5s (kube-apiserver.log, line 232)
+    message: the API server restarted after 22.5s (kube-apiserver.log, line 232)
