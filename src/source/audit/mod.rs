@@ -22,51 +22,61 @@ static SIGNS: LazyLock<[Finder<'static>; 3]> =
 
 #[derive(Default)]
 pub struct Audit {
-    parts: Vec<Part>,
+    earlier: Vec<Part>,
+    current: Option<Part>,
     releases: Releases,
     /// Set while the latest event is unreadable, which is harmless at the very end.
     torn: Option<Place>,
 }
 
+fn blank(now: Moment) -> Part {
+    let mut part = Part::new(Source::Audit, now);
+    part.kinds.extend(KINDS);
+    part
+}
+
 impl Audit {
-    fn part(&mut self, now: Moment, is_new_cluster: bool) -> &mut Part {
-        let is_used = |part: &Part| part.founded.is_some() || !part.sightings.is_empty();
-        let is_repeat = self.parts.last().is_some_and(|part| part.founded == Some(now.at));
-        if self.parts.last().is_none_or(|part| is_new_cluster && is_used(part) && !is_repeat) {
-            let mut part = Part::new(Source::Audit, now);
-            part.kinds.extend(KINDS);
-            self.parts.push(part);
+    /// Closes the current run, unless it is empty or this is the same event once more.
+    fn found_cluster(&mut self, now: Moment) {
+        let is_other = |part: &mut Part| match part.founded {
+            Some(founded) => founded != now.at,
+            None => !part.sightings.is_empty(),
+        };
+        if let Some(part) = self.current.take_if(is_other) {
+            self.earlier.push(part);
             self.releases = Releases::default();
         }
-        self.parts.last_mut().expect("one was just added")
+        self.current.get_or_insert_with(|| blank(now)).founded = Some(now.at);
+    }
+
+    /// A policy may leave out the priority class. Then a cluster's first Service, coming well
+    /// after other Services, tells of a second cluster.
+    fn is_unmarked_cluster(&self, kind: Kind, name: &str, now: Moment) -> bool {
+        (kind, name) == (Kind::Service, "default/kubernetes")
+            && self.current.as_ref().is_some_and(|part| {
+                part.first_of(Kind::Service).is_some_and(|first| {
+                    now.at - first > Micros::MINUTE && part.founded.is_none_or(|at| at == first)
+                })
+            })
     }
 
     fn event(&mut self, event: &Event, record: &Record<'_>, now: Moment) -> Result<()> {
         let sighting = |kind, name: &str| Sighting::new(now.at, kind, name.into(), record.place());
         let object = &event.object_ref;
         if let Some((release, revision)) = event.revision() {
-            self.part(now, false);
-            let part = self.parts.last_mut().expect("there is one now");
+            let part = self.current.get_or_insert_with(|| blank(now));
             self.releases.written(part, sighting(Kind::HelmRelease, &release), revision, event)?;
-        } else if let (Some(release), Some(part)) = (event.looked_up(), self.parts.last()) {
+        } else if let (Some(release), Some(part)) = (event.looked_up(), &self.current) {
             self.releases.looked_up(part, &release);
         } else if !event.is_creation() {
             return Ok(());
         } else if object.resource == "priorityclasses" && object.name == "system-node-critical" {
-            self.part(now, true).founded = Some(now.at);
+            self.found_cluster(now);
         } else if let Some((kind, name)) = event.created() {
-            // A policy may leave out the priority class. A cluster's first Service tells as well.
-            let is_unmarked = (kind, &*name) == (Kind::Service, "default/kubernetes")
-                && self.parts.last().is_some_and(|part| {
-                    part.first_of(Kind::Service)
-                        .is_some_and(|first| now.at - first > Micros::MINUTE)
-                        && part
-                            .founded
-                            .is_none_or(|founded| part.first_of(Kind::Service) == Some(founded))
-                });
-            let part = self.part(now, is_unmarked);
-            part.founded = part.founded.or(is_unmarked.then_some(now.at));
-            part.sight(sighting(kind, &name))?;
+            if self.is_unmarked_cluster(kind, &name, now) {
+                self.found_cluster(now);
+            }
+            self.current.get_or_insert_with(|| blank(now)).sight(sighting(kind, &name))?;
         }
         Ok(())
     }
@@ -81,7 +91,7 @@ impl Reader for Audit {
         {
             return Ok(());
         }
-        if let (Some(place), Some(part)) = (self.torn.take(), self.parts.last_mut()) {
+        if let (Some(place), Some(part)) = (self.torn.take(), &mut self.current) {
             part.note_unreadable(place);
         }
         let may_matter = SIGNS.iter().any(|sign| sign.find(text).is_some());
@@ -94,22 +104,22 @@ impl Reader for Audit {
             self.event(&event, record, now)?;
         }
         // Events are written in batches, so their order says nothing about the clock.
-        self.part(now, false).span.include(now.at);
+        self.current.get_or_insert_with(|| blank(now)).span.include(now.at);
         Ok(())
     }
 
     fn runs(&self) -> usize {
-        self.parts.len()
+        self.earlier.len() + usize::from(self.current.is_some())
     }
 
     fn advice(&self) -> Option<&'static str> {
-        (!self.parts.is_empty()).then_some(
+        self.current.is_some().then_some(
             "this audit log shows no Service, CRD, workload or Helm release being created; \
              it must cover the bootstrap, with a policy that logs writes at level Metadata or above",
         )
     }
 
     fn finish(self: Box<Self>) -> Result<Vec<Part>> {
-        Ok(self.parts)
+        Ok(self.earlier.into_iter().chain(self.current).collect())
     }
 }
