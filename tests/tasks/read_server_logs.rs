@@ -153,6 +153,15 @@ fn json_and_verbose_servers_show_the_same_run() {
 }
 
 #[test]
+fn the_oldest_servers_write_a_first_use_in_braces() {
+    let first_use = regex::Regex::new(r"(evaluator for: )([^.\s]+)\.?(\S*)").unwrap();
+    let text = first_use.replace_all(&full().text(), "$1{$3 $2}").into_owned();
+    assert_contains(&text, "for: {apps deployments}");
+    assert_contains(&text, "for: { serviceaccounts}");
+    assert_is_full(text);
+}
+
+#[test]
 fn a_restart_warns_and_its_replay_is_no_deployment() {
     let text = recorded("formats/restarted.log.gz");
     for text in [text.replace("external host", "-"), text] {

@@ -16,6 +16,11 @@ pub enum Message<'a> {
     /// Written once in a cluster's life, by its first server.
     NewCluster,
     Milestone(Kind, &'a [u8]),
+    /// A first use as the oldest servers write it: `{apps deployments}`.
+    BracedFirstUse {
+        group: &'a [u8],
+        resource: &'a [u8],
+    },
     /// The beginning of a milestone's message, cut off.
     Torn,
 }
@@ -36,7 +41,10 @@ impl<'a> Message<'a> {
             }
             b'q' => {
                 let rest = text.strip_prefix(b"quota admission added evaluator for")?;
-                Some(milestone(Kind::FirstUse, rest.strip_prefix(b": ").and_then(name)))
+                Some(match rest.strip_prefix(b": {") {
+                    Some(pair) => braced(pair).unwrap_or(Self::Torn),
+                    None => milestone(Kind::FirstUse, rest.strip_prefix(b": ").and_then(name)),
+                })
             }
             b'e' => {
                 let rest = text.strip_prefix(b"external host was not specified, using ")?;
@@ -70,6 +78,14 @@ fn service(values: &[u8]) -> Option<&[u8]> {
     let value = &values[memchr::memmem::find(values, KEY)? + KEY.len()..];
     let whole = &value[..memchr::memchr(b'"', value)?];
     name(whole).filter(|name| name.len() == whole.len() && name.contains(&b'/'))
+}
+
+/// `GROUP RESOURCE}`, where the core group has no name.
+fn braced(pair: &[u8]) -> Option<Message<'_>> {
+    let group = word(pair);
+    let resource = name(pair[group.len()..].trim_ascii_start())?.strip_suffix(b"}")?;
+    (group.is_empty() || name(group).is_some())
+        .then_some(Message::BracedFirstUse { group, resource })
 }
 
 /// ` GROUP VERSION to ResourceManager`. The core group has no name, and flattening takes its space.

@@ -115,6 +115,10 @@ impl Server {
                 (self.part.founded, self.part.trust) = (Some(now.at), Trust::Certain);
             }
             Message::Milestone(kind, name) => self.milestone(kind, name, record, now.at)?,
+            Message::BracedFirstUse { group, resource } => {
+                let dot: &[u8] = if group.is_empty() { b"" } else { b"." };
+                self.milestone(Kind::FirstUse, &[resource, dot, group].concat(), record, now.at)?;
+            }
             Message::Torn => self.process.torn = Some(record.place()),
         }
         Ok(())
