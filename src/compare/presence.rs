@@ -88,19 +88,23 @@ fn absences<'a>(own: &'a Side<'a>, other: &Side<'_>) -> Vec<Absence<'a>> {
         .iter()
         .any(|point| point.tag.twin.is_none() && Some(point.at) > last_in_other);
     let end = other.timeline.run.end;
-    let slack = if last_in_other.is_some_and(|at| end - at < BURST) { BURST } else { Micros::ZERO };
+    let is_cut_in_burst = last_in_other.is_some_and(|at| end - at < BURST);
+    // By position, since coarse timestamps give several milestones the same time.
+    let last_position = own.judged.0.iter().rposition(is_anchor);
 
     let mut absences = Vec::new();
     let mut delay = Micros::ZERO;
-    for point in &own.judged.0 {
+    for (position, point) in own.judged.0.iter().enumerate() {
         if let Some(at) = other.time_of(point) {
             delay = if is_anchor(point) { at - point.at } else { delay };
             continue;
         }
+        let is_past_last = Some(position) > last_position
+            || (is_cut_in_burst && last.is_some_and(|last| point.at >= last - BURST));
         let stretch =
             if !other.timeline.run.from_start && first.is_none_or(|first| point.at < first) {
                 Stretch::Before
-            } else if !goes_on && last.is_none_or(|last| point.at >= last - slack) {
+            } else if !goes_on && is_past_last {
                 Stretch::After
             } else {
                 Stretch::Inside

@@ -14,6 +14,11 @@ fn playbook(script: &str) -> String {
     script.trim().lines().map(line).collect()
 }
 
+/// The same in Zuul's form, whose banners have no stars.
+fn zuul_job(script: &str) -> String {
+    playbook(script).replace(" *****", "")
+}
+
 /// A play of these tasks, each with its seconds and its result.
 fn tasks(tasks: &[(&str, u32, &str)], failed: u32) -> String {
     let (mut script, mut now) = ("0 PLAY [Deploy]\n".to_owned(), 0);
@@ -176,7 +181,7 @@ fn any_prefix_will_do() {
 
 #[test]
 fn a_zuul_job_is_one_run_of_several_playbooks() {
-    let job = playbook(
+    let job = zuul_job(
         "0 PRE-RUN START: [trusted : example/base/pre.yaml@main]
          0 PLAY [all]
          1 TASK [prepare : go]
@@ -192,15 +197,14 @@ fn a_zuul_job_is_one_run_of_several_playbooks() {
          50 controller | ERROR
          51 PLAY RECAP
          51 controller | ok: 0 changed: 0 unreachable: 0 failed: 1 skipped: 0 rescued: 0 ignored: 0",
-    )
-    .replace(" *****", "");
+    );
     assert_eq!(durations(&job), ["prepare 8", "keystone 30"]);
     assert_eq!(found(&between(job.clone(), &job)), ["failed keystone"]);
 }
 
 #[test]
 fn a_zuul_timeout_fails_the_task_that_hung() {
-    let job = playbook(
+    let job = zuul_job(
         "0 PLAY [all]
          1 TASK [keystone : go]
          900 RUN END RESULT_TIMED_OUT: [untrusted : example/stack/run.yaml@main]
@@ -208,10 +212,42 @@ fn a_zuul_timeout_fails_the_task_that_hung() {
          910 TASK [logs : fetch]
          915 controller | changed
          915 PLAY RECAP",
-    )
-    .replace(" *****", "");
+    );
     assert_eq!(durations(&job), ["keystone 899", "logs 5"]);
     assert_eq!(found(&between(job.clone(), &job)), ["failed keystone"]);
+}
+
+#[test]
+fn zuul_marks_the_failure_of_a_loop_in_several_ways() {
+    for failure in [
+        "controller | ERROR: Item: first",
+        "controller | ok: Item: first Result: 2",
+        "controller | ERROR: All items complete",
+        "controller -> localhost | ERROR",
+    ] {
+        let job = zuul_job(&format!(
+            "0 PLAY [all]
+             1 LOOP [keystone : go]
+             9 {failure}
+             9 LOOP [logs : fetch]
+             15 controller | ok: Item: first Result: 0
+             15 PLAY RECAP
+             15 controller | ok: 1 changed: 0 unreachable: 0 failed: 1 skipped: 0"
+        ));
+        assert_eq!(found(&between(job.clone(), &job)), ["failed keystone"], "{failure}");
+    }
+}
+
+#[test]
+fn a_task_without_a_result_does_not_make_a_skipped_role_run() {
+    const SKIPPED: &str = "skipping: [node]";
+    let run = |silent_seconds, result| {
+        let role = [("b : secret", silent_seconds, ""), ("b : go", 0, result)];
+        tasks(&[&[("a : go", 5, OK)], &role[..], &[("c : go", 5, OK)]].concat(), 0)
+    };
+    assert_eq!(found(&between(run(0, OK), &run(0, SKIPPED))), ["missing b"]);
+    // Only a task that ran takes time.
+    assert_eq!(found(&between(run(9, OK), &run(9, SKIPPED))), NONE);
 }
 
 #[test]

@@ -76,14 +76,22 @@ fn outcome(text: &str) -> Option<Line<'_>> {
     let (word, rest) = text.split_once(": ").unwrap_or((text, ""));
     let host = rest.strip_prefix('[').and_then(|rest| rest.split([']', ' ']).next());
     let outcome = match word {
+        "ok" | "changed" if is_failed_item(rest) => Outcome::Failed,
         "ok" | "changed" | "included" => Outcome::Done,
         "skipping" => Outcome::Skipped,
         "fatal" | "failed" if host.is_some() => Outcome::Failed,
-        "ERROR" if rest.is_empty() || rest.starts_with("Item: ") => Outcome::Failed,
+        "ERROR" if matches!(rest, "" | "All items complete") => Outcome::Failed,
+        "ERROR" if rest.starts_with("Item: ") => Outcome::Failed,
         "MODULE FAILURE" | "MODULE FAILURE:" => Outcome::Failed,
         _ => return None,
     };
     Some(Line::Outcome { host: host.unwrap_or_default(), outcome })
+}
+
+/// Zuul calls a command in a loop `ok` even if it failed, and adds its exit status.
+fn is_failed_item(rest: &str) -> bool {
+    let status = rest.strip_prefix("Item: ").and_then(|item| item.rsplit_once(" Result: "));
+    status.is_some_and(|(_, status)| status.parse::<i32>().is_ok_and(|status| status != 0))
 }
 
 /// `node-1 : ok=3 changed=1 unreachable=0 failed=1`, or Zuul's `ok: 3 changed: 1 …`.

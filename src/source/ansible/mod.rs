@@ -3,6 +3,7 @@
 mod failures;
 mod line;
 mod run;
+mod step;
 
 use std::collections::HashMap;
 use std::sync::LazyLock;

@@ -4,13 +4,13 @@ use std::collections::HashMap;
 
 use super::failures::Failures;
 use super::line::{Line, Outcome};
+use super::step::{Activity, NAME_CHARS, Step, Task};
 use crate::log::{Moment, Record};
 use crate::sighting::{Identity, Kind, Place, Sighting};
 use crate::source::{Part, Result, Source};
 use crate::text::{Text, shortened};
 use crate::time::Micros;
 
-const NAME_CHARS: usize = 200;
 /// No task runs this fast, and Ansible does not take this long to turn to the next.
 const AT_ONCE: Micros = Micros::millis(10);
 const BETWEEN_TASKS: Micros = Micros::millis(500);
@@ -31,65 +31,17 @@ pub struct Run {
     /// The owner of the latest task that ran, and the first task of each owner.
     latest_owner: Option<Identity>,
     entry_tasks: HashMap<Identity, Identity>,
+    /// What each owner's results show, under the owner's name.
+    activity: HashMap<Text, Activity>,
     latest_task: Option<Task>,
     failures: Failures<Task>,
-}
-
-#[derive(Clone, PartialEq)]
-struct Task {
-    name: Text,
-    owner: Text,
-    owner_kind: Kind,
-}
-
-/// A stretch of the run: a task, the recap, or a task whose banner is hidden or still to come.
-#[derive(Default)]
-struct Step {
-    task: Option<Task>,
-    start: Option<Micros>,
-    place: Place,
-    is_profiled: bool,
-    ran: bool,
-    skipped: bool,
-}
-
-impl Step {
-    fn has_result(&self) -> bool {
-        self.ran || self.skipped
-    }
-}
-
-impl Task {
-    fn new(banner: &str, play: Option<&Text>) -> Self {
-        let banner = shortened(banner, NAME_CHARS);
-        let is_role = |word: &str| {
-            !word.contains(' ') && !word.ends_with("include_role") && !word.ends_with("import_role")
-        };
-        match banner.split_once(" : ") {
-            Some((role, _)) if !role.is_empty() && is_role(role) => {
-                Self { owner: role.into(), owner_kind: Kind::Role, name: banner.into() }
-            }
-            _ => {
-                let owner = play.cloned().unwrap_or_else(|| "playbook".into());
-                Self { name: format!("{owner} : {banner}").into(), owner, owner_kind: Kind::Play }
-            }
-        }
-    }
-
-    /// The task's own milestone, and its owner's.
-    fn sightings(&self, at: Micros, place: &Place) -> [Sighting; 2] {
-        let task = Sighting::new(at, Kind::Task, self.name.clone(), place.clone());
-        let owner = Sighting::new(at, self.owner_kind, self.owner.clone(), place.clone());
-        [Sighting { owner: Some(self.owner.clone()), ..task }, owner]
-    }
 }
 
 impl Run {
     /// Whether this play begins another run: after the recap, or as the retry of one that was
     /// killed in the middle of a task.
     pub fn is_over_at(&self, play: &str) -> bool {
-        let is_mid_task =
-            self.current.as_ref().is_some_and(|step| step.task.is_some() && !step.has_result());
+        let is_mid_task = self.current.as_ref().is_some_and(Step::awaits_result);
         self.has_ended || (is_mid_task && self.first_play.as_deref() == Some(play))
     }
 
@@ -186,13 +138,14 @@ impl Run {
             // Where skipped hosts are hidden, a banner is printed only with the task's first result.
             if let (Some(idle), Some(banner), Some(now)) = (self.idle_since, step.start, now)
                 && !(step.is_profiled || step.has_result())
+                && !self.previous.as_ref().is_some_and(Step::awaits_result)
                 && now - banner < AT_ONCE
                 && banner - idle > BETWEEN_TASKS
             {
                 step.start = Some(idle);
             }
-            step.skipped |= outcome == Outcome::Skipped;
-            step.ran |= outcome != Outcome::Skipped;
+            let shown = if outcome == Outcome::Skipped { Activity::Skipped } else { Activity::Ran };
+            step.activity = step.activity.max(shown);
         }
         self.idle_since = now;
         if let Some(task) = &self.latest_task {
@@ -219,9 +172,12 @@ impl Run {
         };
         part.span.include(start);
         part.span.include(end);
+        let took = (end - start).max(Micros::ZERO);
         let sightings = task.sightings(start, &step.place);
         let [own, owner] = sightings.each_ref().map(Sighting::identity);
-        if step.ran || !step.skipped {
+        let activity = self.activity.entry(task.owner).or_default();
+        *activity = step.activity.lasting(took).max(*activity);
+        if step.activity != Activity::Skipped {
             for sighting in sightings.into_iter().rev() {
                 if !part.sightings.contains_key(&sighting.identity()) {
                     part.sight(sighting)?;
@@ -236,7 +192,7 @@ impl Run {
         }
         for identity in [own, owner] {
             if let Some(sighting) = part.sightings.get_mut(&identity) {
-                *sighting.took.get_or_insert_default() += (end - start).max(Micros::ZERO);
+                *sighting.took.get_or_insert_default() += took;
             }
         }
         Ok(())
@@ -253,7 +209,13 @@ impl Run {
             for task in self.failures.into_tasks(self.has_ended) {
                 let [own, _] = task.sightings(end, &Place::default());
                 part.sightings.entry(own.identity()).and_modify(|sighting| sighting.failed = true);
+                self.activity.insert(task.owner, Activity::Ran);
             }
+            // Silent tasks alone do not show that an otherwise skipped role ran.
+            part.sightings.retain(|_, sighting| {
+                let owner = sighting.owner.as_ref().unwrap_or(&sighting.name);
+                self.activity.get(owner) != Some(&Activity::Skipped)
+            });
             part.unfinished = !self.has_ended;
             part
         }))
