@@ -111,6 +111,12 @@ impl<'a> Pair<'a> {
             .all(|side| side.timeline.run.source.measures_time())
     }
 
+    /// When the candidate's components began, by the milestones that their order is judged on.
+    pub fn starts(&self) -> FxHashMap<Text, Micros> {
+        let charges = self.candidate.shared.charges().into_iter();
+        charges.map(|(name, charge)| (name.clone(), charge.span.from)).collect()
+    }
+
     fn has_enough(&self) -> bool {
         let is_judged = |point: &&Point<'_>| {
             point.tag.twin.is_some() && !self.tolerance.ignores(point.component)

@@ -15,6 +15,7 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 
 use self::consensus::{Consensus, Quorum};
+use self::moves::Starts;
 use self::noise::Samples;
 pub use self::shift::Shift;
 use crate::compare::{self, Comparison, Finding, FindingKind, History, Pair, Timings, Tolerance};
@@ -33,10 +34,9 @@ pub fn against_baselines(
     candidate: &Timeline,
     tolerance: &Tolerance,
 ) -> Result<(Timeline, Comparison), Error> {
-    let (reference, mut history, short) = match baselines {
-        [only] => (only.clone(), History::default(), Vec::new()),
-        _ => Study::of(baselines, Quorum::All, tolerance)
-            .map(|study| (study.consensus, study.history, study.short))?,
+    let Study { consensus: reference, mut history, starts, short, .. } = match baselines {
+        [only] => Study::of_one(only),
+        _ => Study::of(baselines, Quorum::All, tolerance)?,
     };
     history.complaints = usual_complaints(baselines);
     let mut comparison = compare::compare(&pair(&reference, candidate, tolerance)?, &history);
@@ -48,7 +48,7 @@ pub fn against_baselines(
                 drop_matched(&mut comparison.findings, &judge(baseline)?.findings);
             }
         }
-        moves::doubt(&mut comparison.findings, baselines, Quorum::All);
+        moves::doubt(&mut comparison.findings, &starts, Quorum::All);
         comparison.warnings.extend(too_few(baselines.len(), "baseline"));
     }
     for index in short {
@@ -92,13 +92,14 @@ pub struct Survey {
 }
 
 pub fn against_each_other(runs: &[Timeline], tolerance: &Tolerance) -> Result<Survey, Error> {
-    let Study { consensus, mut history, durations, .. } = Study::of(runs, Quorum::Most, tolerance)?;
+    let Study { consensus, mut history, durations, starts, .. } =
+        Study::of(runs, Quorum::Most, tolerance)?;
     history.complaints = usual_complaints(runs);
     let judge =
         |run| pair(&consensus, run, tolerance).map(|pair| compare::compare(&pair, &history));
     let judged: Vec<_> = runs.par_iter().map(judge).collect();
     let mut comparisons = judged.into_iter().collect::<Result<Vec<_>, _>>()?;
-    moves::doubt(comparisons.iter_mut().flat_map(|c| &mut c.findings), runs, Quorum::Most);
+    moves::doubt(comparisons.iter_mut().flat_map(|c| &mut c.findings), &starts, Quorum::Most);
     let judged = durations.iter().filter(|(name, _)| !tolerance.ignores(name));
     let shifts = judged
         .flat_map(|(name, samples)| {
@@ -125,20 +126,36 @@ struct Study {
     consensus: Timeline,
     history: History,
     durations: IndexMap<Text, Samples>,
+    starts: Vec<Starts>,
     short: Vec<usize>,
 }
 
 impl Study {
+    fn of_one(run: &Timeline) -> Self {
+        Self {
+            consensus: run.clone(),
+            history: History::default(),
+            durations: IndexMap::new(),
+            starts: Vec::new(),
+            short: Vec::new(),
+        }
+    }
+
     fn of(runs: &[Timeline], quorum: Quorum, tolerance: &Tolerance) -> Result<Self, Error> {
         let Consensus { timeline: consensus, optional, short } = consensus::build(runs, quorum);
-        let measure = |run| pair(&consensus, run, tolerance).map(|pair| compare::timings(&pair));
-        let measured: Vec<Result<Timings<'_>, _>> = runs.par_iter().map(measure).collect();
+        let measure = |run| {
+            pair(&consensus, run, tolerance).map(|pair| (compare::timings(&pair), pair.starts()))
+        };
+        let measured: Vec<Result<(Timings<'_>, Starts), _>> =
+            runs.par_iter().map(measure).collect();
 
         let mut durations: IndexMap<Text, Samples> = IndexMap::new();
         let mut spans: IndexMap<Text, Samples> = IndexMap::new();
         let mut overall = Samples::default();
-        for (run, timings) in measured.into_iter().enumerate() {
-            let timings = timings?;
+        let mut starts = Vec::new();
+        for (run, measured) in measured.into_iter().enumerate() {
+            let (timings, own_starts) = measured?;
+            starts.push(own_starts);
             for (&name, timing) in &timings {
                 spans.entry(name.clone()).or_default().push(run, timing.span);
                 if !timing.is_partial {
@@ -155,7 +172,7 @@ impl Study {
             overall: Some(noise::spread_alone(&overall, quorum)),
             complaints: HashMap::new(),
         };
-        Ok(Self { consensus, history, durations, short })
+        Ok(Self { consensus, history, durations, starts, short })
     }
 }
 

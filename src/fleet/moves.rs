@@ -1,24 +1,22 @@
 //! A move against the consensus counts only if the runs behind it agree on that order.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 use super::consensus::Quorum;
 use crate::compare::{Detail, Direction, Finding, MOVE};
 use crate::text::Text;
 use crate::time::Micros;
-use crate::timeline::Timeline;
+
+/// When each component of one run began.
+pub type Starts = FxHashMap<Text, Micros>;
 
 pub fn doubt<'a>(
     findings: impl IntoIterator<Item = &'a mut Finding>,
-    runs: &[Timeline],
+    starts: &[Starts],
     quorum: Quorum,
 ) {
-    let starts: Vec<HashMap<&Text, Micros>> = runs
-        .iter()
-        .map(|run| run.components.iter().map(|c| (&c.name, c.start)).collect())
-        .collect();
     // Many runs of a matrix may share one move, and counting it for each would be quadratic.
-    let mut known = HashMap::new();
+    let mut known = FxHashMap::default();
     let mut comes_first = |first: &Text, second: &Text| {
         *known.entry((first.clone(), second.clone())).or_insert_with(|| {
             let leads = starts.iter().filter_map(|run| Some(*run.get(second)? - *run.get(first)?));

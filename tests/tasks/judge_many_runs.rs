@@ -128,6 +128,13 @@ fn a_move_must_hold_against_all_baselines() {
 }
 
 #[test]
+fn an_untimed_milestone_does_not_hide_that_a_baseline_has_the_move() {
+    let usual = full().without("rabbitmq-barbican");
+    let late = full().moving("barbican-api", 130.0);
+    assert_eq!(failing(&against([usual.clone(), late.clone(), usual], &late)), NONE);
+}
+
+#[test]
 fn the_text_shows_median_spread_and_the_number_of_runs() {
     insta::assert_snapshot!(render(
         &against((0..10).map(noisy), &noisy(99).stalled("glance-api", 120.0)),
