@@ -1,12 +1,12 @@
-//! Cuts a stream into lines, in bounded memory.
+//! Cuts a stream into blocks of lines, in bounded memory.
 
 use std::io::{self, Read};
 
 use super::{Position, TooLong, klog};
 use crate::limits;
 
-/// Small enough to stay in the processor's cache between reading and scanning.
-const BLOCK_BYTES: usize = 128 << 10;
+/// Small enough to stay in the processor's cache, and large enough to be worth waking a thread.
+const BLOCK_BYTES: usize = 512 << 10;
 
 pub struct Line<'a> {
     pub text: &'a [u8],
@@ -15,46 +15,76 @@ pub struct Line<'a> {
     pub may_be_styled: bool,
 }
 
-/// Calls `each` for every line that is not empty. A log without newlines comes in pieces, cut
-/// between records. The cuts do not depend on how much each `read` returns.
-pub fn split(
-    text: &mut dyn Read,
-    mut each: impl FnMut(Line<'_>) -> io::Result<()>,
-) -> io::Result<()> {
-    let mut buffer = vec![0; BLOCK_BYTES];
-    let mut filled = 0;
-    let mut next = Position { line: 1, offset: 0 };
-    loop {
-        filled += fill(text, &mut buffer[filled..])?;
-        let block = &buffer[..filled];
-        let may_be_styled = may_be_styled(block);
-        let mut emit = |from: usize, to: usize, line| {
-            let text = block[from..to].strip_suffix(b"\r").unwrap_or(&block[from..to]);
-            let position = Position { line, offset: next.offset + from as u64 };
-            if text.is_empty() { Ok(()) } else { each(Line { text, position, may_be_styled }) }
-        };
-        let (mut used, mut line) = (0, next.line);
-        for end in memchr::memchr_iter(b'\n', block) {
-            emit(used, end, line)?;
-            (used, line) = (end + 1, line + 1);
+/// Whole lines. A log without newlines comes in pieces, cut between records.
+#[derive(Default)]
+pub struct Block {
+    bytes: Vec<u8>,
+    /// Where each line ends. The next begins one byte later.
+    ends: Vec<u32>,
+    start: Position,
+    may_be_styled: bool,
+}
+
+impl Block {
+    /// Calls `each` for every line that is not empty.
+    pub fn for_lines(&self, mut each: impl FnMut(Line<'_>) -> io::Result<()>) -> io::Result<()> {
+        let mut from = 0;
+        for (line, &end) in (self.start.line..).zip(&self.ends) {
+            let text = &self.bytes[from..end as usize];
+            let text = text.strip_suffix(b"\r").unwrap_or(text);
+            if !text.is_empty() {
+                let position = Position { line, offset: self.start.offset + from as u64 };
+                each(Line { text, position, may_be_styled: self.may_be_styled })?;
+            }
+            from = end as usize + 1;
         }
-        if filled < buffer.len() {
-            return emit(used, filled, line);
+        Ok(())
+    }
+}
+
+/// The cuts do not depend on how much each `read` returns.
+pub struct Cutter<'a> {
+    text: &'a mut dyn Read,
+    /// What was read beyond the latest block, and where it begins. None after the last.
+    rest: Option<(Vec<u8>, Position)>,
+}
+
+impl<'a> Cutter<'a> {
+    pub fn new(text: &'a mut dyn Read) -> Self {
+        Self { text, rest: Some((Vec::new(), Position { line: 1, offset: 0 })) }
+    }
+
+    /// The next block, in the memory of a spent one.
+    pub fn next(&mut self, spent: Block) -> io::Result<Option<Block>> {
+        let Some((mut rest, start)) = self.rest.take() else { return Ok(None) };
+        let Block { mut bytes, mut ends, .. } = spent;
+        let (mut filled, mut size) = (rest.len(), BLOCK_BYTES.max(rest.len()));
+        bytes.resize(size, 0);
+        bytes[..filled].copy_from_slice(&rest);
+        ends.clear();
+        loop {
+            filled += fill(self.text, &mut bytes[filled..])?;
+            ends.extend(memchr::memchr_iter(b'\n', &bytes[..filled]).map(|end| end as u32));
+            if filled < size {
+                ends.push(filled as u32);
+                break;
+            }
+            let line = start.line + ends.len() as u64;
+            let used = match ends.last() {
+                Some(&end) => Some(end as usize + 1),
+                None => klog::safe_cut(&bytes).inspect(|&cut| ends.push(cut as u32)),
+            };
+            if let Some(used) = used {
+                bytes[used..].clone_into(&mut rest);
+                self.rest = Some((rest, Position { line, offset: start.offset + used as u64 }));
+                break;
+            } else if filled > limits::RECORD_BYTES {
+                return Err(io::Error::other(TooLong(line)));
+            }
+            size = (size * 2).min(limits::RECORD_BYTES + 1);
+            bytes.resize(size, 0);
         }
-        if used == 0
-            && let Some(cut) = klog::safe_cut(block)
-        {
-            emit(0, cut, line)?;
-            used = cut;
-        }
-        if used == 0 && filled > limits::RECORD_BYTES {
-            return Err(io::Error::other(TooLong(line)));
-        } else if used == 0 {
-            buffer.resize((filled * 2).min(limits::RECORD_BYTES + 1), 0);
-        }
-        buffer.copy_within(used..filled, 0);
-        filled -= used;
-        next = Position { line, offset: next.offset + used as u64 };
+        Ok(Some(Block { may_be_styled: may_be_styled(&bytes[..filled]), bytes, ends, start }))
     }
 }
 

@@ -1,7 +1,8 @@
 //! Bytes to timed records.
 //!
-//! `lines` cuts the text, `envelope` peels off what collectors put around each line, `klog` and
-//! `json` read the server's own forms, and `clock` turns their stamps into instants.
+//! `lines` cuts the text and `relay` hands it on. `envelope` peels off what collectors put around
+//! each line, `klog` and `json` read the server's own forms, and `clock` turns their stamps into
+//! instants.
 
 mod clock;
 mod envelope;
@@ -11,6 +12,7 @@ mod lines;
 mod members;
 mod prefix;
 mod records;
+mod relay;
 mod stamp;
 
 use std::io::{self, Read};
@@ -56,7 +58,7 @@ impl Record<'_> {
 }
 
 /// Takes the records of one text.
-pub trait Sink {
+pub trait Sink: Send {
     fn record(&mut self, record: &Record<'_>) -> io::Result<()>;
 }
 
@@ -71,6 +73,6 @@ pub struct TooLong(u64);
 /// Streams the records of a text, and returns what its dates say about the calendar.
 pub fn read(text: &mut dyn Read, sink: &mut impl Sink) -> io::Result<Calendar> {
     let mut envelopes = envelope::Envelopes::new(records::Records::new(sink));
-    lines::split(text, |line| envelopes.open(&line))?;
+    relay::run(lines::Cutter::new(text), |block| block.for_lines(|line| envelopes.open(&line)))?;
     envelopes.finish()
 }

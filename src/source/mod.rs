@@ -64,7 +64,7 @@ impl FromStr for Source {
 type Result<T, E = TooManyMilestones> = std::result::Result<T, E>;
 
 /// Gathers one source's milestones from the records of one file.
-trait Reader {
+trait Reader: Send {
     fn read(&mut self, record: &Record<'_>) -> Result<()>;
 
     /// How many runs have begun so far.

@@ -57,20 +57,32 @@ fn as_editors_and_shells_save_it() {
     );
 }
 
+/// The full run in 6 MB, which is read in many blocks and by two threads.
+fn long_log() -> String {
+    let noise = format!("log.go:1] {}", "nothing to see ".repeat(130));
+    (1..3000).fold(full(), |log, second| log.with(f64::from(second) + 0.5, 'I', &noise)).text()
+}
+
 #[test]
-fn a_long_log_without_newlines_is_cut_between_records() {
-    let noise = format!("log.go:1] {}", "nothing to see ".repeat(20));
-    let log = (1..3000).fold(full(), |log, second| log.with(f64::from(second) + 0.5, 'I', &noise));
-    assert_is_full(log.text().replace('\n', " "));
+fn a_long_log_is_cut_between_records_with_or_without_newlines() {
+    let text = long_log();
+    assert_is_full(text.replace('\n', " "));
+    assert_is_full(text);
+}
+
+#[test]
+fn damage_late_in_a_long_log_is_an_error() {
+    let bytes = gzip(long_log().into_bytes());
+    assert_contains(&refusal(&bytes[..bytes.len() * 9 / 10]), "damaged");
 }
 
 #[test]
 fn a_milestone_says_where_it_stands() {
-    for text in [full().text(), full().text().replace('\n', " ")] {
+    for text in [long_log(), long_log().replace('\n', " ")] {
         let document = json(&read(&text));
-        let milestone = find(&document["milestones"], "name", "openstack/glance-api");
+        let milestone = find(&document["milestones"], "name", "openstack/horizon-int");
         let (before, after) = text.split_at(milestone["offset"].as_u64().unwrap() as usize);
-        assert_contains(&after[..100], "openstack/glance-api");
+        assert_contains(&after[..100], "openstack/horizon-int");
         assert_eq!(milestone["line"], before.matches('\n').count() + 1);
     }
 }
