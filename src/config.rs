@@ -12,11 +12,12 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{self, IntoDeserializer};
 use serde::{Deserialize, Deserializer};
 
-use crate::catalogue::Rule;
+use crate::catalogue::{Catalogue, Rule};
 use crate::error::{Error, ErrorKind};
 use crate::gate::{DEFAULT_FAIL_ON, Expectation, Length, Policy};
 use crate::load::Loader;
-use crate::model::{self, FindingKind, Glob, Noise, Text, Thresholds, Tolerance};
+use crate::model::{self, FindingKind, Glob, Noise, Text, Thresholds, Tolerance, Warning};
+use crate::names::{self, Aliases, Translated};
 use crate::source::{OwnRules, Pattern, RuleSet};
 use crate::timeline::Timeline;
 use crate::{input, limits, yaml};
@@ -32,6 +33,8 @@ pub struct Config(Document);
 pub struct Document {
     /// Your own components, ahead of the catalogue.
     components: Vec<Rule>,
+    /// Words of names, each with what other runs call it, such as `sso: keycloak`.
+    aliases: Aliases,
     /// Lines that mark milestones, in any log with timestamps.
     patterns: Vec<Pattern>,
     /// Readers for the logs of your own tools, in the format of the built-in ones.
@@ -66,7 +69,9 @@ impl Document {
         let blind = blind.map(|own| {
             format!("the reader `{}` needs a text from its log under `recognise`", own.name)
         });
-        blind.or_else(|| self.expect.iter().find_map(Expectation::mistake))
+        blind
+            .or_else(|| self.expect.iter().find_map(Expectation::mistake))
+            .or_else(|| self.aliases.mistake())
     }
 }
 
@@ -223,6 +228,11 @@ impl Config {
             &self.0.components,
             OwnRules { patterns: &self.0.patterns, readers: &self.0.readers },
         )
+    }
+
+    /// The runs in the names of the first of them.
+    pub(crate) fn translate(&self, runs: &[&Timeline]) -> (Vec<Translated>, Vec<Warning>) {
+        names::translate(runs, &self.0.aliases, Catalogue(&self.0.components))
     }
 
     pub(crate) fn tolerance(&self) -> Tolerance {

@@ -18,8 +18,12 @@ pub const STREAMED_ZIP_BYTES: usize = 256 * MIB;
 pub const TIMELINE_BYTES: usize = 128 * MIB;
 /// A YAML dump is read whole. JSON is streamed, and has no limit on its size.
 pub const YAML_BYTES: usize = 32 * MIB;
+/// How far the beginning of a dump is searched for, below the warnings that stand above it.
+pub const OPENING_BYTES: usize = MIB;
 /// Objects and Events that are kept from one dump.
 pub const OBJECTS: usize = 1_000_000;
+/// The names that a run keeps of the files from which nothing was read.
+pub const UNREAD_FILES: usize = 200;
 pub const CONFIG_BYTES: usize = MIB;
 /// Values that YAML aliases may repeat in one document.
 pub const ALIASED_VALUES: usize = 100_000;

@@ -16,9 +16,15 @@ pub fn from_str<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
     serde_saphyr::from_str_with_options(text, options()).map_err(explained)
 }
 
-/// Reads every document of a stream.
-pub fn documents<T: DeserializeOwned>(text: &str) -> Result<Vec<T>, Error> {
-    serde_saphyr::from_multiple_with_options(text, options()).map_err(explained)
+/// Reads a document through `seed`, which can hand on its parts without keeping them all.
+pub fn from_str_with<'de>(
+    text: &'de str,
+    seed: impl de::DeserializeSeed<'de, Value = ()>,
+) -> Result<(), Error> {
+    serde_saphyr::with_deserializer_from_str_with_options(text, options(), |from| {
+        seed.deserialize(from)
+    })
+    .map_err(explained)
 }
 
 fn options() -> serde_saphyr::Options {
@@ -28,7 +34,7 @@ fn options() -> serde_saphyr::Options {
     budget.max_nodes = limits::TIMELINE_BYTES;
     budget.max_events = limits::TIMELINE_BYTES;
     budget.max_total_scalar_bytes = limits::TIMELINE_BYTES;
-    budget.max_documents = limits::OBJECTS;
+
     // Many aliases of one anchor are ordinary. What they expand to is bounded below.
     budget.enforce_alias_anchor_ratio = false;
     options.budget = Some(budget);

@@ -20,9 +20,10 @@ impl Timeline {
         keep: Option<NonZeroUsize>,
         tolerance: &Tolerance,
     ) -> Result<PathBuf, Error> {
-        let faults = self.faults.iter().filter(|fault| fault.seen.outcome != Outcome::Starting);
-        let faults = faults
-            .filter(|own| !tolerance.ignores(own.owner()) && !tolerance.ignores(&own.seen.name));
+        let faults = self
+            .faults
+            .iter()
+            .filter(|own| !tolerance.ignores(own.owner()) && !own.is_ignored(tolerance));
         if let Some(fault) = faults.min_by_key(|fault| fault.is_unfinished()) {
             let state =
                 if fault.seen.outcome == Outcome::Unfinished { "is unfinished" } else { "failed" };

@@ -3,44 +3,31 @@
 //! One real run, the most typical, stands for the order and the milestones. Each component's usual
 //! time comes from its times in all of them. So a run is compared once, however many there are.
 
+mod faults;
 mod folder;
 mod noise;
 mod presence;
+mod quorum;
 pub mod series;
 mod times;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::faults::Faults;
 pub use self::noise::{Band, LEAST_RUNS, Scatter};
 pub use self::presence::Presence;
+use self::quorum::ENOUGH_RUNS;
+pub use self::quorum::Quorum;
 pub use self::times::Times;
 use crate::model::{Code, Micros, Outcome, Text, Tolerance, Warning, counted};
-use crate::timeline::{Milestone, Timeline};
-
-/// From this many runs, a spread says something and a lone odd one is outvoted.
-const ENOUGH_RUNS: usize = 5;
-
-/// What the runs are to the one that is judged.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Quorum {
-    /// Healthy runs, all of which must agree, but for a lone odd one among enough.
-    Baselines,
-    /// Its peers in a matrix, among which it is counted itself. Most must agree.
-    Peers,
-}
-
-impl Quorum {
-    pub fn is_met(self, agreeing: usize, of: usize) -> bool {
-        agreeing * 2 > of
-            && (self == Self::Peers || of - agreeing <= usize::from(of >= ENOUGH_RUNS))
-    }
-}
+use crate::timeline::Timeline;
 
 pub struct Usual<'a> {
     pub runs: &'a [Timeline],
     pub quorum: Quorum,
     pub typical: &'a Timeline,
     pub presence: Presence<'a>,
+    pub faults: Faults<'a>,
     pub times: Times,
     pub warnings: Vec<Warning>,
 }
@@ -70,7 +57,7 @@ impl<'a> Usual<'a> {
                     .map(|message| Warning::new(Code::FailedBaseline, message).about(run.label())),
             );
         }
-        Self { runs, quorum, typical, presence, times, warnings }
+        Self { runs, quorum, typical, presence, faults: Faults::of(runs, quorum), times, warnings }
     }
 
     /// Whether the runs agree that one component starts well before another.
@@ -79,22 +66,6 @@ impl<'a> Usual<'a> {
         let leads = self.sample().filter_map(|run| Some(start(run, second)? - start(run, first)?));
         self.runs.len() == 1
             || self.quorum.is_met(leads.clone().filter(|own| *own >= lead).count(), leads.count())
-    }
-
-    /// Whether a fault is usual: too many of the baselines have it too, or all of a run's peers.
-    pub fn shares(&self, fault: &Milestone) -> bool {
-        let is_same = |other: &Milestone| {
-            other.identity == fault.identity && other.seen.outcome != Outcome::Starting
-        };
-        let (faulty, of) = (
-            self.sample().filter(|run| run.faults.iter().any(is_same)).count(),
-            self.sample().count(),
-        );
-        if self.quorum == Quorum::Peers {
-            faulty == of
-        } else {
-            !self.quorum.is_met(of - faulty, of)
-        }
     }
 
     /// What at least half of the runs complained about during a component.

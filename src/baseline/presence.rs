@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{ENOUGH_RUNS, Quorum};
+use super::quorum::{ENOUGH_RUNS, Quorum};
 use crate::model::{Code, Identity, Micros, Warning, some_of};
 use crate::timeline::{Milestone, Timeline};
 

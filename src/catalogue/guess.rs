@@ -64,6 +64,24 @@ const PARTS: [&str; 27] = [
     "webhook",
     "worker",
 ];
+/// More words for the parts of some software. These may also begin a name of their own.
+const ROLES: [&str; 14] = [
+    "app",
+    "backup",
+    "cache",
+    "exporter",
+    "gateway",
+    "main",
+    "master",
+    "migrate",
+    "primary",
+    "proxy",
+    "read",
+    "replica",
+    "scheduler",
+    "write",
+];
+
 /// Domains under which unrelated projects register their groups.
 const HOSTS: [&str; 7] = ["k8s", "x-k8s", "k8s-sigs", "github", "coreos", "openshift", "cncf"];
 
@@ -105,22 +123,34 @@ fn by_name(sighting: &Sighting) -> Assignment {
     match (sighting.kind, name.split_once('/')) {
         (Kind::Role, _) => Assignment::timed(short_role(name), Grounds::Source),
         (Kind::Play | Kind::Step, _) | (_, None) => Assignment::timed(name, Grounds::Source),
-        (_, Some((namespace, own))) if SHARED_NAMESPACES.contains(&namespace) => {
+        (_, Some((namespace, own))) if says_nothing(namespace) => {
             Assignment::timed(stem(own), Grounds::Guess(STEM))
         }
         (_, Some((namespace, _))) => {
-            let masked = generated::masked(namespace);
-            let suffixes = ["-*", "-system", "-operator", "-ns"];
+            let suffixes = ["-system", "-operator", "-ns"];
             let bare =
-                suffixes.iter().fold(&*masked, |name, end| name.strip_suffix(end).unwrap_or(name));
+                suffixes.iter().fold(namespace, |name, end| name.strip_suffix(end).unwrap_or(name));
             Assignment::timed(bare, Grounds::Guess("the namespace"))
         }
     }
 }
 
+/// Whether a namespace's name says nothing of the software in it, as `monitoring-eu1` and `pr-42` do.
+fn says_nothing(namespace: &str) -> bool {
+    let lasting = generated::lasting_words(namespace);
+    lasting.is_empty() || SHARED_NAMESPACES.contains(&&*lasting) || generated::has_id(namespace)
+}
+
+/// Whether a name has only words that any software may give to its parts, as `api-metrics` has.
+pub fn is_generic(name: &str) -> bool {
+    name.split('-').all(|word| {
+        PARTS.contains(&word) || ROLES.contains(&word) || !word.contains(char::is_alphabetic)
+    })
+}
+
 /// `billing-api-metrics` is `billing`.
 fn stem(name: &str) -> String {
-    let masked = generated::masked(name);
+    let masked = generated::without_ids(name).unwrap_or_else(|| "unnamed".into());
     let words: Vec<_> = masked.split('-').collect();
     let own = words.iter().skip(1).take_while(|word| !PARTS.contains(word)).count();
     words[..=own].join("-")

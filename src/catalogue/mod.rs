@@ -9,7 +9,10 @@ use std::sync::LazyLock;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Glob, Kind, Sighting, Subject, Text, generated, role_path, short_role};
+pub use self::guess::is_generic;
+use crate::model::{
+    Glob, Kind, Sighting, Subject, Text, generated, role_path, short_role, split_namespace,
+};
 
 /// The component of the control plane itself.
 pub const KUBERNETES: &str = "kubernetes";
@@ -127,6 +130,11 @@ impl Catalogue<'_> {
         assigned
     }
 
+    /// Whether a word is the name of some software that a rule knows.
+    pub fn knows(self, word: &str) -> bool {
+        self.namesake(word).is_some()
+    }
+
     fn known(self, sighting: &Sighting, around: &Around<'_>) -> Option<Assignment> {
         let (name, owner) = (&*sighting.name, sighting.owner.as_deref());
         let given =
@@ -176,7 +184,11 @@ impl Catalogue<'_> {
     fn release(self, name: &str) -> Assignment {
         let known = self.namesake(name).or_else(|| self.service(name));
         let known = known.map(|known| Assignment::timed(known.component, known.grounds));
-        known.unwrap_or_else(|| Assignment::timed(without_namespace(name), Grounds::Source))
+        let own = without_namespace(name);
+        // A release for a pull request has another name in every run, and its component must not.
+        let lasting = generated::without_ids(own).filter(|lasting| lasting != own);
+        let known = known.or_else(|| Some(self.release(lasting.as_deref()?)));
+        known.unwrap_or_else(|| Assignment::timed(own, Grounds::Source))
     }
 
     fn ansible(self, written: &str, short: &str) -> Option<Assignment> {
@@ -236,7 +248,7 @@ impl<'a> Around<'a> {
 }
 
 fn without_namespace(name: &str) -> &str {
-    name.split_once('/').map_or(name, |(_, own)| own)
+    split_namespace(name).1
 }
 
 /// Whether the nodes and the cluster's DNS cannot be ready before this component is at work.
@@ -254,12 +266,8 @@ fn group_of(sighting: &Sighting) -> &str {
 
 /// The most that a milestone can be trusted, whatever its rule says.
 fn most_trust(sighting: &Sighting) -> Trust {
-    match (sighting.kind, sighting.name.split_once('/')) {
-        (Kind::ControlPlane | Kind::FirstUse | Kind::Task, _) => Trust::Info,
-        (
-            Kind::Service | Kind::Workload | Kind::HelmRelease | Kind::Resource,
-            Some((namespace, _)),
-        ) if generated::is_test_namespace(namespace) => Trust::Info,
+    match sighting.kind {
+        Kind::ControlPlane | Kind::FirstUse | Kind::Task => Trust::Info,
         _ if sighting.replayed => Trust::Presence,
         _ => Trust::Timed,
     }

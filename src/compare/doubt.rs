@@ -1,16 +1,10 @@
 //! How far each finding holds. Every doubt is decided here, once, as its finding is made.
 
-use super::order::{MOVE, Mover};
-use super::pair::{Pair, Side};
-use super::presence::{Absence, Stretch};
+use super::pair::Pair;
 use super::timing::Timing;
 use crate::baseline::Band;
-use crate::catalogue::Trust;
-use crate::model::{Change, Direction, Doubt, Kind, Measure, Micros, Outcome, Phase, Sight, Text};
+use crate::model::{Change, Doubt, Measure, Micros, Outcome, Phase, Text};
 use crate::timeline::{Gauge, Milestone};
-
-/// An operator's work that was due this close to a log's end may simply not have happened yet.
-const GRACE: Micros = Micros::MINUTE;
 
 /// The first doubt whose condition holds.
 fn first<const N: usize>(doubts: [(bool, Doubt); N]) -> Option<Doubt> {
@@ -19,13 +13,8 @@ fn first<const N: usize>(doubts: [(bool, Doubt); N]) -> Option<Doubt> {
 
 pub fn of_failure(pair: &Pair<'_>, failed: &Milestone) -> Option<Doubt> {
     let of_its_own = |milestone: &Milestone| {
-        first([
-            (milestone.seen.outcome == Outcome::Starting, Doubt::JustCreated),
-            (
-                milestone.seen.outcome == Outcome::Unready && pair.usual.shares(milestone),
-                Doubt::AlsoUnready,
-            ),
-        ])
+        let is_unready = milestone.seen.outcome != Outcome::Failed;
+        first([(is_unready && pair.usual.faults.is_usual(milestone), Doubt::AlsoUnready)])
     };
     let (outer, during) = (&failed.seen, failed.seen.at_work());
     let is_its_cause = |inner: &Milestone| {
@@ -38,64 +27,6 @@ pub fn of_failure(pair: &Pair<'_>, failed: &Milestone) -> Option<Doubt> {
     };
     let only_holds = !outer.kind.is_in_cluster() && pair.faults.iter().any(is_its_cause);
     of_its_own(failed).or(first([(only_holds, Doubt::Consequence)]))
-}
-
-/// Whether the run that is `lacking` a milestone could have shown it at all.
-pub fn of_blindness(milestone: &Milestone, having: &Side<'_>, lacking: &Side<'_>) -> Option<Doubt> {
-    let kind = milestone.seen.kind;
-    let misses = |sight| having.run.sees(kind, sight) && !lacking.run.sees(kind, sight);
-    // A whole component is not deleted again, but its hooks are.
-    let may_be_hook = kind == Kind::Workload
-        && misses(Sight::Deleted)
-        && lacking.plain.components.contains_key(milestone.owner());
-    first([
-        (!lacking.run.sees(kind, Sight::Absence), Doubt::Expired),
-        (kind == Kind::Service && misses(Sight::Headless), Doubt::Headless),
-        (
-            may_be_hook || (milestone.seen.transient && !lacking.run.sees(kind, Sight::Deleted)),
-            Doubt::Deleted,
-        ),
-    ])
-}
-
-/// Of a baseline's milestone that the candidate lacks, if that `has_stopped` for sure or not.
-pub fn of_absence(
-    pair: &Pair<'_>,
-    &Absence { milestone, stretch, due }: &Absence<'_>,
-    has_stopped: bool,
-) -> Option<Doubt> {
-    let run = pair.candidate.run;
-    let is_outside = match stretch {
-        Stretch::Before => run.has_start(),
-        Stretch::Inside => run.showing(milestone.seen.kind).all(|own| own.window.to < due.from),
-        Stretch::After => false,
-    };
-    let is_due_late = stretch != Stretch::Before
-        && due.to > run.end - GRACE
-        && !(has_stopped && stretch == Stretch::After);
-    let blindness = of_blindness(milestone, &pair.baseline, &pair.candidate);
-    let is_usual = pair.usual.presence.is_expected(milestone, stretch == Stretch::Inside);
-    first([(!is_usual, Doubt::NotUsual)]).or(blindness).or(first([
-        (is_outside, Doubt::OutsideLog),
-        (milestone.trust() == Trust::Presence && is_due_late, Doubt::MayComeLater),
-    ]))
-}
-
-pub fn of_move(
-    pair: &Pair<'_>,
-    mover: &Mover,
-    has_no_order: bool,
-    is_reshuffled: bool,
-) -> Option<Doubt> {
-    let was_otherwise = |other: &Text| match mover.detail.direction {
-        Direction::Earlier => pair.usual.agrees_on_order(other, &mover.names[0], MOVE),
-        Direction::Later => pair.usual.agrees_on_order(&mover.names[0], other, MOVE),
-    };
-    first([
-        (has_no_order, Doubt::NoOrder),
-        (is_reshuffled, Doubt::Reshuffled),
-        (!mover.detail.passed.iter().any(was_otherwise), Doubt::OrderVaries),
-    ])
 }
 
 /// Why a component's time cannot be compared at all.

@@ -25,7 +25,7 @@ pub fn failures(pair: &Pair<'_>) -> Vec<Finding> {
         });
         let (doubt, first) = group[0];
         group.retain(|(other, _)| *other == doubt);
-        let (after, usual) = match (first.seen.kind, pair.component(name)) {
+        let (after, usual) = match (first.seen.kind, pair.whole(name)) {
             // A server is at work for as long as it lives, not only while it starts.
             (Kind::ControlPlane, Some(server)) => (first.seen.at - server.start, None),
             _ => (pair.at_work(name), usual_time(pair, name)),

@@ -14,7 +14,9 @@ mod order;
 mod pair;
 mod parts;
 mod presence;
+mod sight;
 mod timing;
+mod unchecked;
 
 use indexmap::IndexMap;
 
@@ -52,5 +54,6 @@ pub fn compare(pair: &Pair<'_>) -> Comparison {
     let changes = change::find(pair, &comparison, &parts);
     comparison.findings.extend(change::findings(pair, &comparison, &changes, &parts, &failed));
     comparison.findings.extend(drift::judge(pair, &comparison, &changes, &parts));
+    comparison.findings.extend(unchecked::find(pair, &comparison.findings));
     comparison
 }

@@ -5,20 +5,19 @@ use std::collections::{HashMap, HashSet};
 use indexmap::IndexMap;
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
-use super::doubt;
 use super::pair::Pair;
-use crate::model::{Detail, Direction, Finding, FindingKind, Interval, Micros, Move, Text};
+use crate::model::{Detail, Direction, Doubt, Finding, FindingKind, Interval, Micros, Move, Text};
 
 /// Two components that start closer than this, in either run, have no order.
-pub const MOVE: Micros = Micros::seconds(2);
+const MOVE: Micros = Micros::seconds(2);
 const OVERLAP: Micros = Micros::millis(500);
 const NAMED: usize = 3;
 /// How many near-ties one component is carried past. More than that is a parallel run anyway.
 const TIES: usize = 64;
 
-pub struct Mover {
-    pub names: Vec<Text>,
-    pub detail: Move,
+struct Mover {
+    names: Vec<Text>,
+    detail: Move,
 }
 
 /// A component's shared milestones, in the baseline and in the candidate.
@@ -53,8 +52,15 @@ pub fn judge(pair: &Pair<'_>) -> (Vec<Finding>, bool) {
     let inferred_movers = moved.iter().filter(|&&index| entries[index].margin.is_some()).count();
     let is_parallel = overlaps.contains(&true) || (movers.len() >= 3 && is_many(inferred_movers));
     let finding = |mover: Mover| {
-        let doubt =
-            doubt::of_move(pair, &mover, overlaps[0], is_parallel && alignment.is_reshuffled);
+        let was_otherwise = |other: &Text| match mover.detail.direction {
+            Direction::Earlier => pair.usual.agrees_on_order(other, &mover.names[0], MOVE),
+            Direction::Later => pair.usual.agrees_on_order(&mover.names[0], other, MOVE),
+        };
+        let doubt = Doubt::first([
+            (overlaps[0], Doubt::NoOrder),
+            (is_parallel && alignment.is_reshuffled, Doubt::Reshuffled),
+            (!mover.detail.passed.iter().any(was_otherwise), Doubt::OrderVaries),
+        ]);
         let start = pair.candidate.plain.components[&mover.names[0]].start;
         let finding = Finding::new(FindingKind::Moved, mover.names, doubt);
         Finding {

@@ -1,28 +1,33 @@
-//! Pairs the milestones of two runs by identity, and derives their spans as they are and like for like.
+//! Pairs the milestones of two runs by identity.
+//!
+//! Each run's time is then derived twice: as it is, and like for like with the other run.
 
+use std::borrow::Cow;
 use std::hash::Hash;
+use std::sync::Arc;
 
-use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::baseline::Usual;
 use crate::catalogue::Trust;
-use crate::model::{Kind, Micros, Outcome, Run, Text, Tolerance};
+use crate::model::{Kind, Micros, Outcome, Run, Sighting, Symptom, Text, Tolerance};
+use crate::names::single;
 use crate::timeline::{Component, Milestone, Schedule, Timeline};
 
-/// One run, as far as the other can be held against it.
+/// One run, as far as the other can be held against it. It shares the run's own milestones and
+/// schedule unless pairing has changed them.
 pub struct Side<'a> {
     pub timeline: &'a Timeline,
     pub run: &'a Run,
     /// In order of time. A shared one is trusted no more than the other run trusts it.
-    pub milestones: Vec<Milestone>,
+    pub milestones: Cow<'a, [Milestone]>,
     /// Each one's index in the other run.
     pub twins: Vec<Option<usize>>,
     /// The indices of each component's milestones.
     by_component: FxHashMap<Text, Vec<usize>>,
-    pub plain: Schedule,
-    /// Without the instants and the ends that the other run lacks. A newcomer keeps its own.
-    pub alike: Schedule,
+    pub plain: Arc<Schedule>,
+    /// Without the instants and the ends that the other run lacks. A new component keeps its own.
+    pub alike: Arc<Schedule>,
 }
 
 pub struct Pair<'a> {
@@ -44,40 +49,24 @@ impl<'a> Pair<'a> {
         if !usual.presence.others.is_empty() {
             let own: FxHashSet<_> =
                 candidate.milestones().map(|milestone| &milestone.identity).collect();
-            old.milestones.extend(
-                usual
-                    .presence
-                    .others
-                    .iter()
-                    .filter(|other| !own.contains(&other.identity))
-                    .cloned(),
-            );
-            old.milestones.sort_by_key(|milestone| milestone.seen.at);
+            let lacked =
+                usual.presence.others.iter().filter(|other| !own.contains(&other.identity));
+            old.milestones.to_mut().extend(lacked.cloned());
+            old.milestones.to_mut().sort_by_key(|milestone| milestone.seen.at);
             old.twins.resize(old.milestones.len(), None);
         }
-        link(&mut old, &mut new, |milestone| Some(milestone.identity.clone()));
-        let service =
-            |milestone: &Milestone| milestone.seen.kind == Kind::Service && milestone.is_judged();
-        let own_name = |m: &Milestone| {
-            m.seen.name.split_once('/').filter(|_| service(m)).map(|(_, own)| own.to_owned())
-        };
-        let mut renamed = link(&mut old, &mut new, own_name);
-        renamed.extend(link(&mut old, &mut new, |milestone| {
-            service(milestone).then(|| milestone.owner().clone())
-        }));
-
-        // Charts number their Jobs by the release's revision.
-        renamed.extend(link(&mut old, &mut new, |milestone| {
-            let stem = milestone
-                .seen
-                .name
-                .trim_end_matches(|c: char| c.is_ascii_digit())
-                .strip_suffix('-');
-            stem.filter(|_| milestone.seen.kind == Kind::Workload && milestone.is_judged())
-                .map(str::to_owned)
-        }));
+        let same = unique_pairs(&old, &new, |milestone| Some(&milestone.identity));
+        link(&mut old, &mut new, &same);
+        let mut renamed = Vec::new();
+        for way in single::WAYS {
+            let mut found = unique_pairs(&old, &new, way);
+            found.retain(|&(i, j)| single::may_be_same(&old.milestones[i], &new.milestones[j]));
+            link(&mut old, &mut new, &found);
+            renamed.extend(found);
+        }
         let mut begun_earlier = distrust_before_start(&mut old, &mut new);
         begun_earlier.extend(distrust_before_start(&mut new, &mut old));
+
         let known: FxHashSet<_> =
             old.milestones.iter().filter(|m| m.is_timed()).map(Milestone::owner).collect();
         let alike = [old.like(&new, |_| false), new.like(&old, |name| !known.contains(name))];
@@ -85,10 +74,19 @@ impl<'a> Pair<'a> {
             for (index, milestone) in side.milestones.iter().enumerate() {
                 side.by_component.entry(milestone.owner().clone()).or_default().push(index);
             }
-            side.plain = Schedule::of(&side.milestones, side.run);
-            side.alike = Schedule::of(&alike, side.run);
+            if let Cow::Owned(changed) = &side.milestones {
+                side.plain = Schedule::of(changed, side.run).into();
+            }
+            side.alike =
+                alike.map_or_else(|| side.plain.clone(), |own| Schedule::of(&own, side.run).into());
         }
         let mut faults = new.faults();
+        let is_switched_off = |own: &&Milestone| {
+            own.seen.outcome == Outcome::Idle
+                && own.is_judged()
+                && usual.faults.is_usually_ready(own)
+        };
+        faults.extend(new.milestones.iter().filter(is_switched_off).map(as_failure));
         faults.retain(|fault| !tolerance.ignores(fault.owner()));
         Self { baseline: old, candidate: new, usual, tolerance, renamed, faults, begun_earlier }
     }
@@ -108,40 +106,55 @@ impl<'a> Pair<'a> {
         self.baseline.of(component).chain(self.candidate.of(component)).map(|(own, _)| own)
     }
 
-    /// One of the candidate's components. That of a fault is as all of its sources show it.
-    pub fn component(&self, name: &Text) -> Option<&Component> {
+    /// One of the candidate's components as all of its sources show it. A fault may lie in a source
+    /// that the baseline lacks.
+    pub fn whole(&self, name: &Text) -> Option<&Arc<Component>> {
         let side = &self.candidate;
-        side.timeline.faulty.get(name).or(side.plain.components.get(name))
+        side.timeline.whole.components.get(name).or(side.plain.components.get(name))
     }
 
     pub fn at_work(&self, component: &Text) -> Micros {
-        self.component(component).map_or(Micros::ZERO, Component::at_least)
+        self.whole(component).map_or(Micros::ZERO, |own| own.at_least())
     }
+}
+
+/// What is switched off is healthy in itself, but not in a run whose baselines have it running.
+fn as_failure(idle: &Milestone) -> Milestone {
+    let message =
+        format!("{}: it is scaled to zero or suspended, and usually runs", idle.seen.name);
+    let seen = Sighting {
+        outcome: Outcome::Unready,
+        symptom: Some(Symptom::OwnError),
+        message: Some(message.into()),
+        ..Sighting::clone(&idle.seen)
+    };
+    Milestone { seen: seen.into(), ..idle.clone() }
 }
 
 impl<'a> Side<'a> {
     fn new(timeline: &'a Timeline) -> Self {
-        let (milestones, twins) =
-            (timeline.milestones.clone(), vec![None; timeline.milestones.len()]);
         Self {
             timeline,
             run: &timeline.run,
-            milestones,
-            twins,
+            milestones: Cow::Borrowed(&timeline.milestones),
+            twins: vec![None; timeline.milestones.len()],
             by_component: FxHashMap::default(),
-            plain: Schedule::default(),
-            alike: Schedule::default(),
+            plain: timeline.schedule.clone(),
+            alike: timeline.schedule.clone(),
         }
     }
 
     /// Its faults, each under the component that pairing has given its milestone.
     fn faults(&self) -> Vec<Milestone> {
-        let mut faults: IndexMap<_, _> =
-            self.timeline.faults.iter().map(|fault| (&fault.identity, fault)).collect();
-        for milestone in self.milestones.iter().filter(|m| m.seen.outcome != Outcome::Done) {
-            faults.entry(&milestone.identity).and_modify(|fault| *fault = milestone);
-        }
-        faults.into_values().cloned().collect()
+        let faulty = self.milestones.iter().filter(|m| m.seen.outcome >= Outcome::Unfinished);
+        let paired: FxHashMap<_, _> = faulty.map(|own| (&own.identity, own.owner())).collect();
+        let fault = |fault: &Milestone| {
+            let mut fault = fault.clone();
+            fault.assigned.component =
+                (*paired.get(&fault.identity).unwrap_or(&fault.owner())).clone();
+            fault
+        };
+        self.timeline.faults.iter().map(fault).collect()
     }
 
     /// The milestones that both runs have, each with its twin's index.
@@ -163,54 +176,74 @@ impl<'a> Side<'a> {
         other.twins[index].map(|own| self.milestones[own].seen.at)
     }
 
-    /// Its milestones at the same indices, reduced to what the `other` can be held against.
-    fn like(&self, other: &Self, is_newcomer: impl Fn(&Text) -> bool) -> Vec<Milestone> {
-        let reduce = |(own, twin): (&Milestone, &Option<usize>)| {
-            let mut own = own.clone();
+    /// Its milestones at the same indices, reduced to what the `other` can be held against. Nothing,
+    /// if that changes none of them.
+    fn like(&self, other: &Self, is_new: impl Fn(&Text) -> bool) -> Option<Vec<Milestone>> {
+        let mut reduced = Cow::Borrowed(&*self.milestones);
+        for (index, (own, twin)) in self.milestones.iter().zip(&self.twins).enumerate() {
+            let has_end = own.seen.end.is_some()
+                || !own.stated.is_empty()
+                || own.seen.outcome != Outcome::Done;
             match twin.map(|twin| &other.milestones[twin]) {
-                None if (own.stated.is_empty() || !own.is_timed()) && !is_newcomer(own.owner()) => {
+                None if (own.stated.is_empty() || !own.is_timed()) && !is_new(own.owner()) => {
+                    let own = &mut reduced.to_mut()[index];
                     own.assigned.trust = Trust::Info;
                     own.stated.clear();
                 }
-                Some(twin) if own.stated.is_empty() || twin.stated.is_empty() => own.forget_end(),
+                Some(twin) if has_end && (own.stated.is_empty() || twin.stated.is_empty()) => {
+                    reduced.to_mut()[index].forget_end()
+                }
                 _ => {}
             }
-            own
-        };
-        self.milestones.iter().zip(&self.twins).map(reduce).collect()
+        }
+        match reduced {
+            Cow::Owned(changed) => Some(changed),
+            Cow::Borrowed(_) => None,
+        }
     }
 }
 
-/// Pairs the unpaired milestones that are the only ones of their key on both sides, and returns them.
-fn link<K: Hash + Eq>(
-    old: &mut Side<'_>,
-    new: &mut Side<'_>,
-    key: impl Fn(&Milestone) -> Option<K>,
+/// The unpaired milestones that are the only ones with their key in both runs, by their indices.
+fn unique_pairs<'m, K: Hash + Eq>(
+    old: &'m Side<'_>,
+    new: &'m Side<'_>,
+    key: impl Fn(&'m Milestone) -> Option<K>,
 ) -> Vec<(usize, usize)> {
-    let unique = |side: &Side<'_>| {
+    let unique = |side: &'m Side<'_>| {
         let mut found = FxHashMap::default();
-        for (index, milestone) in
-            side.milestones.iter().enumerate().filter(|(index, _)| side.twins[*index].is_none())
+        let unpaired =
+            side.milestones.iter().enumerate().filter(|(index, _)| side.twins[*index].is_none());
+        for (index, key) in unpaired.filter_map(|(index, milestone)| Some((index, key(milestone)?)))
         {
-            if let Some(key) = key(milestone) {
-                found.entry(key).and_modify(|only| *only = None).or_insert(Some(index));
-            }
+            found.entry(key).and_modify(|only| *only = None).or_insert(Some(index));
         }
         found
     };
     let in_new = unique(new);
-    let mut links: Vec<_> =
+    let mut pairs: Vec<_> =
         unique(old).into_iter().filter_map(|(key, index)| index.zip(*in_new.get(&key)?)).collect();
-    links.sort_unstable();
-    for &(i, j) in &links {
+    pairs.sort_unstable();
+    pairs
+}
+
+/// Makes twins of milestones. A guessed component depends on the rest of its run, and must not differ
+/// between the two, so both get the baseline's.
+fn link<'a>(old: &mut Side<'a>, new: &mut Side<'a>, pairs: &[(usize, usize)]) {
+    for &(i, j) in pairs {
         (old.twins[i], new.twins[j]) = (Some(j), Some(i));
-        let (first, second) = (&mut old.milestones[i], &mut new.milestones[j]);
-        first.assigned.trust = first.trust().min(second.trust());
-        first.is_frame |= second.is_frame;
-        // A guessed name depends on the rest of its run, and must not differ between the two.
-        (second.assigned, second.is_frame) = (first.assigned.clone(), first.is_frame);
+        let (first, second) = (&old.milestones[i], &new.milestones[j]);
+        let (trust, is_frame) =
+            (first.trust().min(second.trust()), first.is_frame || second.is_frame);
+        let component = first.owner().clone();
+        for (side, index) in [(&mut *old, i), (&mut *new, j)] {
+            let own = &side.milestones[index];
+            if (own.trust(), own.is_frame, own.owner()) != (trust, is_frame, &component) {
+                let own = &mut side.milestones.to_mut()[index];
+                (own.assigned.trust, own.is_frame, own.assigned.component) =
+                    (trust, is_frame, component.clone());
+            }
+        }
     }
-    links
 }
 
 /// A server announces existing API groups again and again, so a log without its start shows old
@@ -238,8 +271,8 @@ fn distrust_before_start(whole: &mut Side<'_>, tail: &mut Side<'_>) -> FxHashSet
         .collect();
     for &index in &unseen {
         if let Some(twin) = whole.twins[index] {
-            (whole.milestones[index].assigned.trust, tail.milestones[twin].assigned.trust) =
-                (Trust::Presence, Trust::Presence);
+            whole.milestones.to_mut()[index].assigned.trust = Trust::Presence;
+            tail.milestones.to_mut()[twin].assigned.trust = Trust::Presence;
         }
     }
     let is_lost = |index: &&usize| !tail.run.has_start() || whole.twins[**index].is_none();

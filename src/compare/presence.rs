@@ -4,7 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pair::{Pair, Side};
-use super::{doubt, ending};
+use super::{ending, sight};
 use crate::catalogue::Trust;
 use crate::model::{
     Coverage, Detail, Doubt, Finding, FindingKind, Interval, Micros, Outcome, Text,
@@ -14,19 +14,44 @@ use crate::timeline::Milestone;
 /// A chart creates its Services within this time, in any order.
 const BURST: Micros = Micros::millis(500);
 
+/// An operator's work that was due this close to a log's end may simply not have happened yet.
+const GRACE: Micros = Micros::MINUTE;
+
 /// Where a milestone of one run falls in the log of the run that lacks it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Stretch {
+enum Stretch {
     Before,
     Inside,
     After,
 }
 
-pub struct Absence<'a> {
-    pub milestone: &'a Milestone,
-    pub stretch: Stretch,
+struct Absence<'a> {
+    milestone: &'a Milestone,
+    stretch: Stretch,
     /// In that log: from the shared milestone before it, to when it would have followed that.
-    pub due: Interval,
+    due: Interval,
+}
+
+impl Absence<'_> {
+    /// Why the candidate may not be at fault for lacking it. `has_stopped` says whether it is certain
+    /// that the candidate stopped early.
+    fn doubt(&self, pair: &Pair<'_>, has_stopped: bool) -> Option<Doubt> {
+        let (&Self { milestone, stretch, due }, run) = (self, pair.candidate.run);
+        let is_outside = match stretch {
+            Stretch::Before => run.has_start(),
+            Stretch::Inside => run.showing(milestone.seen.kind).all(|own| own.window.to < due.from),
+            Stretch::After => false,
+        };
+        let is_due_late = stretch != Stretch::Before
+            && due.to > run.end - GRACE
+            && !(has_stopped && stretch == Stretch::After);
+        let is_usual = pair.usual.presence.is_expected(milestone, stretch == Stretch::Inside);
+        let blindness = sight::blindness(milestone, &pair.baseline, &pair.candidate);
+        Doubt::first([(!is_usual, Doubt::NotUsual)]).or(blindness).or(Doubt::first([
+            (is_outside, Doubt::OutsideLog),
+            (milestone.trust() == Trust::Presence && is_due_late, Doubt::MayComeLater),
+        ]))
+    }
 }
 
 /// One milestone of a finding.
@@ -75,22 +100,23 @@ pub fn judge(pair: &Pair<'_>, failed: &[Text]) -> Vec<Finding> {
 
 /// What the candidate lacks, and what it alone left unfinished.
 fn lacking<'a>(pair: &'a Pair<'_>, absent: &[Absence<'a>]) -> Vec<Entry<'a>> {
-    let has_stopped = (absent.iter()).any(|absence| {
-        absence.stretch == Stretch::After && doubt::of_absence(pair, absence, false).is_none()
-    });
+    let has_stopped = (absent.iter())
+        .any(|absence| absence.stretch == Stretch::After && absence.doubt(pair, false).is_none());
     let absent = absent.iter().map(|absence| {
         let kind = match absence.stretch {
             Stretch::Before => FindingKind::NotSeen,
             Stretch::Inside => FindingKind::Missing,
             Stretch::After => FindingKind::NotReached,
         };
-        Entry::new(kind, absence.milestone, doubt::of_absence(pair, absence, has_stopped))
+        Entry::new(kind, absence.milestone, absence.doubt(pair, has_stopped))
     });
     // A failure, even a doubted one, already says why its component did not finish.
     let failed = pair.faults.iter().filter(|fault| fault.seen.outcome == Outcome::Failed);
     let failed: FxHashSet<_> = failed.map(Milestone::owner).collect();
     let unfinished = pair.faults.iter().filter(|fault| {
-        fault.is_unfinished() && !failed.contains(fault.owner()) && !pair.usual.shares(fault)
+        fault.is_unfinished()
+            && !failed.contains(fault.owner())
+            && !pair.usual.faults.is_usual(fault)
     });
     let unfinished = unfinished.map(|fault| Entry {
         name: format!("{} (done)", fault.seen.name).into(),
@@ -111,7 +137,7 @@ fn extra<'a>(pair: &'a Pair<'_>) -> impl Iterator<Item = Entry<'a>> {
         } else {
             FindingKind::BeyondBaseline
         };
-        Entry::new(kind, milestone, doubt::of_blindness(milestone, new, old))
+        Entry::new(kind, milestone, sight::blindness(milestone, new, old))
     })
 }
 
@@ -169,7 +195,9 @@ fn absences<'a>(
     own.milestones
         .iter()
         .enumerate()
-        .filter(|(index, m)| own.twins[*index].is_none() && m.is_judged())
+        .filter(|(index, m)| {
+            own.twins[*index].is_none() && m.is_judged() && !sight::is_uncollected(m, other)
+        })
         .map(absence)
         .collect()
 }

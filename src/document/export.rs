@@ -64,6 +64,24 @@ pub struct CloudAudit {
     status: Loose<Response>,
 }
 
+/// What an entry of Google Cloud's log is about.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Monitored {
+    labels: Loose<MonitoredLabels>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct MonitoredLabels {
+    cluster_name: Loose<String>,
+}
+
+/// The cluster of an entry. An export holds all clusters of a project, unless it was filtered.
+pub fn cluster(item: &Item) -> Option<&str> {
+    item.resource.as_ref()?.labels.as_ref()?.cluster_name.as_deref()
+}
+
 /// Who wrote the line, and the line. Nothing, if the item is not an entry of a log.
 pub fn unwrapped(item: &Item) -> Option<(&str, Cow<'_, str>)> {
     let event = item

@@ -1,5 +1,7 @@
-//! The fields that are kept of an object. What is not named here is never held in memory: a
-//! Secret's data, environments, arguments, free annotations.
+//! The fields that are read of an object. What is not named here is never held in memory, such as a
+//! Secret's data, free annotations, and the environment and arguments of a main container.
+
+use std::collections::BTreeMap;
 
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer};
@@ -39,6 +41,12 @@ pub struct Item {
     pub spec: Spec,
     #[serde(deserialize_with = "or_empty")]
     pub status: Status,
+
+    /// In a record of a watch, the object. `severity` then says whether it was deleted.
+    pub object: Loose<Box<Item>>,
+    /// Whether other items stood in it, as they do in a list. They are handed on before it.
+    #[serde(skip)]
+    pub is_list: bool,
 
     // An Event, in either of its two versions.
     #[serde(alias = "regarding")]
@@ -85,6 +93,7 @@ pub struct Item {
     pub(super) payload: Words,
     pub(super) proto_payload: Loose<CloudAudit>,
     pub(super) timestamp: Words,
+    pub(super) resource: Loose<super::export::Monitored>,
 }
 
 #[derive(Default, Deserialize)]
@@ -94,6 +103,7 @@ pub struct Metadata {
     pub namespace: Words,
     pub generate_name: Present,
     pub generation: Count,
+    pub resource_version: Loose<u64>,
     pub creation_timestamp: Time,
     pub deletion_timestamp: Time,
     #[serde(deserialize_with = "or_empty")]
@@ -118,6 +128,10 @@ pub struct Labels {
     pub flux_release: Words,
     #[serde(rename = "kustomize.toolkit.fluxcd.io/name")]
     pub kustomization: Words,
+    #[serde(rename = "kustomize.toolkit.fluxcd.io/namespace")]
+    pub kustomization_namespace: Words,
+    #[serde(rename = "app.kubernetes.io/managed-by")]
+    pub managed_by: Words,
     #[serde(rename = "pod-template-hash")]
     pub template_hash: Words,
     // On the Secret that records a Helm release.
@@ -161,7 +175,11 @@ pub struct Spec {
     pub replicas: Count,
     pub template: Loose<Box<Template>>,
     pub containers: Loose<Vec<Container>>,
+    pub init_containers: Loose<Vec<InitContainer>>,
+    pub volumes: Loose<Vec<Volume>>,
+    pub selector: Loose<BTreeMap<String, Words>>,
     pub suspend: Loose<bool>,
+    pub unschedulable: Loose<bool>,
     pub ttl_seconds_after_finished: Present,
     pub depends_on: Loose<Vec<Reference>>,
     pub interval: Words,
@@ -179,19 +197,58 @@ pub struct Spec {
 #[serde(default)]
 pub struct Template {
     #[serde(deserialize_with = "or_empty")]
+    pub metadata: TemplateMetadata,
+    #[serde(deserialize_with = "or_empty")]
     pub spec: Spec,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
+pub struct TemplateMetadata {
+    pub labels: Loose<BTreeMap<String, Words>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
 pub struct Container {
+    pub name: Words,
     pub image: Words,
+}
+
+/// Its command and its environment are searched for the names of what it waits for, and dropped.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct InitContainer {
+    pub name: Words,
+    pub image: Words,
+    pub command: Loose<Vec<Words>>,
+    pub args: Loose<Vec<Words>>,
+    pub env: Loose<Vec<Variable>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Variable {
+    pub value: Words,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Volume {
+    pub persistent_volume_claim: Present,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Status {
     pub conditions: Loose<Vec<Condition>>,
+    pub parents: Loose<Vec<PartStatus>>,
+    pub listeners: Loose<Vec<PartStatus>>,
+    pub phase: Words,
+    pub reason: Words,
+    pub replicas: Count,
+    pub updated_replicas: Count,
+    pub unavailable_replicas: Count,
     pub ready_replicas: Count,
     pub number_ready: Count,
     pub desired_number_scheduled: Count,
@@ -203,7 +260,21 @@ pub struct Status {
     pub health: Loose<Condition>,
     #[serde(deserialize_with = "or_empty")]
     pub operation_state: Operation,
+    #[serde(deserialize_with = "or_empty")]
+    pub sync: SyncStatus,
     pub history: Loose<Vec<Revision>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct PartStatus {
+    pub conditions: Loose<Vec<Condition>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct SyncStatus {
+    pub status: Words,
 }
 
 /// Argo CD's latest sync.
@@ -232,11 +303,15 @@ pub struct Condition {
 pub struct Revision {
     pub deployed_at: Time,
     pub first_reconciled: Time,
+    pub last_reconciled_status: Words,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct ContainerStatus {
+    pub name: Words,
+    pub image: Words,
+    pub ready: Loose<bool>,
     pub restart_count: Count,
     #[serde(deserialize_with = "or_empty")]
     pub state: States,
@@ -284,5 +359,11 @@ impl Item {
 impl Condition {
     pub fn is_true(&self) -> bool {
         self.status.text() == "True"
+    }
+
+    /// Its message, or else its reason.
+    pub fn said(&self) -> &str {
+        let mut texts = [self.message.text(), self.reason.text()].into_iter();
+        texts.find(|text| !text.is_empty()).unwrap_or("it gives no reason")
     }
 }

@@ -6,29 +6,18 @@
 mod export;
 pub mod item;
 mod loose;
+mod recognise;
 mod stream;
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use self::item::Item;
-use crate::log::{Calendar, Feed, Sink};
-use crate::{limits, yaml};
+use anstream::adapter::StripBytes;
 
-/// Lines of a title or a prompt that may stand above the first document.
-const TITLE_LINES: usize = 5;
-/// Keys that tell a dump or an export from any other JSON.
-const SIGNS: [&str; 10] = [
-    "\"apiVersion\"",
-    "\"creationTimestamp\"",
-    "\"items\"",
-    "\"events\"",
-    "\"logEvents\"",
-    "\"records\"",
-    "\"results\"",
-    "\"protoPayload\"",
-    "\"logName\"",
-    "\"category\"",
-];
+use self::item::Item;
+pub use self::recognise::recognise;
+use self::recognise::{begins_json, begins_yaml, continues_yaml, is_inside_json, is_warning};
+use crate::limits;
+use crate::log::{Calendar, Feed, Sink};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Syntax {
@@ -44,53 +33,20 @@ enum Error {
     Damaged(&'static str, String),
     #[error("a YAML dump is larger than the limit of {} MiB; save it with `-o json`", limits::YAML_BYTES / limits::MIB)]
     TooLarge,
+    #[error(
+        "it holds the logs of several clusters, such as {0} and {1}; export one of them, with a \
+         filter on resource.labels.cluster_name"
+    )]
+    SeveralClusters(String, String),
 }
 
 fn damaged(syntax: &'static str, cause: impl ToString) -> io::Error {
     io::Error::other(Error::Damaged(syntax, cause.to_string()))
 }
 
-/// The syntax, if a text begins as a dump or an export does.
-pub fn recognise(head: &[u8]) -> Option<Syntax> {
-    let head = String::from_utf8_lossy(head);
-    let lines = head.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#'));
-    let mut lines = lines.take(TITLE_LINES + 1).take_while(|line| !is_inside_json(line.as_bytes()));
-    let first = lines.find(|line| begins_json(line.as_bytes()) || begins_yaml(line))?;
-    if begins_yaml(first) {
-        return Some(Syntax::Yaml);
-    }
-    // A log of JSON lines has no list in a line, and its first key is not an object's.
-    let is_indented = first.trim().len() <= 2;
-    let is_audit_log =
-        !is_indented && first.contains("\"auditID\"") && !first.contains("\"items\"");
-    let is_log = !is_indented
-        && ["{\"ts\"", "{\"log\"", "{\"level\"", "{\"@level\""]
-            .iter()
-            .any(|key| first.starts_with(key));
-    let opening: &str = if is_indented { &head } else { first };
-    let has_sign = SIGNS.iter().any(|sign| opening.contains(sign));
-    (has_sign && !is_audit_log && !is_log).then_some(Syntax::Json)
-}
-
-fn begins_json(line: &[u8]) -> bool {
-    match line.trim_ascii() {
-        [b'{' | b'['] => true,
-        [b'{', rest @ ..] => rest.trim_ascii_start().starts_with(b"\""),
-        [b'[', rest @ ..] => matches!(rest.trim_ascii_start(), [b'{' | b'[' | b']', ..]),
-        _ => false,
-    }
-}
-
-/// A line from the middle of a document, whose beginning is lost.
-fn is_inside_json(line: &[u8]) -> bool {
-    matches!(line.trim_ascii_start(), [b'"' | b'}' | b']' | b',', ..])
-        || line.trim_ascii_end().ends_with(b"\",")
-}
-
-fn begins_yaml(line: &str) -> bool {
-    ["apiVersion:", "items:", "kind:", "- apiVersion:", "metadata:"]
-        .iter()
-        .any(|key| line.starts_with(key))
+/// Whether an error of [`read`] is about a damaged document, and not about a limit or the file.
+pub fn is_damage(error: &io::Error) -> bool {
+    matches!(error.get_ref().and_then(|inner| inner.downcast_ref()), Some(Error::Damaged(..)))
 }
 
 /// Streams a text of documents, and returns what the dates of its log lines say about the calendar.
@@ -100,9 +56,10 @@ pub fn read(
     objects: &mut dyn FnMut(Item) -> io::Result<()>,
     records: &mut impl Sink,
 ) -> io::Result<Calendar> {
-    let mut text = BufReader::with_capacity(1 << 16, text);
-    let mut feed = Feed::new(records);
-    let (mut line, mut yaml, mut is_in_log) = (Vec::new(), Vec::new(), false);
+    let mut plain = WithoutColours { text, strip: StripBytes::new(), has_escapes: false };
+    let mut text = BufReader::with_capacity(1 << 16, &mut plain as &mut dyn Read);
+    let mut router = Router { objects, feed: Feed::new(records), cluster: None };
+    let (mut line, mut yaml, mut is_in_log) = (Vec::new(), Page::default(), false);
     let mut number = 0;
     loop {
         number += 1;
@@ -114,62 +71,128 @@ pub fn read(
         is_in_log |= line.starts_with(b"==== START logs for ");
         if is_in_log {
             is_in_log = memchr::memmem::find(&line, b"==== END logs for ").is_none();
-            feed.line(b"", &line, number)?;
+            router.feed.line(b"", &line, number)?;
         } else if syntax == Syntax::Yaml {
-            yaml.extend_from_slice(&line);
-            if yaml.len() > limits::YAML_BYTES {
-                return Err(io::Error::other(Error::TooLarge));
-            }
+            yaml.line(&line, number, &mut router)?;
         } else if begins_json(&line) {
-            let mut take = |item| route(item, objects, &mut feed, number);
-            number += stream::json(&line, &mut text, &mut take)?;
+            number += stream::json(&line, &mut text, &mut |item| router.item(item, number))?;
         } else if is_inside_json(&line) {
             return Err(damaged("JSON", format!("line {number} belongs to no document")));
+        } else {
+            router.feed.line(b"", &line, number)?;
         }
     }
-    if syntax == Syntax::Yaml {
-        read_yaml(&String::from_utf8_lossy(&yaml), objects, &mut feed)?;
-    }
-    feed.finish()
+    yaml.close(&mut router)?;
+    router.feed.finish()
 }
 
-fn route(
-    item: Item,
-    objects: &mut dyn FnMut(Item) -> io::Result<()>,
-    feed: &mut Feed<'_, impl Sink>,
-    number: u64,
-) -> io::Result<()> {
-    match export::unwrapped(&item) {
-        Some((writer, line)) => feed.line(writer.as_bytes(), line.as_bytes(), number),
-        None => objects(item),
-    }
+/// Sends objects one way and the lines of logs the other.
+struct Router<'a, S> {
+    objects: &'a mut dyn FnMut(Item) -> io::Result<()>,
+    feed: Feed<'a, S>,
+    /// The cluster that a cloud's export names.
+    cluster: Option<String>,
 }
 
-fn read_yaml(
-    text: &str,
-    objects: &mut dyn FnMut(Item) -> io::Result<()>,
-    feed: &mut Feed<'_, impl Sink>,
-) -> io::Result<()> {
-    let dated = |(at, key): (usize, &str)| {
-        text[at + key.len()..].trim_start_matches([' ', '"', '\'']).starts_with(['1', '2'])
-    };
-    if !text.match_indices("creationTimestamp:").any(dated) {
-        // Manifests that no cluster has seen, which a deploy script may print before its log.
-        return text
-            .lines()
-            .zip(1..)
-            .try_for_each(|(line, number)| feed.line(b"", line.as_bytes(), number));
-    }
-    let title: usize =
-        text.split_inclusive('\n').take_while(|line| !begins_yaml(line)).map(str::len).sum();
-    for document in
-        yaml::documents::<stream::Whole>(&text[title..]).map_err(|error| damaged("YAML", error))?
-    {
-        // YAML that is cut short is still YAML, but kubectl ends a list with its kind.
-        if document.is_list_without_kind && text[title..].starts_with("apiVersion:") {
-            return Err(damaged("YAML", "its list ends before `kind:`"));
+impl<S: Sink> Router<'_, S> {
+    fn item(&mut self, item: Item, number: u64) -> io::Result<()> {
+        if let Some(cluster) = export::cluster(&item) {
+            let first = self.cluster.get_or_insert_with(|| cluster.into());
+            if first != cluster {
+                return Err(io::Error::other(Error::SeveralClusters(
+                    first.clone(),
+                    cluster.into(),
+                )));
+            }
         }
-        document.items.into_iter().try_for_each(|item| route(item, objects, feed, 0))?;
+        match export::unwrapped(&item) {
+            Some((writer, line)) => self.feed.line(writer.as_bytes(), line.as_bytes(), number),
+            None => (self.objects)(item),
+        }
     }
-    Ok(())
+}
+
+/// The YAML document that is being gathered. Its parser needs all of it at once.
+#[derive(Default)]
+struct Page {
+    text: Vec<u8>,
+    first_line: u64,
+    /// Whether its last line was too long to be read in one piece.
+    is_in_line: bool,
+    follows_divider: bool,
+    has_version: bool,
+}
+
+impl Page {
+    fn line(
+        &mut self,
+        line: &[u8],
+        number: u64,
+        router: &mut Router<'_, impl Sink>,
+    ) -> io::Result<()> {
+        let is_version = line.starts_with(b"apiVersion:");
+        let is_open = !self.text.is_empty() || self.follows_divider;
+        if !self.is_in_line {
+            if is_warning(line) {
+                return router.feed.line(b"", line, number);
+            } else if !begins_yaml(line) && !(is_open && continues_yaml(line)) {
+                self.close(router)?;
+                self.follows_divider = line.starts_with(b"---");
+                return router.feed.line(b"", line, number);
+            } else if is_version && self.has_version {
+                // `cat` joins two files without a divider.
+                self.close(router)?;
+            }
+        }
+        if self.text.is_empty() {
+            self.first_line = number;
+        }
+        self.text.extend_from_slice(line);
+        (self.is_in_line, self.has_version) =
+            (!line.ends_with(b"\n"), self.has_version || is_version);
+        if self.text.len() > limits::YAML_BYTES {
+            Err(io::Error::other(Error::TooLarge))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn close(&mut self, router: &mut Router<'_, impl Sink>) -> io::Result<()> {
+        let Self { text, first_line, .. } = std::mem::take(self);
+        let text = String::from_utf8_lossy(&text);
+        let dated = |(at, key): (usize, &str)| {
+            text[at + key.len()..].trim_start_matches([' ', '"', '\'']).starts_with(['1', '2'])
+        };
+        if text.match_indices("creationTimestamp:").any(dated) {
+            return stream::yaml(&text, &mut |item| router.item(item, 0));
+        }
+        // These are manifests that no cluster has seen, which a deploy script may print in its log.
+        let mut lines = text.lines().zip(first_line..);
+        lines.try_for_each(|(line, number)| router.feed.line(b"", line.as_bytes(), number))
+    }
+}
+
+/// A text without the colours that `jq -C` or a terminal's recording leave in it.
+struct WithoutColours<'a> {
+    text: &'a mut dyn Read,
+    strip: StripBytes,
+    has_escapes: bool,
+}
+
+impl Read for WithoutColours<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            let length = self.text.read(buffer)?;
+            self.has_escapes =
+                self.has_escapes || memchr::memchr(0x1b, &buffer[..length]).is_some();
+            if length == 0 || !self.has_escapes {
+                return Ok(length);
+            }
+            let plain = self.strip.strip_next(&buffer[..length]).collect::<Vec<_>>().concat();
+            buffer[..plain.len()].copy_from_slice(&plain);
+            if !plain.is_empty() {
+                return Ok(plain.len());
+            }
+        }
+    }
 }

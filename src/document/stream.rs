@@ -24,7 +24,7 @@ pub fn json(
     let mut text = BufReader::new(line.chain(&mut lines));
     let read = loop {
         let mut documents = serde_json::Deserializer::from_reader(&mut text);
-        let read = Items { take: &mut take, has_list: &mut false }.deserialize(&mut documents);
+        let read = Items { take: &mut take }.deserialize(&mut documents);
         // `cat` joins files without a final newline into one line.
         if read.is_err() || text.buffer().trim_ascii().is_empty() {
             break read;
@@ -58,36 +58,34 @@ impl<R: BufRead> Read for Lines<'_, R> {
     }
 }
 
-/// A YAML document, whose parser cannot stream.
-pub struct Whole {
-    pub items: Vec<Item>,
-    pub is_list_without_kind: bool,
-}
-
-impl<'de> Deserialize<'de> for Whole {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (mut items, mut has_list) = (Vec::new(), false);
-        let mut take = |item| {
-            items.push(item);
-            true
-        };
-        Items { take: &mut take, has_list: &mut has_list }.deserialize(deserializer)?;
-        // The list itself comes after its items.
-        let is_list_without_kind =
-            has_list && items.last().is_some_and(|list: &Item| list.kind.is_none());
-        Ok(Self { items, is_list_without_kind })
+/// Reads one YAML document.
+pub fn yaml(text: &str, take: &mut dyn FnMut(Item) -> io::Result<()>) -> io::Result<()> {
+    let (mut failure, mut is_list_without_kind) = (None, false);
+    let mut take = |item: Item| {
+        // A list comes after its items, so the last item is the document itself.
+        is_list_without_kind = item.is_list && item.kind.is_none();
+        take(item).map_err(|error| failure = Some(error)).is_ok()
+    };
+    let read = crate::yaml::from_str_with(text, Items { take: &mut take });
+    match (failure, read) {
+        (Some(error), _) => Err(error),
+        (None, Err(error)) => Err(damaged("YAML", error)),
+        // YAML that is cut short is still YAML, but kubectl ends a list with its kind.
+        (None, Ok(())) if is_list_without_kind && text.starts_with("apiVersion:") => {
+            Err(damaged("YAML", "its list ends before `kind:`"))
+        }
+        (None, Ok(())) => Ok(()),
     }
 }
 
 /// An item, a list of them, or an object that holds such a list. `take` returns false to stop.
 struct Items<'a> {
     take: &'a mut dyn FnMut(Item) -> bool,
-    has_list: &'a mut bool,
 }
 
 impl Items<'_> {
     fn again(&mut self) -> Items<'_> {
-        Items { take: self.take, has_list: self.has_list }
+        Items { take: self.take }
     }
 }
 
@@ -112,10 +110,10 @@ impl<'de> Visitor<'de> for Items<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, map: A) -> Result<(), A::Error> {
-        let item = Item::deserialize(MapAccessDeserializer::new(WithoutLists {
-            map,
-            items: self.again(),
-        }))?;
+        let mut is_list = false;
+        let members = WithoutLists { map, items: self.again(), has_list: &mut is_list };
+        let mut item = Item::deserialize(MapAccessDeserializer::new(members))?;
+        item.is_list = is_list;
         if (self.take)(item) { Ok(()) } else { Err(de::Error::custom("stopped")) }
     }
 
@@ -145,6 +143,7 @@ impl<'de> Visitor<'de> for Items<'_> {
 struct WithoutLists<'a, A> {
     map: A,
     items: Items<'a>,
+    has_list: &'a mut bool,
 }
 
 impl<'de, A: MapAccess<'de>> MapAccess<'de> for WithoutLists<'_, A> {
@@ -158,7 +157,7 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for WithoutLists<'_, A> {
             if !LISTS.contains(&&*key) {
                 return seed.deserialize(StringDeserializer::new(key)).map(Some);
             }
-            *self.items.has_list = true;
+            *self.has_list = true;
             self.map.next_value_seed(self.items.again())?;
         }
         Ok(None)

@@ -68,10 +68,12 @@ impl Expectation {
 
     /// What is wrong with it, if it bounds a kind that has no time.
     pub fn mistake(&self) -> Option<String> {
-        use FindingKind::{BeyondBaseline, Failed, Missing, Moved, NotReached, NotSeen, Renamed};
+        use FindingKind::{
+            BeyondBaseline, Failed, Missing, Moved, NotReached, NotSeen, Renamed, Unchecked,
+        };
         let has_no_time = matches!(
             self.kind,
-            Failed | NotReached | NotSeen | Missing | Moved | Renamed | BeyondBaseline
+            Failed | NotReached | NotSeen | Missing | Moved | Renamed | BeyondBaseline | Unchecked
         );
         (has_no_time && self.up_to.is_some())
             .then(|| format!("`up-to` bounds a time, and `{}` has none; remove it", self.kind))

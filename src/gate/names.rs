@@ -15,7 +15,9 @@ pub fn unmatched<'a>(
     unmatched
         .retain(|(_, name)| !runs.clone().any(|run| run.schedule.components.contains_key(*name)));
     let names = || {
-        runs.clone().flat_map(Timeline::milestones).flat_map(|own| [own.component(), own.name()])
+        runs.clone()
+            .flat_map(Timeline::milestones)
+            .flat_map(|own| [own.component(), own.name(), own.alias.as_deref().unwrap_or_default()])
     };
     let idle = tolerance.ignored.iter().filter(|glob| !names().any(|name| glob.matches_name(name)));
     unmatched.extend(idle.map(|glob| ("ignore", glob.as_str())));

@@ -22,7 +22,8 @@ use crate::limits;
 pub struct Member<'a> {
     /// Its path in the directory or archive; empty if it is the input itself.
     pub name: &'a str,
-    pub text: Peeked<'a>,
+    /// An error, if a file of a directory cannot be opened or unpacked.
+    pub text: io::Result<Peeked<'a>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -76,7 +77,20 @@ impl Cause {
     }
 }
 
+/// Whether an error says that a file is damaged or may not be read, and not that a limit is passed.
+fn is_damage(error: &io::Error) -> bool {
+    matches!(
+        error.get_ref().and_then(|inner| inner.downcast_ref()),
+        Some(Cause::Damaged(..) | Cause::Unreadable(_))
+    )
+}
+
 impl Error {
+    /// Whether a file was deleted between the listing of its directory and its reading.
+    pub fn has_vanished(&self) -> bool {
+        !self.member.is_empty() && matches!(self.cause, Cause::Absent)
+    }
+
     /// Whether the input itself does not exist.
     pub fn is_absent(&self) -> bool {
         self.member.is_empty() && matches!(self.cause, Cause::Absent)
@@ -120,12 +134,18 @@ impl<'a> Walk<'a> {
             return self.file("", root).map_err(|error| Error::of("", error));
         }
         let name_of = |path: &Path| path.strip_prefix(root).unwrap_or(path).display().to_string();
+        let (mut vanished, mut has_read) = (None, false);
         for entry in WalkDir::new(root).follow_links(true).sort_by_file_name() {
             match entry {
-                Ok(entry) if entry.file_type().is_file() => {
+                Ok(entry) if entry.file_type().is_file() && !is_litter(&name_of(entry.path())) => {
                     let name = name_of(entry.path());
-                    if !is_litter(&name) {
-                        self.file(&name, entry.path()).map_err(|error| Error::of(&name, error))?;
+                    match self
+                        .file_in_directory(&name, entry.path())
+                        .map_err(|error| Error::of(&name, error))
+                    {
+                        // `bootdiff save --keep` may have pruned it just now.
+                        Err(error) if error.has_vanished() => vanished = Some(error),
+                        read => has_read |= read.map(|()| name.ends_with(".yaml"))?,
                     }
                 }
                 Ok(_) => {}
@@ -140,7 +160,19 @@ impl<'a> Walk<'a> {
                 }
             }
         }
-        Ok(())
+        vanished.filter(|_| !has_read).map_or(Ok(()), Err)
+    }
+
+    /// The visitor decides whether a damaged file is reason enough to refuse its neighbours.
+    fn file_in_directory(&mut self, name: &str, path: &Path) -> io::Result<()> {
+        let damage = match self.file(name, path) {
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
+                io::Error::other(Cause::Unreadable(error))
+            }
+            Err(error) if is_damage(&error) => error,
+            read => return read,
+        };
+        (self.visit)(Member { name, text: Err(damage) })
     }
 
     fn file(&mut self, name: &str, path: &Path) -> io::Result<()> {
@@ -171,7 +203,7 @@ impl<'a> Walk<'a> {
         } else if archive::is_tar(bytes.head()) {
             self.tar(name, bytes, depth)
         } else {
-            (self.visit)(Member { name, text: encoding::decoded(bytes)? })
+            (self.visit)(Member { name, text: Ok(encoding::decoded(bytes)?) })
         }
     }
 }

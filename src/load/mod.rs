@@ -21,6 +21,8 @@ use crate::source::{OwnRules, assemble, select};
 use crate::timeline::Timeline;
 
 const STDIN: &str = "standard input";
+/// How often a folder is listed again if another job has pruned all of its files meanwhile.
+const RELISTINGS: usize = 20;
 
 /// Reads runs: logs, dumps, saved timelines, directories and archives. Made by [`Config::loader`].
 ///
@@ -77,7 +79,7 @@ impl<'a> Loader<'a> {
         let held = self.held(&named, false, |walk| walk.reader(reader));
         let (_, mut timeline) = held.map_err(|problem| problem.about(label))?.remove(0);
         if timeline.run.label.is_empty() {
-            timeline.run.label = label.into();
+            timeline.set_label(label.into());
         }
         Ok(timeline)
     }
@@ -96,7 +98,8 @@ impl<'a> Loader<'a> {
                 true => self
                     .held(named, is_set(named), |walk| walk.reader(io::stdin().lock()))
                     .map_err(|why| why.about(STDIN)),
-                false => (self.held(named, is_set(named), |walk| walk.path(&named.path)))
+                false => self
+                    .at_path(named, is_set(named))
                     .map_err(|why| why.about(&named.path.to_string_lossy())),
             };
         let loaded: Vec<_> = match &named[..] {
@@ -115,10 +118,16 @@ impl<'a> Loader<'a> {
         let mut labels = labels.into_iter();
         let mut labelled = |(_, mut timeline): Held| {
             let label = labels.next().filter(|_| !is_alone || timeline.run.label.is_empty());
-            timeline.run.label = label.unwrap_or(timeline.run.label);
+            label.into_iter().for_each(|label| timeline.set_label(label));
             timeline
         };
         loaded.into_iter().map(|held| Ok(held?.into_iter().map(&mut labelled).collect())).collect()
+    }
+
+    fn at_path(&self, named: &Named, is_set: bool) -> Result<Vec<Held>, Problem> {
+        let read = || self.held(named, is_set, |walk| walk.path(&named.path));
+        let was_pruned = |held: &Result<_, _>| matches!(held, Err(Problem::Input(error)) if error.has_vanished());
+        (0..RELISTINGS).map(|_| read()).find(|held| !was_pruned(held)).unwrap_or_else(read)
     }
 
     /// The run that `named` means, or if it `is_set` all that are saved in it. Never none.
@@ -130,8 +139,11 @@ impl<'a> Loader<'a> {
     ) -> Result<Vec<Held>, Problem> {
         let mut scan = Scan::new(self.rules);
         walk(&mut Walk::new(&mut |member| scan.member(member), self.progress))?;
-        let Scan { logs, dump, saved, advice, has_content, .. } = scan;
-        let dump = dump.finish()?;
+        let (unread, warnings) = (scan.unread(), scan.warnings().collect::<Vec<_>>());
+        let trouble = scan.troubles().next();
+        let Scan { logs, dump: objects, saved, advice, has_content, .. } = scan;
+        let dump = objects.account(None)?;
+        drop(objects);
         let mut sources =
             select::by_source(logs, dump.as_ref().map(|dump| dump.part.window().from))
                 .into_iter()
@@ -145,6 +157,8 @@ impl<'a> Loader<'a> {
             saved.iter().any(|(member, _)| crate::wire::saved_number(member).is_some());
         if !inventory.is_empty() && !is_folder_of_baselines {
             let mut facts = inventory.run(&name, named.choice, Catalogue(self.components))?;
+            facts.run.unread = unread;
+            facts.run.warnings.extend(warnings);
             // Patterns that matched nothing have still been looked for.
             if !self.rules.patterns.is_empty() && !facts.run.kinds().contains(&Kind::Custom) {
                 facts.run.coverage[0].kinds.insert(Kind::Custom);
@@ -152,8 +166,17 @@ impl<'a> Loader<'a> {
             return Ok(vec![(None, self.timeline(facts)?)]);
         } else if saved.is_empty() {
             return Err(match advice {
+                _ if let Some(trouble) = trouble => Problem::Unreadable(trouble),
                 Some(advice) => Problem::Advice(advice),
-                None if named.path.is_dir() => Problem::EmptyFolder,
+                None if named.path.is_dir() => {
+                    match unread.iter().find(|file| file.ends_with(".yaml")) {
+                        // It may be a saved baseline that was damaged, which is not the same as having none.
+                        Some(file) => Problem::Unreadable(format!(
+                            "{file}: it holds no saved timeline; delete it, or save the run again"
+                        )),
+                        None => Problem::EmptyFolder,
+                    }
+                }
                 None if has_content => Problem::Unrecognised,
                 None => Problem::Empty,
             });

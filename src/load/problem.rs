@@ -3,7 +3,7 @@
 use crate::error::{Error, ErrorKind};
 use crate::input;
 use crate::model::{Source, counted};
-use crate::source::{Advice, TooManyMilestones};
+use crate::source::{Advice, TooManyMilestones, objects};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Problem {
@@ -11,6 +11,11 @@ pub enum Problem {
     Input(#[from] input::Error),
     #[error(transparent)]
     TooManyMilestones(#[from] TooManyMilestones),
+    #[error(transparent)]
+    Objects(#[from] objects::Error),
+    /// Nothing else was found beside a member that could not be read.
+    #[error("{0}")]
+    Unreadable(String),
     #[error("it is empty; check the step that saves the log")]
     Empty,
     #[error(
@@ -37,7 +42,11 @@ impl Problem {
         let kind = match &self {
             Self::Input(error) if error.is_absent() => ErrorKind::Absent,
             Self::EmptyFolder => ErrorKind::Absent,
-            Self::Input(_) | Self::TooManyMilestones(_) | Self::ImpossibleDates => ErrorKind::Input,
+            Self::Input(_)
+            | Self::Objects(_)
+            | Self::Unreadable(_)
+            | Self::TooManyMilestones(_)
+            | Self::ImpossibleDates => ErrorKind::Input,
             Self::Empty | Self::Advice(_) | Self::Unrecognised | Self::NoSuchSource { .. } => {
                 ErrorKind::Unrecognised
             }

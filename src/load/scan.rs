@@ -2,15 +2,18 @@
 
 use std::io::{self, Read};
 
-use crate::document::{self, Syntax};
-use crate::input::Member;
+use crate::document;
+use crate::input::{Member, Peeked};
 use crate::limits;
 use crate::log::{self, TooLong};
-use crate::model::{Facts, Text};
+use crate::model::{Code, Facts, Text, Warning};
 use crate::source::objects::Dump;
 use crate::source::select::Log;
 use crate::source::{Advice, Certainty, Found, OwnRules, Readers};
-use crate::wire::read as saved;
+use crate::wire::{read as saved, saved_number};
+
+/// From this many files, an input is a support bundle with a file for each kind and namespace.
+const BUNDLE_FILES: usize = 20;
 
 #[derive(Default)]
 pub struct Scan<'a> {
@@ -21,6 +24,16 @@ pub struct Scan<'a> {
     pub saved: Vec<(Text, Facts)>,
     pub advice: Option<Advice>,
     pub has_content: bool,
+    /// The members that gave nothing.
+    barren: Vec<Barren>,
+    members: usize,
+}
+
+struct Barren {
+    name: Text,
+    /// What is wrong with it, if it is something that bootdiff should have been able to read.
+    trouble: Option<String>,
+    is_empty_list: bool,
 }
 
 impl<'a> Scan<'a> {
@@ -28,21 +41,45 @@ impl<'a> Scan<'a> {
         Self { rules, ..Self::default() }
     }
 
-    pub fn member(&mut self, Member { name, mut text }: Member<'_>) -> io::Result<()> {
+    pub fn member(&mut self, Member { name, text }: Member<'_>) -> io::Result<()> {
+        let is_member = !name.is_empty();
+        let (saved_before, is_baseline) = (self.saved.len(), saved_number(name).is_some());
+        self.members += 1;
+        // Damage to compressed data is left to the walk, which knows whether it can go on after it.
+        let is_reported = text.is_err();
+        match text.and_then(|text| self.text(name, text)) {
+            // A baseline that is passed over would leave the gate open.
+            Ok(()) if is_baseline && self.saved.len() == saved_before => Err(io::Error::other(
+                "this saved baseline is empty or damaged; delete it, or save the run again",
+            )),
+            Err(error)
+                if is_member && !is_baseline && (is_reported || document::is_damage(&error)) =>
+            {
+                self.barren.push(Barren {
+                    name: name.into(),
+                    trouble: Some(error.to_string()),
+                    is_empty_list: false,
+                });
+                Ok(())
+            }
+            result => result,
+        }
+    }
+
+    fn text(&mut self, name: &str, mut text: Peeked<'_>) -> io::Result<()> {
         let is_member = !name.is_empty();
         self.has_content |= !text.head().trim_ascii().is_empty();
         if is_member && is_binary(text.head()) {
+            self.barren.push(Barren { name: name.into(), trouble: None, is_empty_list: false });
             return Ok(());
-        }
-        let syntax = document::recognise(text.head());
-        if !saved::may_begin(text.head()) {
-            return self.read(name, &mut text, syntax);
+        } else if !saved::may_begin(text.head()) {
+            return self.read(name, &mut text);
         }
         let mut bytes = Vec::new();
         text.by_ref().take(limits::TIMELINE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
         match saved::parse(&bytes) {
             Ok(Some(facts)) => self.saved.push((name.into(), facts)),
-            Ok(None) => self.read(name, &mut bytes.chain(text), syntax)?,
+            Ok(None) => self.read(name, &mut bytes.chain(text))?,
             // A job's artefacts often hold its own reports.
             Err(saved::Error::Report(_)) if is_member => {}
             Err(error) => return Err(io::Error::other(error)),
@@ -50,15 +87,43 @@ impl<'a> Scan<'a> {
         Ok(())
     }
 
-    /// Reads documents if there is a `syntax`, and else a log.
-    fn read(&mut self, name: &str, text: &mut dyn Read, syntax: Option<Syntax>) -> io::Result<()> {
+    /// The members that should have given something and did not. In a support bundle, many lists are
+    /// empty with good reason.
+    pub fn unread(&self) -> Vec<Text> {
+        let barren =
+            self.barren.iter().filter(|own| !own.is_empty_list || self.members < BUNDLE_FILES);
+        barren.map(|own| own.name.clone()).take(limits::UNREAD_FILES).collect()
+    }
+
+    /// Each member that could not be read, with the reason.
+    pub fn troubles(&self) -> impl Iterator<Item = String> {
+        self.barren
+            .iter()
+            .filter_map(|own| Some(format!("{}: {}", own.name, own.trouble.as_ref()?)))
+    }
+
+    pub fn warnings(&self) -> impl Iterator<Item = Warning> {
+        self.troubles().map(|trouble| {
+            Warning::new(Code::UnreadableFile, format!("{trouble}. The other files were read"))
+        })
+    }
+
+    /// Reads a text of documents or a log.
+    fn read(&mut self, name: &str, text: &mut impl Read) -> io::Result<()> {
         let file = Some(Text::from(name)).filter(|file| !file.is_empty());
         let mut readers = Readers::new(self.rules);
-        let mut objects = |item| self.dump.add(&item, file.as_ref()).map_err(io::Error::other);
+        let (mut head, mut has_objects) = (Vec::new(), false);
+        let syntax = document::recognise(text, &mut head)?;
+        let text = &mut head.chain(text);
+        let mut objects = |item| {
+            has_objects |= self.dump.add(&item, file.as_ref()).map_err(io::Error::other)?;
+            Ok(())
+        };
         let calendar = match syntax {
             Some(syntax) => document::read(text, syntax, &mut objects, &mut readers),
             None => log::read(text, &mut readers),
         };
+        self.dump.end_file();
         let Found { mut parts, advice } = readers.finish()?;
         let is_ours = parts.iter().any(|part| part.certainty > Certainty::None);
         let is_too_long =
@@ -68,6 +133,11 @@ impl<'a> Scan<'a> {
             return Ok(());
         }
         let calendar = calendar?;
+        if let Some(name) = file.clone().filter(|_| !is_ours && !has_objects) {
+            let trouble =
+                advice.as_ref().filter(|advice| advice.lacks_clock()).map(Advice::to_string);
+            self.barren.push(Barren { name, trouble, is_empty_list: syntax.is_some() });
+        }
         let dump = self.dump.has_items().then_some(Advice::EmptyDump);
         self.advice = [self.advice.take(), advice, dump].into_iter().flatten().min();
         if let Some(file) = &file {

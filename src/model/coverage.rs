@@ -7,7 +7,7 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Interval, Kind, Text};
+use super::{Interval, Kind, Micros, Sort, Text};
 use crate::error::Error;
 
 /// A kind of record that bootdiff reads.
@@ -78,6 +78,8 @@ pub enum Sight {
     Readiness,
     /// When a workload's containers had started, which is all that Events tell.
     PodStarts,
+    /// Pods, which show a workload even if the workload's own object was not collected.
+    Pods,
 }
 
 /// What one source of a run can show.
@@ -88,6 +90,10 @@ pub struct Coverage {
     pub tool: Option<Text>,
     pub kinds: BTreeSet<Kind>,
     pub sights: BTreeSet<Sight>,
+    /// The sorts of workload of which a dump has no object at all.
+    pub uncollected: BTreeSet<Sort>,
+    /// How much earlier than the truth its times may be: a second, or nothing for a finer clock.
+    pub resolution: Micros,
     /// From its first record to its last.
     pub window: Interval,
     /// Whether it saw the run begin.
@@ -105,6 +111,8 @@ impl Coverage {
             tool: None,
             kinds: BTreeSet::new(),
             sights: BTreeSet::from([Sight::Absence]),
+            uncollected: BTreeSet::new(),
+            resolution: Micros::SECOND,
             window,
             has_start: true,
             breaks: Vec::new(),

@@ -28,7 +28,6 @@ pub enum Doubt {
     MayComeLater,
     // Of a failure.
     AlsoUnready,
-    JustCreated,
     Consequence,
     // Of a move.
     NoOrder,
@@ -52,6 +51,11 @@ pub enum Doubt {
 }
 
 impl Doubt {
+    /// The first doubt whose condition holds.
+    pub fn first<const N: usize>(doubts: [(bool, Self); N]) -> Option<Self> {
+        doubts.into_iter().find(|(holds, _)| *holds).map(|(_, doubt)| doubt)
+    }
+
     pub fn reason(self) -> &'static str {
         match self {
             Self::NotUsual => "too many of the other runs lack it as well",
@@ -63,7 +67,7 @@ impl Doubt {
                 "it is created in its own time, and may have come after the log's end"
             }
             Self::AlsoUnready => "it is not ready in the baseline either",
-            Self::JustCreated => "it was created just before the dump",
+
             Self::Consequence => "something that ran in it failed",
             Self::NoOrder => "the baseline has no order of its own",
             Self::Reshuffled => "the whole order is reshuffled",

@@ -17,6 +17,7 @@ const LISTED: usize = 10;
 )]
 #[serde(rename_all = "kebab-case")]
 pub enum Complaint {
+    FailedTry,
     Restart,
     Event,
     Webhook,

@@ -35,7 +35,7 @@ pub enum FindingKind {
     Added,
     /// These milestones lie outside the baseline's log.
     BeyondBaseline,
-    /// A Service has another name or namespace.
+    /// An object has another name or namespace.
     Renamed,
     /// A component took less time.
     Faster,
@@ -47,6 +47,8 @@ pub enum FindingKind {
     Shift,
     /// A component's time grows from run to run.
     Trend,
+    /// The baseline shows the health or the time of these components, and the candidate does not.
+    Unchecked,
 }
 
 impl FindingKind {
@@ -61,6 +63,7 @@ impl FindingKind {
         Self::Drift,
         Self::OverBudget,
         Self::OpenEnd,
+        Self::Unchecked,
         Self::Shift,
         Self::Trend,
         Self::Added,
@@ -97,6 +100,8 @@ pub struct Finding {
     pub(crate) milestones: Vec<Text>,
     pub(crate) standing: Standing,
     pub(crate) fails: bool,
+    /// The components that waited for it, and have no finding of their own for that.
+    pub(crate) held_up: Vec<Text>,
     /// When it began, by the candidate's own clock.
     pub(crate) clock: Option<Text>,
     /// The candidate's record to look at first.
@@ -235,6 +240,7 @@ impl Finding {
             milestones: Vec::new(),
             standing: doubt.map_or(Standing::Proven, Standing::Doubted),
             fails: false,
+            held_up: Vec::new(),
             clock: None,
             place: None,
             evidence: Vec::new(),
@@ -300,6 +306,10 @@ impl Finding {
             Detail::Failure(failure) => failure.message.as_deref(),
             _ => None,
         }
+    }
+
+    pub(crate) fn held_up(&self) -> &[Text] {
+        &self.held_up
     }
 
     pub(crate) fn is_proven(&self) -> bool {

@@ -60,13 +60,88 @@ fn starts_with_hash(name: &str) -> bool {
     name.split('-').next().is_some_and(|word| is_hex(word) && word.len() >= 8 && is_generated(word))
 }
 
-/// Whether a test suite made this namespace up. The Kubernetes suite appends a number.
-pub fn is_test_namespace(namespace: &str) -> bool {
-    let numbered = namespace.rsplit_once('-').is_some_and(|(_, last)| {
-        let is_year = last.len() == 4 && last.starts_with("20");
-        last.len() >= 4 && last.bytes().all(|b| b.is_ascii_digit()) && !is_year
-    });
-    numbered || masked(namespace) != namespace
+/// Words after which a number is that of a pull request or a build.
+const NUMBERED: [&str; 8] = ["build", "ci", "job", "mr", "pr", "preview", "review", "run"];
+
+/// The words of a name, each with whether it is an id that changes from run to run.
+pub fn words_and_ids(name: &str) -> Vec<(&str, bool)> {
+    let words: Vec<_> = name.split('-').collect();
+    let is_number = |word: &str| !word.is_empty() && word.bytes().all(|b| b.is_ascii_digit());
+    let mut ids = vec![false; words.len()];
+    for (at, &word) in words.iter().enumerate() {
+        let is_year = word.len() == 4 && word.starts_with("20");
+        let is_joined = NUMBERED.iter().any(|lead| word.strip_prefix(lead).is_some_and(is_number));
+        if starts_with_uuid(&words[at..]) {
+            ids[at..at + 5].fill(true);
+        }
+        ids[at] |= is_joined
+            || (is_generated(word) && (at > 0 || starts_with_hash(name)))
+            || (is_number(word) && word.len() >= 4 && !is_year);
+        if at > 0 && NUMBERED.contains(&words[at - 1]) && (ids[at] || is_number(word)) {
+            ids[at - 1..=at].fill(true);
+        }
+    }
+    words.into_iter().zip(ids).collect()
+}
+
+/// Whether a name holds such an id, as `pr-42` and `services-4821` do.
+pub fn has_id(name: &str) -> bool {
+    words_and_ids(name).iter().any(|(_, is_id)| *is_id)
+}
+
+/// A name without its ids: `shop` for `pr-42-shop`. Nothing, if no word is left.
+pub fn without_ids(name: &str) -> Option<String> {
+    let kept: Vec<_> =
+        words_and_ids(name).into_iter().filter(|(_, is_id)| !is_id).map(|(word, _)| word).collect();
+    Some(kept.join("-")).filter(|name| !name.is_empty())
+}
+
+/// Words that name an environment or a region. A number may follow them, as in `eu1`.
+const PLACES: [&str; 26] = [
+    "ap",
+    "apac",
+    "blue",
+    "central",
+    "dev",
+    "development",
+    "east",
+    "emea",
+    "eu",
+    "green",
+    "north",
+    "prd",
+    "preprod",
+    "preview",
+    "prod",
+    "production",
+    "qa",
+    "sandbox",
+    "south",
+    "stage",
+    "staging",
+    "stg",
+    "uat",
+    "uk",
+    "us",
+    "west",
+];
+
+/// The words of a name that are the same in every cluster: all but its ids, environments and regions.
+pub fn lasting_words(name: &str) -> String {
+    let dashed = name.replace(|c: char| !c.is_alphanumeric(), "-");
+    let mut follows_place = false;
+    let lasts = |(word, is_id): &(&str, bool)| {
+        let bare = word.trim_end_matches(|c: char| c.is_ascii_digit());
+        let is_place = PLACES.iter().any(|place| place.eq_ignore_ascii_case(bare));
+        let is_its_number = std::mem::replace(&mut follows_place, is_place) && bare.is_empty();
+        !(*is_id || is_place || is_its_number || word.is_empty())
+    };
+    words_and_ids(&dashed)
+        .into_iter()
+        .filter(lasts)
+        .map(|(word, _)| word)
+        .collect::<Vec<_>>()
+        .join("-")
 }
 
 #[cfg(test)]
@@ -90,9 +165,16 @@ mod tests {
     }
 
     #[test]
-    fn a_year_does_not_make_a_test_namespace() {
-        let found =
-            ["services-4821", "e2e-9qzt4", "openstack-2024", "team-7"].map(is_test_namespace);
-        assert_eq!(found, [true, true, false, false]);
+    fn ids_are_left_out_and_years_and_small_numbers_are_not() {
+        let names = [
+            "services-4821",
+            "e2e-9qzt4",
+            "pr-42-shop",
+            "review-a1b2c3d",
+            "openstack-2024",
+            "team-7",
+        ];
+        let left = names.map(|name| without_ids(name).unwrap_or_default());
+        assert_eq!(left, ["services", "e2e", "shop", "", "openstack-2024", "team-7"]);
     }
 }

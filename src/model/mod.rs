@@ -6,7 +6,9 @@ mod evidence;
 mod finding;
 pub mod generated;
 mod glob;
+mod identity;
 mod interval;
+mod merge;
 mod run;
 pub mod secret;
 mod sighting;
@@ -24,14 +26,17 @@ pub use self::finding::{
     Cause, Change, Detail, Direction, Ending, Failure, Finding, FindingKind, Move, Part, Stop,
 };
 pub use self::glob::{Glob, Subject};
-pub use self::interval::{Cover, Interval};
-pub use self::run::{Facts, Run};
-pub use self::sighting::{
-    Identity, Kind, Outcome, Place, Sighting, role_path, short_role, task_of,
+pub use self::identity::{
+    FIRST_SERVICE, Identity, NamePair, in_namespace, is_deployer, role_path, short_role,
+    split_namespace, task_of,
 };
+pub use self::interval::{Cover, Interval};
+pub use self::merge::{Sightings, merge_into};
+pub use self::run::{Facts, Run};
+pub use self::sighting::{Kind, Outcome, Place, Sighting, Symptom};
 pub use self::stamp::Stamp;
 pub use self::text::{Text, counted, shortened, some_of};
 pub use self::time::{Measure, Micros, Spread};
 pub use self::tolerance::{Budgets, Noise, Thresholds, Tolerance};
 pub use self::warning::{Code, Warning};
-pub use self::workload::{Aspect, Difference, Phase, Workload};
+pub use self::workload::{Aspect, Difference, Phase, Sort, Spell, Workload};

@@ -15,7 +15,9 @@ impl Facts {
     pub fn greatest_time(&self) -> Micros {
         let seen = self.sightings.iter().flat_map(|sighting| {
             let phases = sighting.workload.iter().flat_map(|workload| workload.phases.values());
-            phases.copied().chain(sighting.took).chain([sighting.extent().to])
+            let spells = sighting.workload.iter().flat_map(|workload| &workload.spells);
+            let ends = spells.map(|spell| spell.interval.to).chain(sighting.ready_by);
+            phases.copied().chain(ends).chain(sighting.took).chain([sighting.extent().to])
         });
         let said = self.run.evidence.iter().flat_map(|e| e.longest.into_iter().chain([e.until]));
         seen.chain(said).fold(self.run.end, Micros::max)
@@ -32,6 +34,8 @@ pub struct Run {
     pub coverage: Vec<Coverage>,
     /// The members of a directory or an archive that were used.
     pub files: Vec<Text>,
+    /// The members from which nothing could be read. A baseline may show that one should have been.
+    pub unread: Vec<Text>,
     /// The first record's time, with no more than the log says of it.
     pub clock: Option<Stamp>,
     /// The last record.
@@ -67,6 +71,11 @@ impl Run {
 
     pub fn sees(&self, kind: Kind, sight: Sight) -> bool {
         self.showing(kind).any(|coverage| coverage.sights.contains(&sight))
+    }
+
+    /// The resolution of its coarsest clock. Two times that lie closer than this have no sure order.
+    pub fn resolution(&self) -> Micros {
+        self.coverage.iter().map(|coverage| coverage.resolution).max().unwrap_or_default()
     }
 
     pub fn has_start(&self) -> bool {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Interval, Micros, Text, Workload, generated};
+use super::{Interval, Micros, Text, Workload};
 
 /// What sort of thing a milestone is.
 #[derive(
@@ -32,6 +32,11 @@ impl Kind {
     /// Whether it is a piece of another milestone: never judged, but it explains that one's time.
     pub fn is_detail(self) -> bool {
         self == Self::Task
+    }
+
+    /// Whether its milestones are objects, whose names are written `namespace/name`.
+    pub fn has_namespace(self) -> bool {
+        matches!(self, Self::Service | Self::Workload | Self::HelmRelease | Self::Resource)
     }
 
     /// Whether it happens in the cluster, and not in whatever deploys to it.
@@ -79,15 +84,37 @@ pub enum Outcome {
     /// It is done, or it is an instant.
     #[default]
     Done,
-    /// It has been ready, but a later change has overwritten the time.
+    /// It is asked to do nothing: it is scaled to zero, or suspended.
+    Idle,
+    /// It is ready, but the time at which it first was is not known.
     Lost,
     /// The source ends before it does.
     Unfinished,
-    /// It is not ready, but was created just before the dump and shows no fault.
+    /// It is not ready, and was created within seconds of the last change in the dump.
     Starting,
     /// A dump shows that it is not ready.
     Unready,
     Failed,
+}
+
+impl Outcome {
+    pub fn is_failure(self) -> bool {
+        self >= Self::Starting
+    }
+}
+
+/// What an object that is not ready shows of the reason. The gravest comes last.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Symptom {
+    /// It shows no error.
+    Pending,
+    /// It shows an error that waiting for something else can cause, such as a crash loop.
+    Error,
+    /// It shows an error that nothing else can have caused, such as an image that does not exist.
+    OwnError,
 }
 
 /// The facts of a milestone: the first time that a source shows something.
@@ -103,6 +130,8 @@ pub struct Sighting {
     pub owner: Option<Text>,
     /// When it was done or ready.
     pub end: Option<Micros>,
+    /// If the time of its first readiness is lost, the latest that this can have been.
+    pub ready_by: Option<Micros>,
     /// When it was at work, if it can leave off and return as a role does.
     pub turns: Vec<Interval>,
     /// The time spent in a play, a role or a task, over all of its calls.
@@ -110,6 +139,7 @@ pub struct Sighting {
     /// How often a role was called, if more than once.
     pub calls: Option<u32>,
     pub outcome: Outcome,
+    pub symptom: Option<Symptom>,
     /// Why it failed.
     pub message: Option<Text>,
     /// It existed before `at`: a starting server announced it, or the log lacks its creation.
@@ -125,10 +155,6 @@ pub struct Sighting {
     pub workload: Option<Arc<Workload>>,
 }
 
-/// What makes two sightings the same milestone.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Identity(Kind, Option<Text>, Text);
-
 impl Sighting {
     pub fn new(at: Micros, kind: Kind, name: Text, place: Place) -> Self {
         Self {
@@ -139,6 +165,8 @@ impl Sighting {
             tool: None,
             owner: None,
             end: None,
+            ready_by: None,
+            symptom: None,
             turns: Vec::new(),
             took: None,
             calls: None,
@@ -151,29 +179,6 @@ impl Sighting {
             poll: None,
             workload: None,
         }
-    }
-
-    pub fn identity(&self) -> Identity {
-        let name = &self.name;
-        let stable = match self.kind {
-            Kind::Service | Kind::Workload | Kind::HelmRelease | Kind::Resource => {
-                match name.split('/').any(|word| generated::masked(word) != word) {
-                    true => {
-                        name.split('/').map(generated::masked).collect::<Vec<_>>().join("/").into()
-                    }
-                    false => name.clone(),
-                }
-            }
-            Kind::Role => role_path(name).into(),
-            Kind::Task => match name.split_once(" : ") {
-                Some((role, task)) if !role.contains(' ') => {
-                    format!("{} : {task}", role_path(role)).into()
-                }
-                _ => name.clone(),
-            },
-            _ => name.clone(),
-        };
-        Identity(self.kind, self.tool.clone(), stable)
     }
 
     /// From its start to its end, or to the end of its last turn.
@@ -190,27 +195,10 @@ impl Sighting {
     pub fn shift(&mut self, by: Micros) {
         self.at += by;
         self.end = self.end.map(|end| end + by);
+        self.ready_by = self.ready_by.map(|at| at + by);
         self.turns.iter_mut().for_each(|turn| *turn = turn.shifted(by));
+        if let Some(workload) = &mut self.workload {
+            Arc::make_mut(workload).shift(by);
+        }
     }
-}
-
-/// An Ansible role without its collection or the place of the checkout, spelled as components are.
-/// Folders below `roles/` stay, since two of them may hold roles of one name.
-pub fn role_path(role: &str) -> String {
-    let below = role.rsplit_once("roles/").map_or(role, |(_, below)| below).trim_end_matches('/');
-    match below.contains('/') && !below.starts_with(['/', '.']) {
-        true => below.replace('_', "-"),
-        false => short_role(below),
-    }
-}
-
-/// An Ansible task's own name, without its role's.
-pub fn task_of(name: &str) -> Option<&str> {
-    name.split_once(" : ").map(|(_, task)| task)
-}
-
-/// The last word of a role's name.
-pub fn short_role(role: &str) -> String {
-    let own = role.rsplit(['.', '/']).find(|word| !word.is_empty());
-    own.unwrap_or(role).replace('_', "-")
 }

@@ -27,6 +27,7 @@ pub enum Code {
     UnusedExpectation,
     ClockJump,
     UnreadableRecords,
+    UnreadableFile,
     AfterBootstrap,
     FailedBaseline,
     ShortBaseline,
@@ -38,6 +39,7 @@ pub enum Code {
     UnusedName,
     FewerHosts,
     ReadinessLost,
+    ShortLived,
     LaterRelease,
     /// Written by a later release.
     #[serde(other)]
@@ -65,6 +67,7 @@ impl Warning {
             Code::UnusedExpectation => "unused-expectation",
             Code::ClockJump => "clock-jump",
             Code::UnreadableRecords => "unreadable-records",
+            Code::UnreadableFile => "unreadable-file",
             Code::AfterBootstrap => "after-bootstrap",
             Code::FailedBaseline => "failed-baseline",
             Code::ShortBaseline => "short-baseline",
@@ -76,6 +79,7 @@ impl Warning {
             Code::UnusedName => "unused-name",
             Code::FewerHosts => "fewer-hosts",
             Code::ReadinessLost => "readiness-lost",
+            Code::ShortLived => "short-lived",
             Code::LaterRelease => "later-release",
             Code::Other => "other",
         }

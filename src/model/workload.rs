@@ -6,7 +6,35 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Micros, Text};
+use super::{Interval, Micros, Text};
+
+/// The kinds of object that are workloads.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+pub enum Sort {
+    Deployment,
+    StatefulSet,
+    DaemonSet,
+    Job,
+    CronJob,
+}
+
+impl Sort {
+    pub const ALL: [Self; 5] =
+        [Self::Deployment, Self::StatefulSet, Self::DaemonSet, Self::Job, Self::CronJob];
+
+    pub fn named(kind: &str) -> Option<Self> {
+        Some(match kind {
+            "Deployment" => Self::Deployment,
+            "StatefulSet" => Self::StatefulSet,
+            "DaemonSet" => Self::DaemonSet,
+            "Job" => Self::Job,
+            "CronJob" => Self::CronJob,
+            _ => return None,
+        })
+    }
+}
 
 /// A part of the time until something is ready.
 #[derive(
@@ -14,7 +42,14 @@ use super::{Micros, Text};
 )]
 #[serde(rename_all = "kebab-case")]
 pub enum Phase {
+    /// Until a controller or an operator has created the pod.
+    Creation,
     Scheduling,
+    /// The scheduling of a pod that has a volume claim, which must be bound first.
+    Volume,
+    /// The pod cannot mount a Secret or a volume.
+    Mount,
+    Init,
     ImagePull,
     StartUp,
     Readiness,
@@ -29,10 +64,22 @@ impl fmt::Display for Phase {
     }
 }
 
+/// A stretch of time that a workload spent in one phase.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Spell {
+    pub phase: Phase,
+    pub interval: Interval,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Workload {
+    pub sort: Option<Sort>,
     /// The longest that any of its pods spent in each.
     pub phases: BTreeMap<Phase, Micros>,
+    /// The phases of the pods that its readiness waited for, in order of time.
+    pub spells: Vec<Spell>,
+    /// When its first pod was ready. Those that wait for it may go on from then.
+    pub serving: Option<Micros>,
     pub images: BTreeSet<Text>,
     pub chart: Option<Text>,
     pub replicas: Option<u32>,
@@ -55,13 +102,28 @@ pub struct Difference {
 }
 
 impl Workload {
+    pub fn shift(&mut self, by: Micros) {
+        self.serving = self.serving.map(|at| at + by);
+        self.spells.iter_mut().for_each(|spell| spell.interval = spell.interval.shifted(by));
+    }
+
+    /// The programs that it runs: `nova` for the image `registry.example/openstack/nova:2`.
+    pub fn programs(&self) -> impl Iterator<Item = &str> + Clone {
+        self.images.iter().map(|image| program(image))
+    }
+
     /// How this one differs from the same workload in a baseline.
     pub fn differences(&self, baseline: &Self) -> Vec<Difference> {
         let number = |replicas: Option<u32>| replicas.map(|count| count.to_string().into());
-        // Both lists are sorted, so an image and its successor usually stand at the same place.
+        let gone: Vec<_> = baseline.images.difference(&self.images).collect();
+        let new: Vec<_> = self.images.difference(&baseline.images).collect();
+        // A new sidecar must not be taken for the successor of another image.
+        let successor = |from: &Text| {
+            let only = new.first().filter(|_| gone.len() == 1 && new.len() == 1);
+            new.iter().find(|to| program(to) == program(from)).or(only).map(|to| (*to).clone())
+        };
         let images =
-            baseline.images.difference(&self.images).zip(self.images.difference(&baseline.images));
-        let images = images.map(|(from, to)| (Aspect::Image, Some(from.clone()), Some(to.clone())));
+            gone.iter().map(|from| (Aspect::Image, Some((*from).clone()), successor(from)));
         let others = [
             (Aspect::Chart, baseline.chart.clone(), self.chart.clone()),
             (Aspect::Replicas, number(baseline.replicas), number(self.replicas)),
@@ -71,4 +133,9 @@ impl Workload {
             .filter_map(|(what, from, to)| Some(Difference { what, from: from?, to: to? }));
         both.filter(|difference| difference.from != difference.to).collect()
     }
+}
+
+fn program(image: &str) -> &str {
+    let last = image.rsplit('/').next().unwrap_or(image);
+    last.split([':', '@']).next().unwrap_or(last)
 }

@@ -62,6 +62,9 @@ pub struct DiffDocument<'a> {
     verdict: Verdict,
     baselines: Vec<Run<'a>>,
     candidate: Run<'a>,
+    /// How the candidate's names were translated into those of the first baseline.
+    #[serde(serialize_with = "yaml::one_per_line")]
+    names: Vec<Names<'a>>,
     /// Where two runs show their own noise.
     #[serde(skip_serializing_if = "Option::is_none")]
     noise: Option<Noise>,
@@ -81,6 +84,20 @@ pub struct DiffDocument<'a> {
     #[serde(serialize_with = "yaml::one_per_line")]
     ledger: Vec<LedgerRow<'a>>,
     warnings: &'a [Warning],
+}
+
+/// A name as each of two runs writes it. A `*` stands for the rest of any name.
+#[derive(Serialize, JsonSchema)]
+struct Names<'a> {
+    baseline: &'a Text,
+    candidate: &'a Text,
+}
+
+fn names(pairs: &[model::NamePair]) -> Vec<Names<'_>> {
+    pairs
+        .iter()
+        .map(|pair| Names { baseline: &pair.baseline, candidate: &pair.candidate })
+        .collect()
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -158,8 +175,9 @@ impl<'a> From<&'a Diff> for DiffDocument<'a> {
         Self {
             schema: DIFF,
             verdict: diff.verdict(),
-            baselines: diff.baselines.iter().map(|baseline| (&baseline.run).into()).collect(),
-            candidate: (&diff.candidate.run).into(),
+            baselines: diff.baselines.iter().map(|baseline| (&*baseline.run).into()).collect(),
+            candidate: (&*diff.candidate.run).into(),
+            names: names(&diff.names),
             noise: comparison.scatter.map(|own| Noise {
                 percent: percent(own.deviation),
                 provable_percent: percent(own.least_share()),
@@ -204,6 +222,9 @@ pub struct MatrixDocument<'a> {
 struct JudgedRun<'a> {
     #[serde(flatten)]
     run: Run<'a>,
+    /// How its names were translated into those of the reference or the first run.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    names: Vec<Names<'a>>,
     verdict: Verdict,
     findings: &'a [Finding],
 }
@@ -238,7 +259,8 @@ struct Trend {
 impl<'a> From<&'a Matrix> for MatrixDocument<'a> {
     fn from(matrix: &'a Matrix) -> Self {
         let runs = matrix.runs.iter().map(|judged| JudgedRun {
-            run: (&judged.run).into(),
+            run: (&*judged.run).into(),
+            names: names(&judged.names),
             verdict: Verdict::of(&judged.findings),
             findings: &judged.findings,
         });
@@ -259,7 +281,7 @@ impl<'a> From<&'a Matrix> for MatrixDocument<'a> {
         Self {
             schema: MATRIX,
             verdict: matrix.verdict(),
-            reference: matrix.reference.as_ref().map(Run::from),
+            reference: matrix.reference.as_deref().map(Run::from),
             runs: runs.collect(),
             components: matrix.rows.iter().map(row).collect(),
             total: row(&matrix.total),

@@ -9,6 +9,7 @@ use crate::timeline::Timeline;
 /// A comment may have 65,536 characters, and a report has up to three tables and its warnings.
 const TABLE_BYTES: usize = 18_000;
 const WARNINGS: usize = 12;
+const FAULTS: usize = 60;
 /// More runs than this get a summary in place of a column each.
 const COLUMNS: usize = 8;
 
@@ -18,7 +19,7 @@ pub fn timeline(timeline: &Timeline) -> String {
         .map(|c| vec![escaped(&c.name), c.start.to_string(), words::length(c)]);
     let about = [vec![words::origin(&timeline.run)], words::particulars(&timeline.run)].concat();
     let (title, about) = (escaped(timeline.label()), escaped(&about.join(", ")));
-    let faults = timeline.faults.iter().take(WARNINGS).map(words::fault);
+    let faults = timeline.faults.iter().take(FAULTS).map(words::fault);
     let notes = paragraphs(faults.chain(summary::critical_path(timeline)));
     let table = table(&["Component", "Start", "Duration"], 1, rows);
     format!(
@@ -55,7 +56,7 @@ pub fn diff(diff: &Diff) -> String {
         out += &table(&["Gate", "Component", "Finding"], 3, rows);
         out += "\n";
     }
-    out += &paragraphs(summary::noise(diff).into_iter().chain(summary::notes(diff)));
+    out += &paragraphs(summary::premises(diff, false).chain(summary::notes(diff)));
     if let Some(lines) = gate::accepting(diff.findings()) {
         // Indented, since no name can end such a block as it could a fence.
         let block: String =
@@ -85,8 +86,9 @@ pub fn matrix(matrix: &Matrix) -> String {
     let mut out = format!(
         "### bootdiff: {} · {}\n\n",
         summary::verdict(matrix.verdict()),
-        summary::of_matrix(matrix).join("; ")
+        escaped(&summary::of_matrix(matrix).join("; "))
     );
+    out += &paragraphs(summary::names_of_runs(matrix, COLUMNS));
     out += &warnings(matrix.warnings());
     let mut findings: Vec<_> = matrix
         .runs()

@@ -86,17 +86,23 @@ fn lead(findings: &[Finding]) -> Option<String> {
 pub fn of_diff(diff: &Diff) -> Vec<String> {
     let (findings, unjudged) =
         (diff.findings(), diff.judged.comparison.unjudged.values().map(Vec::len).sum::<usize>());
-    let mut parts = Vec::from_iter(lead(findings));
+    let (unchecked, findings): (Vec<_>, Vec<_>) =
+        findings.iter().cloned().partition(|own| own.kind == FindingKind::Unchecked);
+    let mut parts = Vec::from_iter(lead(&findings));
     if diff.voters == 0 {
         parts.push("nothing was compared".into());
     }
     if findings.len() > parts.len() || (parts.is_empty() && diff.voters > 0) {
         parts.push(tally(findings.iter()));
     }
-    parts.extend(
-        (diff.passed() && unjudged > 0)
-            .then(|| format!("{} not timed", counted(unjudged, "component"))),
-    );
+    match unchecked.first() {
+        // It must stand in the verdict's own line, which has room for the first part only.
+        Some(own) => parts[0] += &format!("; not checked: {}", some_of(&own.components, 2)),
+        None if diff.passed() && unjudged > 0 => {
+            parts.push(format!("{} not timed", counted(unjudged, "component")))
+        }
+        None => {}
+    }
     parts
 }
 
@@ -199,8 +205,23 @@ pub fn baseline_particulars(diff: &Diff) -> Vec<String> {
     parts
 }
 
+/// What the header says besides the two runs.
+pub fn premises(diff: &Diff, is_verbose: bool) -> impl Iterator<Item = String> {
+    words::names(&diff.names, if is_verbose { usize::MAX } else { 6 })
+        .into_iter()
+        .chain(noise(diff))
+}
+
+/// The translation of each run's names, for the first few runs that have one.
+pub fn names_of_runs(matrix: &Matrix, most: usize) -> impl Iterator<Item = String> {
+    let of_run = |own: &crate::report::MatrixRun| {
+        Some(format!("{}: {}", own.run.label, words::names(&own.names, 4)?))
+    };
+    matrix.runs.iter().filter_map(of_run).take(most)
+}
+
 /// How noisy the runs are, and so how small a slowdown could have been proven.
-pub fn noise(diff: &Diff) -> Option<String> {
+fn noise(diff: &Diff) -> Option<String> {
     let percent = |share: f64| format!("{:.0}%", share * 100.0);
     match diff.judged.comparison.scatter {
         Some(scatter) => Some(format!(

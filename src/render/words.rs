@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use crate::model::{
     Aspect, Cause, Complaint, Detail, Difference, Direction, Ending, Evidence, Finding,
-    FindingKind, Micros, Outcome, Part, Phase, Run, Sighting, Standing, Text, counted, some_of,
-    task_of,
+    FindingKind, Micros, NamePair, Outcome, Part, Phase, Run, Sighting, Standing, Text, counted,
+    some_of, task_of,
 };
 use crate::report::{Paired, Row, Sides};
 use crate::timeline::{Basis, Component, Milestone};
@@ -23,6 +23,7 @@ pub fn mark(kind: FindingKind) -> char {
         FindingKind::Shift | FindingKind::Trend => '^',
         FindingKind::Added | FindingKind::BeyondBaseline => '+',
         FindingKind::Faster => '<',
+        FindingKind::Unchecked => '?',
     }
 }
 
@@ -34,6 +35,7 @@ pub fn mark_of(finding: &Finding) -> char {
 pub fn name(kind: FindingKind) -> String {
     match kind {
         FindingKind::BeyondBaseline => "beyond the baseline".into(),
+        FindingKind::Unchecked => "not checked".into(),
         kind => kind.to_string().replace('-', " "),
     }
 }
@@ -50,7 +52,10 @@ pub fn label(finding: &Finding) -> String {
 pub fn is_stretch(finding: &Finding) -> bool {
     matches!(
         finding.kind,
-        FindingKind::NotReached | FindingKind::NotSeen | FindingKind::BeyondBaseline
+        FindingKind::NotReached
+            | FindingKind::NotSeen
+            | FindingKind::BeyondBaseline
+            | FindingKind::Unchecked
     )
 }
 
@@ -182,6 +187,10 @@ pub fn explanation(finding: &Finding) -> Vec<String> {
                 "it was due in the {silence} between two rotated files; one may be missing"
             ));
         }
+        Detail::None if finding.kind == FindingKind::Unchecked => lines.push(format!(
+            "the baseline shows when these were ready, and this run does not: {}",
+            some_of(&finding.milestones, 3)
+        )),
         _ => {}
     }
     let changed: Vec<_> = finding.changed.iter().map(difference).collect();
@@ -351,6 +360,13 @@ pub fn paired_mark(paired: &Paired) -> char {
         [None, Some(_)] => '+',
         _ => ' ',
     }
+}
+
+/// The translation of a run's names, in one line.
+pub fn names(pairs: &[NamePair], most: usize) -> Option<String> {
+    let pair = |NamePair { baseline, candidate }: &NamePair| format!("{candidate} as {baseline}");
+    let all: Vec<_> = pairs.iter().map(pair).collect();
+    (!all.is_empty()).then(|| format!("names: read {}", some_of(&all, most)))
 }
 
 /// The Kubernetes version, or else the sources.

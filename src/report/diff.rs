@@ -1,13 +1,14 @@
 //! One run against its baselines.
 
 use super::judged::Judged;
-use super::{rows, warnings};
+use super::{rows, sources, warnings};
 use crate::baseline::{Quorum, Usual};
 use crate::compare::Pair;
 use crate::config::Config;
 use crate::error::{Error, ErrorKind};
 use crate::gate::{self, Verdict};
-use crate::model::{Code, Finding, FindingKind, Run, Tolerance, Warning};
+use crate::model::{Code, Finding, FindingKind, NamePair, Run, Tolerance, Warning};
+use crate::names::Translated;
 use crate::timeline::{Panel, Scope, Timeline};
 
 /// A candidate run, judged against one baseline or many.
@@ -21,6 +22,8 @@ pub struct Diff {
     /// The deviation of an ordinary component among them, as a share of its time.
     pub(crate) noise: f64,
     pub(crate) candidate: Timeline,
+    /// How the candidate's names were translated into those of the first baseline.
+    pub(crate) names: Vec<NamePair>,
     pub(crate) judged: Judged,
 }
 
@@ -35,7 +38,13 @@ impl Diff {
             return Err(ErrorKind::Incomparable
                 .about(candidate.label(), "there is no baseline to compare it with"));
         }
-        Ok(Self::before_gate(baselines, candidate, &config.tolerance())?.through_gate(config))
+        let (mut translated, warnings) =
+            config.translate(&Vec::from_iter(baselines.iter().chain([candidate])));
+        let Translated { timeline: candidate, names } = translated.remove(baselines.len());
+        let baselines: Vec<_> = translated.into_iter().map(|own| own.timeline).collect();
+        let mut diff = Self::before_gate(&baselines, &candidate, &config.tolerance())?;
+        diff.judged.warnings.extend(warnings);
+        Ok(Self { names, ..diff }.through_gate(config))
     }
 
     /// For the first day: nothing is compared, and a run fails only if it failed, is unfinished or is
@@ -43,7 +52,7 @@ impl Diff {
     pub fn without_baseline(candidate: &Timeline, config: &Config) -> Self {
         let tolerance = config.tolerance();
         let nothing = [Timeline {
-            run: Run { label: "no baseline".into(), ..Run::default() },
+            run: Run { label: "no baseline".into(), ..Run::default() }.into(),
             ..Timeline::default()
         }];
         let own = candidate.narrowed(&Scope::of(candidate), &tolerance, |_| false);
@@ -65,6 +74,7 @@ impl Diff {
             compared: [nothing, own],
             voters: 0,
             noise: 0.0,
+            names: Vec::new(),
             candidate,
             judged,
         }
@@ -77,12 +87,13 @@ impl Diff {
         candidate: &Timeline,
         tolerance: &Tolerance,
     ) -> Result<Self, Error> {
+        baselines.iter().try_for_each(|baseline| sources::check(baseline, candidate))?;
         let incomparable = |why: String| ErrorKind::Incomparable.about(candidate.label(), why);
         let Panel { scope, runs, indices, candidate: narrowed } =
             Panel::of(baselines, Some(candidate), tolerance);
         let Some(narrowed) = narrowed.filter(|_| scope.size() > 0) else {
             let (own, Run { label, .. }, theirs) =
-                (candidate.run.source_names(), &baselines[0].run, baselines[0].run.source_names());
+                (candidate.run.source_names(), &*baselines[0].run, baselines[0].run.source_names());
             return Err(incomparable(format!(
                 "nothing to compare with {label}: one is read as {own} and the other as {theirs}, which \
                  show different things; give the same kind of log for both runs"
@@ -100,7 +111,7 @@ impl Diff {
         for (_, left_out) in
             baselines.iter().enumerate().filter(|(index, _)| !indices.contains(index))
         {
-            let message = "this baseline cannot show what the others do, and is left out";
+            let message = "this baseline shows far less than the others do, and is left out";
             judged.warnings.push(Warning::new(Code::OddBaseline, message).about(left_out.label()));
         }
         // Whether a silence ends the bootstrap depends on the other runs, so these are the narrowed ones'.
@@ -109,6 +120,7 @@ impl Diff {
             baselines: baselines.to_vec(),
             voters: runs.len(),
             noise: usual.times.noise,
+            names: Vec::new(),
             compared: [usual.typical.clone(), narrowed.clone()],
             candidate: candidate.clone(),
             judged,

@@ -1,12 +1,13 @@
 //! Many runs side by side.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
 use super::judged::Judged;
-use super::{Diff, Sides, warnings};
+use super::{Diff, Sides, sources, warnings};
 use crate::baseline::series::{self, Course, Test};
 use crate::baseline::{Band, Quorum, Usual};
 use crate::compare::{Comparison, Pair};
@@ -14,7 +15,7 @@ use crate::config::Config;
 use crate::error::{Error, ErrorKind};
 use crate::gate::{self, Verdict};
 use crate::model::{
-    Code, Finding, FindingKind, Measure, Micros, Run, Spread, Text, Tolerance, Warning,
+    Code, Finding, FindingKind, Measure, Micros, NamePair, Run, Spread, Text, Tolerance, Warning,
 };
 use crate::timeline::{Gauge, Panel, Timeline};
 
@@ -22,7 +23,7 @@ use crate::timeline::{Gauge, Panel, Timeline};
 #[derive(Clone, Debug)]
 pub struct Matrix {
     pub(crate) runs: Vec<MatrixRun>,
-    pub(crate) reference: Option<Run>,
+    pub(crate) reference: Option<Arc<Run>>,
     pub(crate) typical: Timeline,
     /// In deployment order.
     pub(crate) rows: Vec<MatrixRow>,
@@ -35,7 +36,9 @@ pub struct Matrix {
 
 #[derive(Clone, Debug)]
 pub struct MatrixRun {
-    pub run: Run,
+    pub run: Arc<Run>,
+    /// How its names were translated into those of the reference or the first run.
+    pub names: Vec<NamePair>,
     pub findings: Vec<Finding>,
 }
 
@@ -110,14 +113,22 @@ impl Matrix {
 
     fn of(runs: &[Timeline], reference: Option<&Timeline>, config: &Config) -> Self {
         let tolerance = &config.tolerance();
+        let (translated, of_names) =
+            config.translate(&Vec::from_iter(reference.into_iter().chain(runs)));
+        let (all, names): (Vec<_>, Vec<_>) =
+            translated.into_iter().map(|own| (own.timeline, own.names)).unzip();
+        let (reference, runs) = all.split_at(usize::from(reference.is_some()));
+        let (names, reference) = (names.into_iter().skip(reference.len()), reference.first());
         let panel = Panel::of(runs, None, tolerance);
         let usual = Usual::of(&panel.runs, Quorum::Peers, tolerance);
+        let typical = panel.runs.iter().position(|run| std::ptr::eq(run, usual.typical));
+        let typical = &runs[panel.indices[typical.unwrap_or(0)]];
         let judge = |(index, run): (usize, &Timeline)| {
             let compared = match (reference, panel.indices.binary_search(&index)) {
                 (None, Ok(own)) => among_peers(&usual, &panel, own, run, tolerance),
                 // A run of another sort can only be held against the typical one alone.
                 _ => Diff::before_gate(
-                    std::slice::from_ref(reference.unwrap_or(usual.typical)),
+                    std::slice::from_ref(reference.unwrap_or(typical)),
                     run,
                     tolerance,
                 )
@@ -154,6 +165,7 @@ impl Matrix {
 
         let mut warnings = if reference.is_none() { usual.warnings.clone() } else { Vec::new() };
         warnings.extend(columns.iter().flat_map(|column| &column.warnings).cloned());
+        warnings.extend(of_names);
         let mut seen = HashSet::new();
         warnings.retain(|warning| seen.insert(warning.message.clone()));
         warnings.extend(
@@ -161,14 +173,15 @@ impl Matrix {
                 .into_iter()
                 .chain(unused),
         );
-        let run = |(timeline, column): (&Timeline, Judged)| MatrixRun {
-            run: Run { evidence: Vec::new(), ..timeline.run.clone() },
+        let run = |((timeline, column), names): ((&Timeline, Judged), _)| MatrixRun {
+            run: timeline.run.clone(),
+            names,
             findings: column.comparison.findings,
         };
         Self {
             rows: rows(&usual, &columns),
             total: total(&columns),
-            runs: runs.iter().zip(columns).map(run).collect(),
+            runs: runs.iter().zip(columns).zip(names).map(run).collect(),
             reference: reference.map(|reference| reference.run.clone()),
             typical: usual.typical.clone(),
             shifts,
@@ -214,6 +227,7 @@ fn among_peers(
     tolerance: &Tolerance,
 ) -> Result<Judged, Error> {
     let own = &panel.runs[index];
+    sources::check(usual.typical, own)?;
     let mut column = Judged::of(&Pair::new(usual, own, tolerance))?;
     column.warnings.extend(
         warnings::partial_view([usual.typical, whole], &panel.scope)

@@ -4,8 +4,9 @@ mod diff;
 mod judged;
 mod matrix;
 mod rows;
+mod sources;
 mod warnings;
 
 pub use self::diff::Diff;
-pub use self::matrix::{Cell, Matrix, MatrixRow, Shift, Trend};
+pub use self::matrix::{Cell, Matrix, MatrixRow, MatrixRun, Shift, Trend};
 pub use self::rows::{Paired, Row, Sides};

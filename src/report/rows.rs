@@ -1,12 +1,14 @@
 //! The components of both runs, side by side in deployment order.
 
+use std::sync::Arc;
+
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::compare::{Comparison, Pair, Side};
-use crate::model::{FindingKind, Measure, Micros, Spread, Text};
+use crate::model::{FindingKind, Measure, Micros, Sighting, Spread, Text};
 use crate::timeline::{Component, Gauge, Milestone};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -23,7 +25,7 @@ pub struct Row {
     pub sides: Sides,
     /// In the baseline and the candidate: its time with its wait, and how it was spent.
     pub times: [Option<Micros>; 2],
-    pub drawn: [Option<Component>; 2],
+    pub drawn: [Option<Arc<Component>>; 2],
     /// Nothing, if it is not compared.
     pub delta: Option<Micros>,
     /// Its end is unknown in one run, so both times stop at its last shared milestone.
@@ -36,7 +38,7 @@ pub struct Row {
 /// A milestone, as the candidate has it or else the baseline.
 #[derive(Clone, Debug)]
 pub struct Paired {
-    pub milestone: Milestone,
+    pub seen: Arc<Sighting>,
     /// In each run: its duration, or else the time since its component's start. Offsets in the run
     /// would repeat every earlier stall.
     pub times: [Option<Micros>; 2],
@@ -47,7 +49,7 @@ pub fn align(pair: &Pair<'_>, Comparison { findings, timings, .. }: &Comparison)
     let [old, mut new] = [&pair.baseline, &pair.candidate]
         .map(|side| side.plain.judged().map(|own| (&own.name, own)).collect::<IndexMap<_, _>>());
     // A fault counts even in a source that the baseline lacks.
-    let faulty = pair.faults.iter().filter_map(|fault| pair.component(fault.owner()));
+    let faulty = pair.faults.iter().filter_map(|fault| pair.whole(fault.owner()));
     faulty.for_each(|component| _ = new.entry(&component.name).or_insert(component));
     new.sort_by_key(|_, component| component.start);
     let moved: FxHashSet<_> = findings
@@ -112,10 +114,16 @@ pub fn align(pair: &Pair<'_>, Comparison { findings, timings, .. }: &Comparison)
 /// Adds what only a report of two runs shows.
 pub fn open(pair: &Pair<'_>, rows: &mut [Row]) {
     let mut opened = paired(pair);
+    let faulty: FxHashSet<_> = pair.faults.iter().map(Milestone::owner).collect();
     for row in rows {
         let old =
             pair.baseline.plain.components.get(&row.name).filter(|_| row.sides != Sides::Candidate);
-        let new = pair.component(&row.name).filter(|_| row.sides != Sides::Baseline);
+        let new = if faulty.contains(&row.name) {
+            pair.whole(&row.name)
+        } else {
+            pair.candidate.plain.components.get(&row.name)
+        };
+        let new = new.filter(|_| row.sides != Sides::Baseline);
         row.drawn = [old.cloned(), new.cloned()];
         row.milestones = opened.remove(&row.name).unwrap_or_default();
     }
@@ -150,7 +158,10 @@ fn paired<'a>(pair: &'a Pair<'_>) -> FxHashMap<&'a Text, Vec<Paired>> {
         kept.chain(absent.map(|index| (&old.milestones[index], [Some(time(old, index)), None])))
     {
         if own.is_judged() || own.seen.kind.is_detail() {
-            found.entry(own.owner()).or_default().push(Paired { milestone: own.clone(), times });
+            found
+                .entry(own.owner())
+                .or_insert_with(|| Vec::with_capacity(1))
+                .push(Paired { seen: own.seen.clone(), times });
         }
     }
     found

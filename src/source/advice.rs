@@ -72,6 +72,13 @@ pub enum Advice {
     UnknownLog,
 }
 
+impl Advice {
+    /// Whether the file is a deployer's log that only lacks its times.
+    pub fn lacks_clock(&self) -> bool {
+        matches!(self, Self::UntimedAnsible | Self::UntimedTool(_))
+    }
+}
+
 /// Looks at the beginning of a text that may turn out to be no source.
 #[derive(Default)]
 pub struct Unknown {

@@ -135,7 +135,7 @@ fn merge(mut parts: Vec<Located>) -> Result<Account> {
     // A filtered log may lack the founding line, and still show the cluster's first Service.
     part.coverage.has_start = part.founded.is_some()
         || !is_in_cluster(&part)
-        || part.sightings.values().any(|sighting| &*sighting.name == "default/kubernetes");
+        || part.sightings.values().any(|sighting| &*sighting.name == crate::model::FIRST_SERVICE);
     part.coverage.breaks = breaks;
     let warnings = warnings(&part, &restarts);
     part.evidence.extend(restarts.into_iter().take(limits::EVIDENCE).map(|start| {

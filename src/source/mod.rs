@@ -64,12 +64,13 @@ impl<'a> Readers<'a> {
 
     fn found(mut self) -> Result<Found> {
         let mut parts = self.ansible.finish()?;
+        let of_rules = self.rules.finish()?;
         let advice =
             [self.ansible.advice(), self.audit.advice(), self.server.advice(), self.rules.advice()];
         let advice = advice.into_iter().flatten().chain(self.unknown.advice()).min();
         parts.extend(self.audit.finish()?);
         parts.extend(self.server.finish()?);
-        parts.extend(self.rules.finish()?);
+        parts.extend(of_rules);
         Ok(Found { parts, advice })
     }
 

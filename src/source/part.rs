@@ -1,18 +1,14 @@
 //! What one writer's records in one file say about one run.
 
-use std::mem;
-
 use chrono::{DateTime, Datelike};
-use indexmap::IndexMap;
-use indexmap::map::Entry;
 
 use super::Result;
 use crate::limits;
 use crate::log::{Moment, Position};
 use crate::model::stamp::{Date, MonthDay};
 use crate::model::{
-    Coverage, Evidence, Identity, Interval, Kind, Micros, Outcome, Place, Sighting, Source, Stamp,
-    Text,
+    Coverage, Evidence, Interval, Kind, Micros, Place, Sighting, Sightings, Source, Stamp, Text,
+    merge_into,
 };
 
 /// Records from several threads reach a log out of order, but never by this much.
@@ -115,7 +111,7 @@ pub struct Part {
     pub founded: Option<Micros>,
     pub processes: Vec<Process>,
     pub version: Option<Text>,
-    pub sightings: IndexMap<Identity, Sighting>,
+    pub sightings: Sightings,
     pub evidence: Vec<Evidence>,
     pub jump: Option<Jump>,
     /// Records that began like a milestone and broke off, and the place of the first.
@@ -136,7 +132,7 @@ impl Part {
             founded: None,
             processes: Vec::new(),
             version: None,
-            sightings: IndexMap::new(),
+            sightings: Sightings::new(),
             evidence: Vec::new(),
             jump: None,
             unreadable: None,
@@ -165,24 +161,14 @@ impl Part {
         self.coverage.window.include(now.at);
     }
 
-    /// Keeps the earliest sighting of each milestone. Returns whether this one is new.
+    /// Adds a sighting, and returns whether its milestone is new.
     pub fn sight(&mut self, sighting: Sighting) -> Result<bool> {
-        let is_full = self.sightings.len() >= limits::MILESTONES;
         self.coverage.kinds.insert(sighting.kind);
-        match self.sightings.entry(sighting.identity()) {
-            Entry::Occupied(mut known) => {
-                let known = known.get_mut();
-                let later =
-                    if sighting.at < known.at { mem::replace(known, sighting) } else { sighting };
-                extend(known, later);
-                Ok(false)
-            }
-            Entry::Vacant(_) if is_full => Err(TooManyMilestones),
-            Entry::Vacant(new) => {
-                new.insert(sighting);
-                Ok(true)
-            }
+        if sighting.at.0 % Micros::SECOND.0 != 0 {
+            self.coverage.resolution = Micros::ZERO;
         }
+        let is_new = merge_into(&mut self.sightings, sighting, Micros::ZERO);
+        if self.sightings.len() > limits::MILESTONES { Err(TooManyMilestones) } else { Ok(is_new) }
     }
 
     pub fn note_unreadable(&mut self, place: Place) {
@@ -247,29 +233,5 @@ impl Part {
             .chain(self.jump.iter_mut().map(|jump| &mut jump.place))
             .chain(self.unreadable.iter_mut().map(|(_, place)| place))
             .for_each(|place| place.file = Some(file.clone()));
-    }
-}
-
-/// Adds what a later sighting of the same milestone knows.
-fn extend(first: &mut Sighting, later: Sighting) {
-    if let Some(took) = later.took {
-        // Another playbook called it again, and may have mended a failure.
-        *first.took.get_or_insert_default() += took;
-        first.calls = Some(first.calls.unwrap_or(1).saturating_add(later.calls.unwrap_or(1)));
-        first.turns.extend(later.turns);
-        first.turns.sort_unstable();
-        (first.outcome, first.message) = (later.outcome, later.message);
-    } else if first.tool.is_some() && later.at >= first.extent().to {
-        // A tool ran it again.
-        let turns = |own: &Sighting| {
-            if own.turns.is_empty() { vec![own.extent()] } else { own.turns.clone() }
-        };
-        first.turns = [turns(first), turns(&later)].concat();
-        first.calls = u32::try_from(first.turns.len()).ok();
-        (first.end, first.outcome, first.message) =
-            (later.end.or(first.end), later.outcome, later.message);
-    } else if later.replayed && first.end.is_none() && later.end.is_some() {
-        // A release may begin in one file or on one server, and end in another.
-        (first.end, first.outcome) = (later.end, Outcome::Done);
     }
 }

@@ -1,11 +1,10 @@
 //! Lays all sources of a run on one clock, and makes one milestone of what several have seen.
 
-use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use crate::catalogue::{Catalogue, Trust};
 use crate::limits;
-use crate::model::{Code, Facts, Identity, Micros, Outcome, Run, Sighting, Text, Warning};
+use crate::model::{Code, Facts, Micros, Run, Sightings, Text, Warning, merge_into};
 use crate::source::{Account, Dating, Part, TooManyMilestones};
 
 /// Sources that share no component are still one run if they lie this close together.
@@ -84,7 +83,7 @@ pub fn facts(
     run.clock = placed[0].part.clock.stamp(begin);
 
     placed.sort_by_key(|account| account.part.coverage.source.rank());
-    let mut sightings: IndexMap<Identity, Sighting> = IndexMap::new();
+    let mut sightings = Sightings::new();
     for Account { mut part, files, warnings } in placed {
         part.shift(-begin);
         run.end = run.end.max(part.window().to);
@@ -92,12 +91,11 @@ pub fn facts(
         run.files.extend(files);
         run.evidence.extend(part.evidence);
         run.warnings.extend(warnings);
+        // A time in whole seconds is earlier than it should be, and must not win for that alone.
+        let lead = part.coverage.resolution - run.resolution();
         run.coverage.push(part.coverage);
-        for (identity, next) in part.sightings {
-            match sightings.get_mut(&identity) {
-                Some(known) => merge(known, next, begin),
-                None => drop(sightings.insert(identity, next)),
-            }
+        for next in part.sightings.into_values() {
+            merge_into(&mut sightings, next, lead);
         }
     }
     let mut listed = std::collections::HashSet::new();
@@ -116,26 +114,4 @@ fn unplaced(part: &Part) -> Warning {
         part.coverage.name()
     );
     Warning::new(Code::Unplaced, message)
-}
-
-/// Keeps the best that each of two sources knows about one milestone.
-fn merge(known: &mut Sighting, mut other: Sighting, origin: Micros) {
-    // A time in whole seconds is earlier than it should be, and must not win for that alone.
-    let is_coarse = |sighting: &Sighting| (sighting.at + origin).0 % Micros::SECOND.0 == 0;
-    let latest = |sighting: &Sighting| {
-        sighting.at + if is_coarse(sighting) { Micros::SECOND } else { Micros::ZERO }
-    };
-    if latest(&other) < latest(known) {
-        std::mem::swap(known, &mut other);
-    }
-    if known.end.is_none() || other.outcome >= Outcome::Starting {
-        known.end = known.end.or(other.end).map(|end| end.max(known.at));
-        if other.end.is_some() || other.outcome != Outcome::Done {
-            (known.outcome, known.message) = (other.outcome, other.message);
-        }
-    }
-    known.owner = known.owner.take().or(other.owner);
-    known.workload = known.workload.take().or(other.workload);
-    known.transient |= other.transient;
-    known.needs.extend(other.needs);
 }

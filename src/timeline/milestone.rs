@@ -4,14 +4,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::catalogue::{Assignment, Trust};
-use crate::model::{Identity, Interval, Kind, Micros, Outcome, Place, Sighting, Text};
+use crate::model::{Identity, Interval, Kind, Micros, Outcome, Place, Sighting, Text, Tolerance};
 
 /// Something that a source shows for the first time.
 #[derive(Clone, Debug)]
 pub struct Milestone {
-    /// Shared, because every comparison copies the milestones several times.
     pub(crate) seen: Arc<Sighting>,
+    /// In the names of the runs that it is compared with.
     pub(crate) identity: Identity,
+    /// Its name in those runs, if that differs.
+    pub(crate) alias: Option<Text>,
     pub(crate) assigned: Assignment,
     /// When it was at work, as far as that is stated. Empty for an instant.
     pub(crate) stated: Vec<Interval>,
@@ -20,13 +22,17 @@ pub struct Milestone {
     pub(crate) is_frame: bool,
     /// It came after the bootstrap had ended.
     pub(crate) is_late: bool,
+    /// It lies in a test namespace that no other run has.
+    pub(crate) is_short_lived: bool,
 }
 
 impl Milestone {
-    pub(super) fn new(seen: Sighting, assigned: Assignment) -> Self {
+    pub(super) fn new(seen: Arc<Sighting>, assigned: Assignment) -> Self {
         let identity = seen.identity();
         Self {
-            seen: seen.into(),
+            seen,
+            alias: None,
+            is_short_lived: false,
             identity,
             assigned,
             stated: Vec::new(),
@@ -66,7 +72,7 @@ impl Milestone {
     }
 
     pub(crate) fn trust(&self) -> Trust {
-        if self.is_late { Trust::Info } else { self.assigned.trust }
+        if self.is_late || self.is_short_lived { Trust::Info } else { self.assigned.trust }
     }
 
     pub(crate) fn is_judged(&self) -> bool {
@@ -118,14 +124,32 @@ impl Milestone {
                 Place::default(),
             )
         };
-        Self::new(
-            Sighting { transient: self.seen.transient, ..seen },
-            Assignment { trust: Trust::Presence, ..self.assigned.clone() },
-        )
+        let seen = Sighting {
+            transient: self.seen.transient,
+            workload: self.seen.workload.clone(),
+            ..seen
+        };
+        let assigned = Assignment { trust: Trust::Presence, ..self.assigned.clone() };
+        Self {
+            identity: self.identity.clone(),
+            alias: self.alias.clone(),
+            ..Self::new(seen.into(), assigned)
+        }
+    }
+
+    /// Whether the configuration ignores it by its own name. It may also ignore its component.
+    pub(crate) fn is_ignored(&self, tolerance: &Tolerance) -> bool {
+        tolerance.ignores(&self.seen.name)
+            || self.alias.as_ref().is_some_and(|alias| tolerance.ignores(alias))
+    }
+
+    /// Whether its source shows that it is ready or done, with or without the time.
+    pub(crate) fn is_ready(&self) -> bool {
+        self.is_measured() || self.seen.outcome == Outcome::Lost
     }
 
     pub(crate) fn is_unfinished(&self) -> bool {
-        self.seen.outcome == Outcome::Unfinished && self.is_judged()
+        self.seen.outcome == Outcome::Unfinished && self.assigned.trust > Trust::Info
     }
 
     /// Whether nothing but its failure is known of it, so that it is no new work.
@@ -137,10 +161,12 @@ impl Milestone {
         self.is_failure() || self.is_unfinished()
     }
 
+    /// A failure counts after a silence too, and in any namespace. Only a rule can set it aside.
     pub(crate) fn is_failure(&self) -> bool {
         // Tasks and the server's own life are not compared, but their failure ends a run.
-        let matters =
-            self.is_judged() || self.seen.kind.is_detail() || self.seen.kind == Kind::ControlPlane;
-        self.seen.outcome >= Outcome::Starting && matters && !self.is_late
+        let matters = self.assigned.trust > Trust::Info
+            || self.seen.kind.is_detail()
+            || self.seen.kind == Kind::ControlPlane;
+        self.seen.outcome.is_failure() && matters
     }
 }

@@ -17,56 +17,90 @@ mod spans;
 mod stated;
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 pub use self::milestone::Milestone;
 pub use self::schedule::{Basis, Component, Edge, Gauge, Schedule, Span};
 pub use self::{panel::Panel, scope::Scope};
 use crate::catalogue::{Catalogue, Trust};
-use crate::model::{Code, Facts, Interval, Micros, Outcome, Run, Text, Warning, counted, some_of};
+use crate::model::{
+    Code, Facts, Interval, Micros, Outcome, Run, Sighting, Text, Warning, counted, some_of,
+};
 
 /// One run of a bootstrap: its milestones in order of time, and the components they belong to.
+///
+/// A clone shares the run's data, so it costs little.
 #[derive(Clone, Debug, Default)]
 pub struct Timeline {
-    pub(crate) run: Run,
-    pub(crate) milestones: Vec<Milestone>,
-    pub(crate) schedule: Schedule,
-    /// What failed, is not ready or is unfinished, in any source. Narrowing a run keeps these.
-    pub(crate) faults: Vec<Milestone>,
-    /// Their components, as all sources show them.
-    pub(crate) faulty: HashMap<Text, Component>,
+    pub(crate) run: Arc<Run>,
+    pub(crate) milestones: Arc<Vec<Milestone>>,
+    pub(crate) schedule: Arc<Schedule>,
+    /// What failed, is not ready or is unfinished, in any source. This is the one answer about the
+    /// run's health that every command uses, and narrowing a run keeps it.
+    pub(crate) faults: Arc<Vec<Milestone>>,
+    /// What is ready, but had to be left out because a run that it is compared with cannot show it.
+    pub(crate) set_aside: Arc<Vec<Milestone>>,
+    /// The schedule as all sources show it, from before the run was narrowed.
+    pub(crate) whole: Arc<Schedule>,
+}
+
+/// How one milestone is to be read beside other runs.
+#[derive(Clone, Default, PartialEq)]
+pub struct Reading {
+    /// Its name and its owner as the other runs write them, if either differs.
+    pub translation: Option<(Text, Option<Text>)>,
+    /// It lies in a test namespace that no other run has.
+    pub is_short_lived: bool,
 }
 
 impl Timeline {
     /// Logs and saved timelines both come this way, so a newer catalogue changes both alike.
-    pub(crate) fn derive(
-        Facts { mut run, mut sightings }: Facts,
-        catalogue: Catalogue<'_>,
-    ) -> Self {
+    pub(crate) fn derive(Facts { run, mut sightings }: Facts, catalogue: Catalogue<'_>) -> Self {
         sightings.sort_by_key(|sighting| sighting.at);
         let assigned = catalogue.assign(&sightings);
-        let mut milestones: Vec<_> = sightings
-            .into_iter()
-            .zip(assigned)
-            .map(|(seen, own)| Milestone::new(seen, own))
-            .collect();
+        let milestones =
+            sightings.into_iter().zip(assigned).map(|(seen, own)| Milestone::new(seen.into(), own));
+        Self::complete(run, milestones.collect())
+    }
+
+    /// The same run under other names. Each milestone keeps its real name for the reports.
+    pub(crate) fn translated(&self, readings: &[Reading], catalogue: Catalogue<'_>) -> Self {
+        let renamed = |(own, reading): (&Milestone, &Reading)| match reading.translation.clone() {
+            Some((name, owner)) => Sighting { name, owner, ..Sighting::clone(&own.seen) },
+            None => Sighting::clone(&own.seen),
+        };
+        let renamed: Vec<_> = self.milestones().zip(readings).map(renamed).collect();
+        let assigned = catalogue.assign(&renamed).into_iter().zip(renamed);
+        let milestones = self.milestones().zip(readings).zip(assigned).map(
+            |((own, reading), (assigned, renamed))| Milestone {
+                identity: renamed.identity(),
+                alias: Some(renamed.name).filter(|name| *name != own.seen.name),
+                is_short_lived: reading.is_short_lived,
+                ..Milestone::new(own.seen.clone(), assigned)
+            },
+        );
+        Self::complete(Run::clone(&self.run), milestones.collect())
+    }
+
+    fn complete(mut run: Run, mut milestones: Vec<Milestone>) -> Self {
         stated::find_spans(&mut milestones);
         silence::end_bootstrap(&mut run, &mut milestones, Micros::ZERO);
         run.warnings.retain(|warning| warning.code != Code::ReadinessLost);
         run.warnings.extend(lost_readiness(&milestones));
-        let mut whole = Self::of(run, milestones);
-        whole.faults = whole.milestones().filter(|m| m.is_fault()).cloned().collect();
-        let owners = whole.faults.iter().map(|fault| &whole.schedule.components[fault.owner()]);
-        for component in owners {
-            whole.faulty.entry(component.name.clone()).or_insert_with(|| component.clone());
-        }
-        whole
+        let own = Self::of(run.into(), milestones);
+        let faults = own.milestones().filter(|m| m.is_fault()).cloned().collect();
+        Self { faults: Arc::new(faults), whole: own.schedule.clone(), ..own }
     }
 
-    fn of(run: Run, mut milestones: Vec<Milestone>) -> Self {
+    fn of(run: Arc<Run>, mut milestones: Vec<Milestone>) -> Self {
         frames::mark(&mut milestones);
-        let schedule = Schedule::of(&milestones, &run);
-        Self { run, milestones, schedule, ..Self::default() }
+        let schedule = Schedule::of(&milestones, &run).into();
+        Self { run, milestones: milestones.into(), schedule, ..Self::default() }
+    }
+
+    pub(crate) fn set_label(&mut self, label: Text) {
+        Arc::make_mut(&mut self.run).label = label;
     }
 
     /// The name of this run in reports.
@@ -79,12 +113,12 @@ impl Timeline {
         // Masked as one text, since the key may be what tells that the value is a credential.
         let masked = crate::model::secret::masked(&format!("{key}={value}")).into_owned();
         let value = masked.strip_prefix(key).and_then(|rest| rest.strip_prefix('='));
-        self.run.meta.insert(key.into(), value.unwrap_or("***").into());
+        Arc::make_mut(&mut self.run).meta.insert(key.into(), value.unwrap_or("***").into());
     }
 
     /// The components in order of start.
     pub fn components(&self) -> impl Iterator<Item = &Component> {
-        self.schedule.components.values()
+        self.schedule.components.values().map(|component| &**component)
     }
 
     /// The milestones in order of time.
@@ -109,7 +143,7 @@ impl Timeline {
 
     /// Which sources and which files were used, if the input left a choice.
     pub fn provenance(&self) -> Option<String> {
-        let Run { label, files, coverage, .. } = &self.run;
+        let Run { label, files, coverage, .. } = &*self.run;
         let from =
             if files.is_empty() { String::new() } else { format!(" from {}", some_of(files, 12)) };
         let note = format!("{label}: read as {}{from}", self.run.source_names());

@@ -8,6 +8,9 @@ use rustc_hash::FxHashMap;
 use super::{Scope, Timeline};
 use crate::model::{Identity, Tolerance};
 
+/// A baseline is left out if another one has more than this many times as many components.
+const NEARLY_EMPTY: usize = 4;
+
 pub struct Panel {
     pub scope: Scope,
     /// The runs that can show the scope, narrowed to it.
@@ -27,7 +30,13 @@ impl Panel {
                 .as_ref()
                 .map_or_else(|| Scope::of(run), |wanted| wanted.shared_with(&Scope::of(run)))
         };
-        let scopes: Vec<_> = runs.iter().map(shared).collect();
+        // A nearly empty baseline lacks everything, and would excuse a run that lacks anything.
+        let size = |run: &Timeline| run.schedule.judged().count();
+        let least = candidate.and(runs.iter().map(size).max()).unwrap_or(0).div_ceil(NEARLY_EMPTY);
+        let scopes: Vec<_> = runs
+            .iter()
+            .map(|run| if size(run) < least { Scope::default() } else { shared(run) })
+            .collect();
         let mut votes: BTreeMap<&Scope, usize> = BTreeMap::new();
         scopes
             .iter()

@@ -1,5 +1,6 @@
 //! Each component's time in a run. This is the one place where spans become durations.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use indexmap::IndexMap;
@@ -141,7 +142,7 @@ pub enum Edge {
 #[derive(Clone, Debug, Default)]
 pub struct Schedule {
     /// In order of start.
-    pub components: IndexMap<Text, Component, FxBuildHasher>,
+    pub components: IndexMap<Text, Arc<Component>, FxBuildHasher>,
     pub points: Vec<Point>,
     /// The critical path, first to last.
     pub path: Vec<Leg>,
@@ -167,6 +168,7 @@ impl Schedule {
             .collect();
         components.sort_by_key(|_, component: &Component| component.start);
         let path = path::trace(&mut components, milestones);
+        let components = components.into_iter().map(|(name, own)| (name, Arc::new(own))).collect();
         Self { components, points, path, overlaps: overlaps(milestones) }
     }
 
@@ -176,7 +178,7 @@ impl Schedule {
     }
 
     /// The components that have a judged milestone.
-    pub fn judged(&self) -> impl Iterator<Item = &Component> {
+    pub fn judged(&self) -> impl Iterator<Item = &Arc<Component>> {
         self.components.values().filter(|component| component.trust > Trust::Info)
     }
 
@@ -188,7 +190,7 @@ impl Schedule {
     pub fn last_open(&self) -> Option<&Component> {
         let open =
             self.components.values().filter(|component| component.basis == Some(Basis::Open));
-        open.max_by_key(|component| component.extent.to)
+        open.max_by_key(|component| component.extent.to).map(|component| &**component)
     }
 }
 

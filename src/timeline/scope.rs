@@ -1,6 +1,7 @@
 //! What runs can all show. They are compared over that, and their spans are derived again for it.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::{Milestone, Timeline, silence};
 use crate::catalogue::{KUBERNETES, Trust};
@@ -64,6 +65,11 @@ impl Scope {
         let has = |kind| self.0.contains(&Facet::Milestones(kind, None));
         has(Kind::FirstUse) && !has(Kind::Service) && !has(Kind::ApiGroup)
     }
+    /// Whether a milestone is compared with all that it shows, including its end.
+    fn shows(&self, milestone: &Milestone) -> bool {
+        let has_ends = self.0.iter().any(|facet| matches!(facet, Facet::Ends(_)));
+        self.0.contains(&facet(milestone)) && (milestone.seen.kind != Kind::Workload || has_ends)
+    }
 }
 
 fn facet(milestone: &Milestone) -> Facet {
@@ -85,10 +91,29 @@ impl Timeline {
         is_elsewhere: impl Fn(&Identity) -> bool,
     ) -> Self {
         // An ignored component keeps its milestones, or its time would become its neighbour's.
-        let is_ignored =
-            |m: &Milestone| tolerance.ignores(&m.seen.name) && !tolerance.ignores(m.owner());
+        let is_ignored = |m: &Milestone| m.is_ignored(tolerance) && !tolerance.ignores(m.owner());
         let keeps_ends = ends(self).is_none_or(|ends| scope.0.contains(&ends));
         let is_by_first_use = scope.is_by_first_use();
+        let is_shown = |m: &Milestone| {
+            let counts =
+                m.assigned.trust > Trust::Info || !m.stated.is_empty() || m.seen.kind.is_detail();
+            let is_first_use =
+                is_by_first_use && m.seen.kind == Kind::FirstUse && &**m.owner() != KUBERNETES;
+            (counts || is_first_use)
+                && scope.0.contains(&facet(m))
+                && !is_ignored(m)
+                && !m.is_short_lived
+        };
+        let passed =
+            self.milestones().filter(|m| m.is_late && is_shown(m) && is_elsewhere(&m.identity));
+        let lasts_until = passed.map(|m| m.seen.at).max();
+        if keeps_ends
+            && !is_by_first_use
+            && lasts_until.is_none()
+            && self.milestones().all(is_shown)
+        {
+            return self.clone();
+        }
         let narrow = |milestone: &Milestone| {
             let mut own = milestone.clone();
             if own.seen.kind == Kind::Workload && !keeps_ends {
@@ -101,23 +126,21 @@ impl Timeline {
             }
             own
         };
-        let shown =
-            self.milestones.iter().filter(|m| scope.0.contains(&facet(m)) && !is_ignored(m));
-        let mut milestones: Vec<_> = shown.map(narrow).collect();
-        milestones.retain(|m| {
-            m.assigned.trust > Trust::Info || !m.stated.is_empty() || m.seen.kind.is_detail()
-        });
-
+        let mut milestones: Vec<_> =
+            self.milestones().filter(|m| is_shown(m)).map(narrow).collect();
         let mut run = self.run.clone();
-        let mut faults = self.faults.clone();
-        let passed = milestones.iter().rfind(|m| m.is_late && is_elsewhere(&m.identity));
-        if let Some(lasts_until) = passed.map(|m| m.seen.at) {
-            let mut whole = self.milestones.clone();
-            silence::end_bootstrap(&mut run, &mut whole, lasts_until);
-            silence::end_bootstrap(&mut run, &mut milestones, lasts_until);
-            faults = whole.into_iter().filter(Milestone::is_fault).collect();
+        if let Some(lasts_until) = lasts_until {
+            silence::end_bootstrap(Arc::make_mut(&mut run), &mut milestones, lasts_until);
         }
-        faults.retain(|fault| !is_ignored(fault));
-        Self { faults, faulty: self.faulty.clone(), ..Self::of(run, milestones) }
+        let faults = self.faults.iter().filter(|fault| !is_ignored(fault)).cloned().collect();
+        let is_set_aside =
+            |m: &&Milestone| m.is_judged() && m.is_ready() && !is_ignored(m) && !scope.shows(m);
+        let set_aside = Arc::new(self.milestones().filter(is_set_aside).cloned().collect());
+        Self {
+            faults: Arc::new(faults),
+            set_aside,
+            whole: self.whole.clone(),
+            ..Self::of(run, milestones)
+        }
     }
 }

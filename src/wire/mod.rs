@@ -3,7 +3,7 @@
 
 mod evidence;
 mod finding;
-mod first_release;
+mod migrate;
 pub mod read;
 pub mod timeline;
 

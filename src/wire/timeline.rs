@@ -3,7 +3,7 @@
 //! Fields marked `skip_deserializing` are written for people and other programs, and derived again
 //! on loading.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use schemars::JsonSchema;
@@ -11,11 +11,11 @@ use serde::{Deserialize, Serialize};
 
 use super::evidence::Evidence;
 use super::read::Error;
-use super::{first_release, is_false};
+use super::{is_false, migrate};
 use crate::catalogue::Trust;
 use crate::model::{
-    self, Code, Facts, Interval, Kind, Micros, Outcome, Phase, Place, Run, Sight, Sighting, Source,
-    Stamp, Text, Warning, Workload,
+    self, Code, Facts, Interval, Kind, Micros, Outcome, Phase, Place, Run, Sight, Sighting,
+    Sightings, Sort, Source, Stamp, Symptom, Text, Warning, Workload, merge_into,
 };
 use crate::source::TooManyMilestones;
 use crate::timeline::{self, Basis, Timeline};
@@ -93,6 +93,9 @@ pub struct Document {
     /// The members of a directory or an archive that were used.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     files: Vec<Text>,
+    /// The members from which nothing could be read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    unread: Vec<Text>,
     /// In order of time.
     #[serde(serialize_with = "yaml::one_per_line")]
     milestones: Vec<Milestone>,
@@ -105,6 +108,13 @@ pub struct Document {
 
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 struct Span {
+    start: Micros,
+    end: Micros,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct Spell {
+    phase: Word<Phase>,
     start: Micros,
     end: Micros,
 }
@@ -146,6 +156,11 @@ struct Coverage {
     has_start: bool,
     kinds: Vec<Word<Kind>>,
     sights: Vec<Word<Sight>>,
+    /// The sorts of workload of which a dump has no object at all.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    uncollected: Vec<Word<Sort>>,
+    /// How much earlier than the truth its times may be.
+    resolution: Option<Micros>,
     /// The silences between its rotated files.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     breaks: Vec<Span>,
@@ -163,6 +178,9 @@ struct Milestone {
     /// When it was done or ready.
     #[serde(skip_serializing_if = "Option::is_none")]
     end: Option<Micros>,
+    /// If the time of its first readiness is lost, the latest that this can have been.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ready_by: Option<Micros>,
     /// The time spent in a play, a role or a task, over all of its calls.
     #[serde(skip_serializing_if = "Option::is_none")]
     took: Option<Micros>,
@@ -174,6 +192,9 @@ struct Milestone {
     /// How it ended, unless it ended well or `failed` says it.
     #[serde(skip_serializing_if = "Option::is_none")]
     outcome: Option<Word<Outcome>>,
+    /// What an object that is not ready shows of the reason.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    symptom: Option<Word<Symptom>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     message: Option<Text>,
     #[serde(skip_deserializing)]
@@ -205,6 +226,15 @@ struct Milestone {
     /// Its source says that it only holds other milestones.
     #[serde(default, skip_serializing_if = "is_false")]
     frame: bool,
+    /// The kind of a workload's object.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sort: Option<Word<Sort>>,
+    /// When a workload's first pod was ready.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    serving: Option<Micros>,
+    /// The phases of the pods that a workload waited for, in order of time.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    spells: Vec<Spell>,
     /// The longest that any pod of a workload spent in each phase.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     #[schemars(with = "BTreeMap<String, Micros>")]
@@ -227,14 +257,24 @@ struct Milestone {
 impl From<&timeline::Milestone> for Milestone {
     fn from(milestone: &timeline::Milestone) -> Self {
         let seen = Sighting::clone(&milestone.seen);
-        let Workload { phases, images, chart, replicas } =
+        let Workload { sort, phases, spells, serving, images, chart, replicas } =
             seen.workload.as_deref().cloned().unwrap_or_default();
+        let spell = |model::Spell { phase, interval }| Spell {
+            phase: Word::Known(phase),
+            start: interval.from,
+            end: interval.to,
+        };
         Self {
             at: seen.at,
             component: milestone.owner().clone(),
             kind: Word::Known(seen.kind),
             name: seen.name,
             end: seen.end,
+            ready_by: seen.ready_by,
+            symptom: seen.symptom.map(Word::Known),
+            sort: sort.map(Word::Known),
+            serving,
+            spells: spells.into_iter().map(spell).collect(),
             took: seen.took,
             calls: seen.calls,
             failed: seen.outcome == Outcome::Failed,
@@ -267,8 +307,26 @@ impl Milestone {
     fn into_sighting(self) -> Option<Sighting> {
         let phases =
             self.phases.iter().filter_map(|(phase, time)| Some((phase.known()?, *time))).collect();
-        let workload =
-            Workload { phases, images: self.images, chart: self.chart, replicas: self.replicas };
+        let spell = |own: &Spell| {
+            Some(model::Spell {
+                phase: own.phase.known()?,
+                interval: Interval::new(own.start, own.end),
+            })
+        };
+        let mut workload = Workload {
+            sort: self.sort.and_then(|sort| sort.known()),
+            phases,
+            spells: self.spells.iter().filter_map(spell).collect(),
+            serving: self.serving,
+            images: self.images,
+            chart: self.chart,
+            replicas: self.replicas,
+        };
+        if let Some(end) =
+            self.end.filter(|_| workload.sort.is_none() && workload.spells.is_empty())
+        {
+            workload.spells = migrate::spells(&workload.phases, Interval::new(self.at, end));
+        }
         let outcome = self.outcome.and_then(|outcome| outcome.known()).unwrap_or_default();
         Some(Sighting {
             at: self.at,
@@ -279,6 +337,8 @@ impl Milestone {
             owner: self.owner,
             end: self.end,
             turns: intervals(&self.turns),
+            ready_by: self.ready_by,
+            symptom: self.symptom.and_then(|symptom| symptom.known()),
             took: self.took,
             calls: self.calls,
             outcome: if self.failed { Outcome::Failed } else { outcome },
@@ -303,6 +363,8 @@ impl From<&model::Coverage> for Coverage {
             has_start: own.has_start,
             kinds: words(own.kinds.iter().copied()),
             sights: words(own.sights.iter().copied()),
+            uncollected: words(own.uncollected.iter().copied()),
+            resolution: Some(own.resolution),
             breaks: spans(&own.breaks),
             hosts: own.hosts,
         }
@@ -311,8 +373,11 @@ impl From<&model::Coverage> for Coverage {
 
 impl Coverage {
     fn known(&self) -> Option<model::Coverage> {
+        let source = self.source.known()?;
         Some(model::Coverage {
-            source: self.source.known()?,
+            source,
+            uncollected: self.uncollected.iter().filter_map(Word::known).collect(),
+            resolution: self.resolution.unwrap_or(migrate::resolution(source)),
             tool: self.tool.clone(),
             kinds: self.kinds.iter().filter_map(Word::known).collect(),
             sights: self.sights.iter().filter_map(Word::known).collect(),
@@ -365,6 +430,7 @@ impl From<&Timeline> for Document {
             kinds: words(run.kinds()),
             coverage: run.coverage.iter().map(Coverage::from).collect(),
             files: run.files.clone(),
+            unread: run.unread.clone(),
             milestones: timeline.milestones().map(Milestone::from).collect(),
             evidence: run.evidence.iter().map(Evidence::from).collect(),
             warnings: Some(run.warnings.clone()),
@@ -391,14 +457,18 @@ impl Document {
         }
         // A later release may know that two names are one.
         sightings.sort_by_key(|sighting| sighting.at);
-        let mut seen = HashSet::new();
-        sightings.retain(|sighting| seen.insert(sighting.identity()));
+        let mut merged = Sightings::new();
+        sightings
+            .into_iter()
+            .for_each(|sighting| _ = merge_into(&mut merged, sighting, Micros::ZERO));
+        let sightings = merged.into_values().collect();
         let run = Run {
             label: self.label,
             meta: self.meta,
             kubernetes: self.kubernetes,
             coverage: self.coverage.iter().filter_map(Coverage::known).collect(),
             files: self.files,
+            unread: self.unread,
             clock: self.clock.and_then(|clock| Some(Stamp::parse(clock.as_bytes())?.0)),
             end: self.end,
             evidence: self.evidence.into_iter().map(Into::into).collect(),
@@ -407,7 +477,7 @@ impl Document {
         let mut facts = Facts { run, sightings };
         if facts.run.coverage.is_empty() {
             let source = self.source.known().unwrap_or(Source::Patterns);
-            first_release::complete(&mut facts, source, kinds, self.unfinished);
+            migrate::add_coverage(&mut facts, source, kinds, self.unfinished);
         }
         Ok(facts)
     }

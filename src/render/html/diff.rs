@@ -20,6 +20,7 @@ struct Page<'a> {
     head: Head<'a>,
     /// The baseline's and the candidate's name and particulars.
     runs: [(String, String); 2],
+    premises: Vec<String>,
     notes: Vec<String>,
     is_parallel: bool,
     has_open: bool,
@@ -64,8 +65,8 @@ pub fn diff(diff: &Diff) -> Result<String, EncodeError> {
         .iter()
         .zip(0..)
         .partition(|(row, _)| row.sides == Sides::Baseline && stopped.contains(&row.name));
-    let axis = Axis::over(shown.iter().flat_map(|(row, _)| row.drawn.iter().flatten()));
-
+    let axis =
+        Axis::over(shown.iter().flat_map(|(row, _)| row.drawn.iter().flatten().map(|own| &**own)));
     let rows = shown.iter().map(|&(row, number)| {
         let own = findings.get(&row.name).map_or(&[][..], Vec::as_slice);
         let [baseline, candidate] = row
@@ -85,7 +86,10 @@ pub fn diff(diff: &Diff) -> Result<String, EncodeError> {
             number,
             tone: own.first().map_or("", |finding| tone_of(finding)),
             mark: own.first().map_or(' ', |finding| words::mark_of(finding)),
-            tags: tags.chain(row.drawn[1].as_ref().and_then(slack)).collect::<Vec<_>>().join(", "),
+            tags: tags
+                .chain(row.drawn[1].as_deref().and_then(slack))
+                .collect::<Vec<_>>()
+                .join(", "),
             cells: words::durations_beside(row, own),
             baseline,
             candidate,
@@ -116,7 +120,8 @@ pub fn diff(diff: &Diff) -> Result<String, EncodeError> {
             about(0, summary::baseline_particulars(diff)),
             about(1, words::particulars(&diff.candidate.run)),
         ],
-        notes: summary::noise(diff).into_iter().chain(summary::notes(diff)).collect(),
+        premises: summary::premises(diff, false).collect(),
+        notes: summary::notes(diff),
         is_parallel: diff.compared[1].schedule.overlaps,
         has_open: all
             .iter()

@@ -23,6 +23,7 @@ const UNFOLDED: usize = 12;
 #[template(path = "matrix.html")]
 struct Page<'a> {
     head: Head<'a>,
+    names: Vec<String>,
     findings: Vec<FindingView>,
     shifts: Vec<(String, usize)>,
     density: &'static str,
@@ -95,6 +96,7 @@ pub fn matrix(matrix: &Matrix) -> Result<String, EncodeError> {
     }
     let named_every = count.div_ceil(NARROW_RUNS);
     let page = Page {
+        names: summary::names_of_runs(matrix, UNFOLDED).collect(),
         head: Head::new(
             matrix.reference.as_ref().map_or(format!("{count} runs"), |reference| {
                 format!("{count} runs against {}", reference.label)

@@ -36,7 +36,7 @@ impl<'a> Head<'a> {
 fn tone(mark: char) -> &'static str {
     match mark {
         '-' | 'x' => "lost",
-        '!' | '^' => "slow",
+        '!' | '^' | '?' => "slow",
         '~' => "moved",
         _ => "good",
     }

@@ -31,7 +31,8 @@ pub fn diff(diff: &Diff, style: &Style) -> String {
     heading(&mut screen, diff);
 
     let mut findings = words::by_component(diff.findings());
-    let blocks = diff.findings().iter().filter(|finding| is_block(finding));
+    let blocks =
+        diff.findings().iter().filter(|own| is_block(own) && own.kind != FindingKind::Unchecked);
     let stretches = blocks
         .flat_map(|finding| finding.components.iter().map(move |name| (name, finding)))
         .collect();
@@ -46,7 +47,7 @@ pub fn diff(diff: &Diff, style: &Style) -> String {
         .map(|column| 2 + widest(cells.iter().map(|row| &*row[column]).chain([HEADINGS[column]])));
     let names = widest(rows.iter().map(|row| &*row.name).chain(["component"]));
     let opened = rows.iter().flat_map(|row| &row.milestones).filter(|_| screen.verbose);
-    let inner = widest(opened.map(|paired| paired.milestone.name()));
+    let inner = widest(opened.map(|paired| &*paired.seen.name));
     let most = screen
         .width
         .saturating_sub(2 + widths.iter().sum::<usize>())
@@ -58,6 +59,9 @@ pub fn diff(diff: &Diff, style: &Style) -> String {
     table.rows(rows);
     for finding in diff.findings().iter().filter(|finding| finding.components.is_empty()) {
         table.block(finding, &format!("the whole run: {}", words::sentence(finding)));
+    }
+    for finding in diff.findings().iter().filter(|own| own.kind == FindingKind::Unchecked) {
+        table.stretch(finding);
     }
     let mut screen = table.screen;
     ledger(&mut screen, diff, name_width.max(10) + 2);
@@ -71,7 +75,7 @@ pub fn diff(diff: &Diff, style: &Style) -> String {
 }
 
 fn heading(screen: &mut Screen, diff: &Diff) {
-    let runs = [&diff.compared[0].run, &diff.candidate.run];
+    let runs = [&*diff.compared[0].run, &*diff.candidate.run];
     let (labels, origins) =
         ([summary::baseline_label(diff), runs[1].label.to_string()], runs.map(words::origin));
     let origin_width = widest(&origins).min(20);
@@ -91,15 +95,16 @@ fn heading(screen: &mut Screen, diff: &Diff) {
             DIM,
         );
     }
-    if let Some(noise) = summary::noise(diff) {
-        screen.space(4).wrap(&noise, DIM);
+    for premise in summary::premises(diff, screen.verbose) {
+        screen.space(4).wrap(&premise, DIM);
     }
     screen.end();
 }
 
 /// What lies outside a log takes one entry for all of its components.
 fn is_block(finding: &Finding) -> bool {
-    words::is_stretch(finding) && (finding.components.len() > 1 || finding.proven_stop().is_some())
+    let is_many = finding.components.len() > 1 || finding.kind == FindingKind::Unchecked;
+    words::is_stretch(finding) && (is_many || finding.proven_stop().is_some())
 }
 
 impl Table<'_> {
@@ -174,7 +179,7 @@ impl Table<'_> {
         for paired in row.milestones.iter().filter(|_| self.screen.verbose).collect::<Vec<_>>() {
             self.columns(
                 words::paired_mark(paired),
-                &format!("  {}", paired.milestone.name()),
+                &format!("  {}", &*paired.seen.name),
                 &words::paired_cells(paired),
                 DIM,
             )

@@ -92,6 +92,11 @@ fn legend(screen: &mut Screen, matrix: &Matrix, lists_all: bool, per_mark: usize
             DIM,
         );
     }
+    for names in
+        summary::names_of_runs(matrix, if screen.verbose { usize::MAX } else { LISTED_RUNS })
+    {
+        screen.wrap(&names, DIM);
+    }
     screen.end();
 }
 

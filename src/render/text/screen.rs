@@ -22,7 +22,7 @@ pub const CYAN: Ink = Ink::new().cyan();
 pub fn ink(mark: char, fails: bool) -> Ink {
     let ink = match mark {
         'x' | '-' => RED,
-        '!' | '^' => YELLOW,
+        '!' | '^' | '?' => YELLOW,
         '~' => Ink::new().magenta(),
         _ => GREEN,
     };

@@ -43,7 +43,7 @@ pub fn timeline(timeline: &Timeline, style: &Style) -> String {
         screen.right(&words::length(component), TIME_WIDTH, ink).space(2);
         let is_aside = timeline.schedule.overlaps && component.slack.is_some();
         bar(&mut screen, component, axis, width, if ink == RED { RED } else { CYAN }, is_aside);
-        for fault in faults.iter().take(if screen.verbose { usize::MAX } else { 3 }) {
+        for fault in faults {
             screen.space(2).wrap(&words::fault(fault), RED);
         }
         if screen.verbose {

@@ -124,7 +124,7 @@ fn founds_cluster(act: &Act, at: Micros, current: &Part) -> bool {
         Act::Founds => current.founded != Some(at),
         // A policy may leave out the priority class. Then a cluster's first Service, coming well
         // after other Services, tells of a second cluster.
-        Act::Creates(Kind::Service, name) if &**name == "default/kubernetes" => {
+        Act::Creates(Kind::Service, name) if &**name == crate::model::FIRST_SERVICE => {
             current.first_of(Kind::Service).is_some_and(|first| {
                 at - first > Micros::MINUTE
                     && current.founded.is_none_or(|founded| founded == first)

@@ -1,16 +1,16 @@
 //! Events: image pulls, warnings, and the workloads that no object shows.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::in_namespace;
-use super::workload::{Key, Sort, is_scheduled_job};
+use super::workload::Key;
 use crate::document::item::Item;
 use crate::limits;
 use crate::model::{
-    Complaint, Evidence, Interval, Kind, Micros, Phase, Place, Sighting, Text, Workload,
+    Complaint, Evidence, Interval, Kind, Micros, Phase, Place, Sighting, Sort, Text, Workload,
+    in_namespace,
 };
 use crate::source::complaint::without_particulars;
 
@@ -89,47 +89,52 @@ impl Event {
     }
 }
 
-pub struct Events {
+pub struct Events<'a> {
     /// In order of time.
-    all: Vec<Event>,
-    pods: HashMap<Text, PodHistory>,
+    all: Vec<&'a Event>,
+    pods: HashMap<&'a Text, PodHistory>,
+    /// The workloads whose pods the API server refused, for example for a quota.
+    refused: HashSet<Key>,
 }
 
+/// What the Events say about one pod.
 #[derive(Default)]
-struct PodHistory {
-    owner: Option<Key>,
+pub struct PodHistory {
+    owner: Option<Text>,
     pulling_since: Option<Micros>,
-    pull: Option<Micros>,
+    pub pulls: Vec<Interval>,
+    pub could_not_mount: bool,
     started: Option<Micros>,
 }
 
-impl Events {
-    pub fn of(mut all: Vec<Event>) -> Self {
-        // Within one second, a pull begins before it ends.
+impl<'a> Events<'a> {
+    pub fn of(mut all: Vec<&'a Event>) -> Self {
+        // Within one second, a pull begins before it ends. Events are named in order of creation.
         all.sort_by_key(|event| (event.seen.from, !matches!(event.what, What::Pulling)));
-        let mut pods: HashMap<Text, PodHistory> = HashMap::new();
+        let (mut pods, mut refused) = (HashMap::<_, PodHistory>::new(), HashSet::new());
         for Event { about, name, what, seen, .. } in &all {
-            if let (About::Workload(sort), What::Made(Some(pod))) = (about, what) {
-                pods.entry(pod.clone()).or_default().owner = Some((*sort, name.clone()));
-            } else if *about == About::Pod {
-                let pod = pods.entry(name.clone()).or_default();
-                match what {
-                    What::Pulling => pod.pulling_since = pod.pulling_since.or(Some(seen.from)),
-                    // An image that is already present is `Pulled` without a `Pulling`.
-                    What::Pulled => {
-                        *pod.pull.get_or_insert_default() +=
-                            seen.from - pod.pulling_since.take().unwrap_or(seen.from)
-                    }
-                    What::Started => pod.started = Some(seen.from),
-                    _ => {}
+            match (about, what) {
+                (About::Workload(_), What::Made(Some(pod))) => {
+                    pods.entry(pod).or_default().owner = Some(name.clone())
                 }
+                (About::Workload(sort), What::Warned(said, _))
+                    if said.starts_with("FailedCreate:") =>
+                {
+                    refused.insert(Key { sort: Some(*sort), name: name.clone() });
+                }
+                (About::Pod, _) => pods.entry(name).or_default().add(what, seen.from),
+                _ => {}
             }
         }
-        Self { all, pods }
+        Self { all, pods, refused }
     }
 
-    pub fn pull_of(&self, pod: &Text) -> Option<Micros> {
-        self.pods.get(pod)?.pull
+    pub fn of_pod(&self, pod: &Text) -> Option<&PodHistory> {
+        self.pods.get(pod)
+    }
+
+    pub fn was_refused_pods(&self, workload: &Key) -> bool {
+        self.refused.contains(workload)
     }
 
     /// Whether the nodes' own first Events have not yet expired.
@@ -138,15 +143,15 @@ impl Events {
     }
 
     /// The `wanted` workloads, each until it completed or its pods had started.
-    pub fn workloads(&self, wanted: impl Fn(&Key) -> bool) -> Vec<Sighting> {
+    pub fn workloads(&self, wanted: impl Fn(Sort, &Text) -> bool) -> Vec<Sighting> {
         let mut found: IndexMap<Key, (Sighting, BTreeMap<Phase, Micros>)> = IndexMap::new();
         for event in &self.all {
             let About::Workload(sort) = event.about else { continue };
-            let key = (sort, event.name.clone());
+            let key = Key { sort: Some(sort), name: event.name.clone() };
             if let What::Made(pod) = &event.what
-                && wanted(&key)
+                && wanted(sort, &event.name)
                 && sort != Sort::CronJob
-                && !is_scheduled_job(&key)
+                && !key.is_scheduled_job()
             {
                 let begun = Sighting::new(
                     event.seen.from,
@@ -159,7 +164,9 @@ impl Events {
                     .or_insert((Sighting { transient: true, ..begun }, BTreeMap::new()));
                 let pod = pod.as_ref().and_then(|pod| self.pods.get(pod));
                 seen.end = seen.end.max(pod.and_then(|pod| pod.started));
-                if let Some(pull) = pod.and_then(|pod| pod.pull) {
+                if let Some(pull) = pod.and_then(|pod| {
+                    pod.pulls.iter().map(|pull| pull.length()).reduce(|sum, next| sum + next)
+                }) {
                     phases
                         .entry(Phase::ImagePull)
                         .and_modify(|longest| *longest = pull.max(*longest))
@@ -181,12 +188,10 @@ impl Events {
     }
 
     pub fn evidence(&self) -> Vec<Evidence> {
-        let evidence = |event: &Event| {
+        let evidence = |event: &&Event| {
             let What::Warned(message, count) = &event.what else { return None };
             let about = match event.about {
-                About::Pod => {
-                    self.pods.get(&event.name)?.owner.as_ref().map(|(_, name)| name.clone())
-                }
+                About::Pod => self.pods.get(&event.name)?.owner.clone(),
                 About::Node => None,
                 About::Workload(_) | About::Other => Some(event.name.clone()),
             };
@@ -199,5 +204,23 @@ impl Events {
             Some(Evidence { count: *count, until: event.seen.to, about, ..once })
         };
         self.all.iter().filter_map(evidence).take(limits::EVIDENCE).collect()
+    }
+}
+
+impl PodHistory {
+    fn add(&mut self, what: &What, at: Micros) {
+        match what {
+            What::Pulling => self.pulling_since = self.pulling_since.or(Some(at)),
+            // An image that is already present is `Pulled` without a `Pulling`.
+            What::Pulled => {
+                self.pulls.push(Interval::new(self.pulling_since.take().unwrap_or(at), at))
+            }
+            What::Started => self.started = Some(at),
+            What::Warned(said, _) => {
+                self.could_not_mount |=
+                    said.starts_with("FailedMount:") || said.starts_with("FailedAttachVolume:")
+            }
+            _ => {}
+        }
     }
 }

@@ -1,168 +1,171 @@
-//! A pod: when it passed each phase, and what is wrong with it.
+//! A pod: whose it is, and when it passed each phase on its way to being ready.
 
-use std::collections::BTreeMap;
+use super::events::PodHistory;
+use super::readiness::FirstReady;
+use super::workload::Key;
+use crate::document::item::{ContainerStatus, Item};
+use crate::health::{self, Health};
+use crate::model::{
+    Cover, Interval, Micros, Phase, Place, Sighting, Sort, Spell, Text, in_namespace,
+};
 
-use super::in_namespace;
-use super::workload::{Key, Sort};
-use crate::document::item::{Condition, ContainerStatus, Item};
-use crate::model::{Interval, Micros, Phase};
-
-/// A pod whose readiness changed this long after it started has been ready before.
+/// A container that ran for this long before it ended had started successfully.
 const LONG_RUNNING: Micros = Micros::seconds(600);
-/// How a container is found after its node has restarted.
-const LOST_WITH_NODE: i32 = 255;
 
 pub struct Pod {
     pub owner: Key,
+    pub health: Health,
+    pub start: Start,
     pub created: Micros,
-    scheduled: Option<Micros>,
-    /// When its last container started.
-    started: Option<Micros>,
-    has_restarted: bool,
-    pub readiness: Readiness,
-    pub fault: Option<String>,
-    pub is_crashing: bool,
+    /// The release that its labels name.
+    pub release: Option<Text>,
+    pub place: Place,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Readiness {
-    /// It was first ready, or had completed, at this time.
-    Since(Micros),
-    /// It has been ready, but the time is overwritten.
-    Lost,
-    Never,
+/// The times of a pod's start, from the version of it that knows them best.
+#[derive(Clone, Copy)]
+pub struct Start {
+    /// For a Job's pod, when it ended.
+    pub ready: FirstReady,
+    scheduled: Option<Micros>,
+    /// When its init containers had finished, if it has any.
+    initialized: Option<Micros>,
+    /// When its first container started, and its last.
+    started: Option<Interval>,
+    has_restarted: bool,
+    has_claim: bool,
 }
 
 impl Pod {
-    /// Nothing, unless a workload owns it.
-    pub fn new(item: &Item, created: Micros) -> Option<Self> {
-        let owner = item
-            .metadata
-            .owner_references
-            .each()
-            .next()
-            .filter(|_| item.metadata.deletion_timestamp.0.is_none())?;
-        let (sort, name) = match owner.kind.text() {
-            "ReplicaSet" => {
-                let name = owner
-                    .name
-                    .text()
-                    .strip_suffix(item.metadata.labels.template_hash.as_deref()?)?;
-                (Sort::Deployment, name.strip_suffix('-')?)
-            }
-            kind => (Sort::named(kind)?, owner.name.text()),
-        };
-        let containers = || item.status.container_statuses.each();
-        let states = containers()
-            .filter_map(|own| own.state.running.as_ref().or(own.state.terminated.as_ref()));
-        let started = states.clone().filter_map(|state| state.started_at.0).max();
-        let changed = |name| {
-            item.condition(name).and_then(|condition| {
-                Some((condition.is_true(), condition.last_transition_time.0?))
-            })
-        };
-        let has_run_long = |changed: Micros| {
-            changed - started.unwrap_or(changed) > LONG_RUNNING || changed - created > Micros::HOUR
-        };
-        let readiness = match changed("Ready") {
-            _ if containers().any(was_interrupted) => Readiness::Lost,
-            _ if sort == Sort::Job => states
-                .filter_map(|state| state.finished_at.0)
-                .max()
-                .map_or(Readiness::Never, Readiness::Since),
-            Some((true, at)) if !has_run_long(at) => Readiness::Since(at),
-            // An unready pod's condition dates from its creation, unless it has been ready since.
-            Some((is_ready, at))
-                if is_ready || started.is_some_and(|started| at - started > Micros::MINUTE) =>
-            {
-                Readiness::Lost
-            }
-            _ => Readiness::Never,
-        };
-        let fault = fault(item);
+    pub fn new(item: &Item, seen: Sighting) -> Option<Self> {
+        let owner = owner(item, &seen.name)?;
+        let mut health = health::of_pod(item);
+        // A running pod of a Job counts as ready, but the Job is not done until the pod has ended.
+        if owner.sort == Some(Sort::Job) && item.condition("Ready").is_some_and(|own| own.is_true())
+        {
+            health = health.max(Health::Unready(
+                crate::model::Symptom::Pending,
+                "it has not completed".into(),
+            ));
+        }
+        let start = Start::of(item, owner.sort == Some(Sort::Job), &health);
         Some(Self {
-            owner: (sort, in_namespace(item.metadata.namespace.text(), name)),
-            created,
-            scheduled: changed("PodScheduled").filter(|(is_true, _)| *is_true).map(|(_, at)| at),
-            started,
-            has_restarted: containers().any(|own| own.restart_count.unwrap_or(0) > 0),
-            readiness,
-            is_crashing: fault.as_ref().is_some_and(|fault| fault.starts_with("crash")),
-            fault,
+            owner,
+            health,
+            start,
+            created: seen.at,
+            release: seen.owner,
+            place: seen.place,
         })
     }
 
-    /// How long it spent in each phase. Only Events tell `pull` from the rest of its start.
-    pub fn phases(&self, pull: Option<Micros>, last: Phase) -> BTreeMap<Phase, Micros> {
-        let (Some(scheduled), Some(started), Readiness::Since(ready)) =
-            (self.scheduled, self.started, self.readiness)
+    /// Its phases in order of time. Only Events tell a pull or a failing mount from the rest.
+    pub fn spells(&self, events: Option<&PodHistory>, last: Phase) -> Vec<Spell> {
+        let Start {
+            ready: FirstReady::At(ready),
+            scheduled: Some(scheduled),
+            started: Some(started),
+            ..
+        } = self.start
         else {
-            return BTreeMap::new();
+            return Vec::new();
         };
-        let length = |from, to| Interval::new(from, to).length();
-        let start = if self.has_restarted { Phase::Restarts } else { Phase::StartUp };
-        let phases = [
-            (Phase::Scheduling, length(self.created, scheduled)),
-            (start, length(scheduled + pull.unwrap_or_default(), started)),
-            (last, length(started, ready)),
+        let life = Interval::new(scheduled, started.to);
+        let pulls = events
+            .iter()
+            .flat_map(|events| &events.pulls)
+            .filter(|pull| life.overlap(**pull) >= Micros::ZERO);
+        let pulls: Cover = pulls
+            .map(|pull| Interval::new(pull.from.max(life.from), pull.to.min(life.to)))
+            .collect();
+        let first_pull =
+            pulls.parts().first().map_or(started.from, |pull| pull.from.min(started.from));
+        let ends = [
+            (if self.start.has_claim { Phase::Volume } else { Phase::Scheduling }, Some(scheduled)),
+            (Phase::Mount, events.filter(|events| events.could_not_mount).map(|_| first_pull)),
+            (Phase::Init, self.start.initialized),
+            (
+                if self.start.has_restarted { Phase::Restarts } else { Phase::StartUp },
+                Some(started.to),
+            ),
+            (last, Some(ready)),
         ];
-        phases.into_iter().chain(pull.map(|pull| (Phase::ImagePull, pull))).collect()
+        let mut spells = Vec::from_iter(
+            pulls.parts().iter().map(|&interval| Spell { phase: Phase::ImagePull, interval }),
+        );
+        let mut from = self.created;
+        for (phase, end) in ends {
+            let Some(end) = end.map(|end| end.min(ready).max(from)) else { continue };
+            let pieces = pulls.outside(Interval::new(from, end));
+            spells.extend(pieces.into_iter().map(|interval| Spell { phase, interval }));
+            from = end;
+        }
+        spells.sort_by_key(|spell| spell.interval);
+        spells
     }
 }
 
-/// Whether it was restarted by something other than its own failure to start.
+/// The workload that made a pod. A pod that no workload made stands for its owner, or for itself.
+fn owner(item: &Item, name: &Text) -> Option<Key> {
+    let metadata = &item.metadata;
+    let Some(owner) =
+        metadata.owner_references.each().next().filter(|owner| owner.kind.text() != "Node")
+    else {
+        return Some(Key { sort: None, name: name.clone() });
+    };
+    let deployment =
+        metadata.labels.template_hash.as_deref().filter(|_| owner.kind.text() == "ReplicaSet");
+    let (sort, name) =
+        match deployment.and_then(|hash| owner.name.text().strip_suffix(hash)?.strip_suffix('-')) {
+            Some(name) => (Some(Sort::Deployment), name),
+            None => (Sort::named(owner.kind.text()), owner.name.text()),
+        };
+    Some(Key { sort, name: in_namespace(metadata.namespace.text(), name) })
+        .filter(|key| !key.is_scheduled_job())
+}
+
+impl Start {
+    fn of(item: &Item, is_job: bool, health: &Health) -> Self {
+        let (main, init) =
+            (item.status.container_statuses.each(), item.status.init_container_statuses.each());
+        let states = |containers: std::slice::Iter<'_, ContainerStatus>| -> Vec<_> {
+            let states = containers
+                .filter_map(|own| own.state.running.as_ref().or(own.state.terminated.as_ref()));
+            states.map(|state| (state.started_at.0, state.finished_at.0)).collect()
+        };
+        let (main_states, init_states) = (states(main.clone()), states(init.clone()));
+        let first =
+            main_states.iter().chain(&init_states).filter_map(|(started, _)| *started).min();
+        let last = main_states.iter().filter_map(|(started, _)| *started).max();
+        let since = |name| item.condition(name).filter(|own| own.is_true())?.last_transition_time.0;
+        let ready = match is_job {
+            true => main_states
+                .iter()
+                .filter_map(|(_, finished)| *finished)
+                .max()
+                .filter(|_| *health == Health::Ready),
+            false => since("Ready"),
+        };
+        Self {
+            ready: FirstReady::new(ready, !main.clone().any(was_interrupted)),
+            scheduled: since("PodScheduled"),
+            initialized: since("Initialized").filter(|_| init.len() > 0),
+            started: first.zip(last).map(|(first, last)| Interval::new(first, last)),
+            has_restarted: main.clone().any(|own| own.restart_count.unwrap_or(0) > 0),
+            has_claim: item
+                .spec
+                .volumes
+                .each()
+                .any(|volume| volume.persistent_volume_claim.is_some()),
+        }
+    }
+}
+
+/// Whether it was restarted by something other than its own failure to start. The kubelet gives the
+/// reason `Unknown` for a container that was lost when its node restarted.
 fn was_interrupted(container: &ContainerStatus) -> bool {
     container.last_state.terminated.as_ref().is_some_and(|last| {
         let ran = last.finished_at.0.zip(last.started_at.0).map(|(end, start)| end - start);
-        last.reason.text() == "Unknown"
-            || *last.exit_code == Some(LOST_WITH_NODE)
-            || ran > Some(LONG_RUNNING)
+        last.reason.text() == "Unknown" || ran > Some(LONG_RUNNING)
     })
-}
-
-fn fault(item: &Item) -> Option<String> {
-    let is_ready = item.condition("Ready").is_some_and(Condition::is_true);
-    let of_container = |container: &ContainerStatus| {
-        let ended =
-            container.state.terminated.as_ref().or(container.last_state.terminated.as_ref());
-        let exit = ended.and_then(|ended| {
-            Some((ended.exit_code.filter(|code| *code != 0)?, ended.reason.text()))
-        });
-        let waiting = container.state.waiting.as_ref().map(|state| state.reason.text());
-        let restarts = container.restart_count.unwrap_or(0);
-        match (waiting, exit) {
-            (
-                Some(
-                    reason @ ("ImagePullBackOff" | "ErrImagePull" | "InvalidImageName"
-                    | "ErrImageNeverPull"),
-                ),
-                _,
-            ) => {
-                let image =
-                    item.spec.containers.each().next().map_or("", |first| first.image.text());
-                let only =
-                    if item.spec.containers.each().count() == 1 { image } else { "an image" };
-                Some(format!("cannot pull {only} ({reason})"))
-            }
-            // A dump may catch it between two crashes.
-            (_, Some((code, reason))) if container.state.running.is_none() || !is_ready => {
-                let word = if restarts > 0 { "crash loop" } else { "crashed" };
-                Some(format!("{word}, exit code {code} ({reason}), {restarts} restarts"))
-            }
-            (Some("CrashLoopBackOff"), _) => Some(format!("crash loop, {restarts} restarts")),
-            (Some(reason), _) if reason.ends_with("Error") => {
-                Some(format!("cannot start ({reason})"))
-            }
-            _ => None,
-        }
-    };
-    let unscheduled = item
-        .condition("PodScheduled")
-        .filter(|condition| condition.reason.text() == "Unschedulable");
-    let mut containers =
-        item.status.init_container_statuses.each().chain(item.status.container_statuses.each());
-    containers
-        .find_map(of_container)
-        .or(unscheduled
-            .map(|condition| format!("cannot be scheduled: {}", condition.message.text())))
 }

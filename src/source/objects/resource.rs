@@ -1,16 +1,16 @@
-//! Any resource with a condition that says it is ready, and the few that say it otherwise.
+//! Any other object, such as a custom resource: when its status says that it was first ready.
 
-use super::{in_namespace, ready, unready};
-use crate::catalogue::KUBERNETES;
-use crate::document::item::{Condition, Item};
-use crate::model::{Kind, Micros, Outcome, Place, Sighting, Stamp, Text};
+use super::needs::Ties;
+use super::readiness::{FirstReady, concluded};
+use crate::document::item::Item;
+use crate::health::{self, Health};
+use crate::model::{
+    Kind, Micros, Sighting, Symptom, Text, in_namespace, is_deployer, split_namespace,
+};
 
-/// The first of these that a resource has is its readiness.
-const CONDITIONS: [&str; 4] = ["Ready", "Available", "Programmed", "Healthy"];
-/// These stand for the software that they deploy, and have its name.
-const DEPLOYERS: [&str; 4] = ["HelmRelease", "Kustomization", "Application", "ClusterOperator"];
+const DEFINITION: &str = "CustomResourceDefinition";
 /// These come and go by themselves, or only mirror another object.
-const PASSED_OVER: [&str; 11] = [
+const PASSED_OVER: [&str; 13] = [
     "",
     "APIService",
     "CertificateRequest",
@@ -20,155 +20,126 @@ const PASSED_OVER: [&str; 11] = [
     "KubeadmConfig",
     "Machine",
     "MachineSet",
+    "Namespace",
     "Order",
+    "PersistentVolume",
     "ReplicaSet",
 ];
-/// A condition that changed this long after the creation has changed before.
+/// If a resource has been edited, a condition that changed this long after its creation is put down
+/// to the edit.
 const LATEST_FIRST: Micros = Micros::seconds(2 * 3600);
 /// How often Flux looks whether a dependency is ready, by default.
 const DEPENDENCY_POLL: Micros = Micros::seconds(30);
-/// A node is ready this soon after it joins, and the first nodes join within this time.
-const JOINING: Micros = Micros::seconds(1800);
 
-pub fn sighting(item: &Item, kind: &str, seen: Sighting) -> Option<Sighting> {
-    if matches!(kind, "Secret" | "ConfigMap") {
-        return helm_release(item, seen);
-    } else if PASSED_OVER.contains(&kind) || item.metadata.generate_name.is_some() {
-        return None;
-    }
-    let namespace = item.metadata.namespace.text();
-    let needs =
-        item.spec.depends_on.each().map(|need| {
-            in_namespace(need.namespace.as_deref().unwrap_or(namespace), need.name.text())
-        });
-    let owner = if DEPLOYERS.contains(&kind) {
-        Some(item.metadata.name.text().into())
-    } else {
-        seen.owner.clone()
-    };
-    let poll = item.spec.depends_on.each().next().map(|_| DEPENDENCY_POLL);
-    let seen = Sighting { tool: Some(kind.into()), owner, needs: needs.collect(), poll, ..seen };
-    if *item.spec.suspend == Some(true) {
-        return Some(seen);
-    } else if let Some(health) = item.status.health.as_ref().filter(|_| kind == "Application") {
-        return Some(application(item, health, seen));
-    }
-    let Some(condition) = CONDITIONS.iter().find_map(|name| item.condition(name)) else {
-        return DEPLOYERS
-            .contains(&kind)
-            .then(|| unready(seen, None, "no controller has taken it up"));
-    };
-    Some(match condition.reason.text() {
-        _ if condition.is_true() => {
-            let at = first_ready(item, kind, condition, seen.at);
-            ready(seen, at)
-        }
-        "DependencyNotReady" => Sighting { outcome: Outcome::Unfinished, ..seen },
-        reason => {
-            let said =
-                Some(condition.message.text()).filter(|said| !said.is_empty()).unwrap_or(reason);
-            unready(seen, Some(said).filter(|_| reason.ends_with("Failed")), said)
-        }
-    })
+pub struct Resource {
+    pub seen: Sighting,
+    /// Nothing, if it says nothing about its health.
+    pub health: Option<Health>,
+    pub ready: FirstReady,
+    pub ties: Ties,
+    /// Whether its status dates its readiness. Any other resource matters only while it is unhealthy.
+    has_clock: bool,
 }
 
-fn first_ready(item: &Item, kind: &str, condition: &Condition, created: Micros) -> Option<Micros> {
-    let changed = condition.last_transition_time.0?;
-    let at = match kind {
-        // Its condition moves with every pass, so it holds only until the second.
-        "Kustomization" => {
-            let recorded =
-                item.status.history.each().filter_map(|pass| pass.first_reconciled.0).min();
-            let interval = Micros::parse(item.spec.interval.text()).unwrap_or(LATEST_FIRST);
-            recorded.or((changed - created < interval).then_some(changed))?
-        }
-        "HelmRelease"
-            if !condition.reason.text().starts_with("Install")
-                && item.status.history.each().count() != 1 =>
-        {
+impl Resource {
+    pub fn new(item: &Item, kind: &str, seen: Sighting) -> Option<Self> {
+        if PASSED_OVER.contains(&kind) || item.metadata.generate_name.is_some() {
             return None;
         }
-        _ => changed,
-    };
-    (at - created < LATEST_FIRST).then_some(at)
-}
-
-/// Argo CD keeps the latest change of an application's health, and its last ten syncs.
-fn application(item: &Item, health: &Condition, seen: Sighting) -> Sighting {
-    let syncs: Vec<_> = item.status.history.each().filter_map(|sync| sync.deployed_at.0).collect();
-    let sync = &item.status.operation_state;
-    match health.status.text() {
-        // Only a sync that succeeds enters the history.
-        _ if syncs.is_empty() && matches!(sync.phase.text(), "Failed" | "Error") => {
-            unready(seen, Some(&format!("its sync failed: {}", sync.message.text())), "")
-        }
-        "Healthy" | "Suspended" => {
-            let at = health.last_transition_time.0.max(syncs.first().copied());
-            let at = at.filter(|at| syncs.len() <= 1 && *at - seen.at < LATEST_FIRST);
-            ready(seen, at)
-        }
-        state => unready(
+        let namespace = item.metadata.namespace.text();
+        let dependencies = item.spec.depends_on.each();
+        let needs: Vec<_> = dependencies
+            .map(|need| {
+                in_namespace(need.namespace.as_deref().unwrap_or(namespace), need.name.text())
+            })
+            .collect();
+        let untouched =
+            || Health::Unready(Symptom::Pending, "no controller has taken it up".into());
+        let health = health::of_resource(item, kind).or_else(|| is_deployer(kind).then(untouched));
+        let seen = Sighting {
+            tool: Some(kind.into()),
+            owner: if is_deployer(kind) {
+                Some(item.metadata.name.text().into())
+            } else {
+                seen.owner.clone()
+            },
+            poll: needs.first().map(|_| DEPENDENCY_POLL),
+            needs,
+            ..seen
+        };
+        Some(Self {
+            ready: first_ready(item, kind, seen.at, health == Some(Health::Ready)),
+            has_clock: is_deployer(kind) || health::readiness(item).is_some(),
+            ties: Ties::of(item),
+            health,
             seen,
-            (state == "Degraded").then_some("it is degraded"),
-            &format!("its health is {state}"),
-        ),
+        })
+    }
+
+    pub fn kind(&self) -> &str {
+        self.seen.tool.as_deref().unwrap_or_default()
+    }
+
+    pub fn is_milestone(&self) -> bool {
+        self.kind() == DEFINITION || self.reported().is_some()
+    }
+
+    fn reported(&self) -> Option<&Health> {
+        self.health.as_ref().filter(|health| self.has_clock || health.trouble().is_some())
+    }
+
+    /// Its own milestone, and for a definition that of its API group.
+    pub fn sightings<'a>(
+        &self,
+        children: impl Iterator<Item = &'a Text>,
+    ) -> impl Iterator<Item = Sighting> {
+        let Sighting { at, name, place, .. } = &self.seen;
+        let group = split_namespace(name).1.split_once('.').filter(|_| self.kind() == DEFINITION);
+        let group =
+            group.map(|(_, group)| Sighting::new(*at, Kind::ApiGroup, group.into(), place.clone()));
+        let own = self.reported().map(|health| {
+            let mut seen = concluded(self.seen.clone(), health, self.ready);
+            seen.needs.extend(children.cloned());
+            seen
+        });
+        group.into_iter().chain(own)
     }
 }
 
-/// From the labels of the record of its first revision, until an upgrade rewrites them.
-fn helm_release(item: &Item, seen: Sighting) -> Option<Sighting> {
-    let labels = &item.metadata.labels;
-    (labels.owner.text() == "helm" && labels.version.text() == "1").then_some(())?;
-    let name = in_namespace(item.metadata.namespace.text(), labels.name.as_deref()?);
-    let seen = Sighting::new(seen.at, Kind::HelmRelease, name, seen.place);
-    let written = Stamp::from_epoch(labels.modified_at.text().as_bytes()).and_then(Stamp::instant);
-    Some(match labels.status.text() {
-        "deployed" => ready(seen, written),
-        "failed" => unready(seen, Some("the release failed"), ""),
-        "pending-install" => unready(seen, None, "the release is still being installed"),
-        _ => ready(seen, None),
-    })
-}
-
-pub struct Node {
-    created: Micros,
-    is_ready: bool,
-    changed: Micros,
-}
-
-impl Node {
-    pub fn new(item: &Item, created: Micros) -> Self {
-        let condition = item.condition("Ready");
-        let changed = condition.and_then(|own| own.last_transition_time.0).unwrap_or(created);
-        Self { created, is_ready: condition.is_some_and(Condition::is_true), changed }
-    }
-}
-
-/// One milestone for all nodes, since their names and their number differ between clusters.
-/// The bootstrap did not wait for a node that joined after half of the workloads were ready, and one
-/// that only became ready after that has been ready before.
-pub fn nodes(
-    nodes: impl Iterator<Item = (Text, Node)>,
-    half_ready: Option<Micros>,
-) -> Option<Sighting> {
-    let mut nodes: Vec<_> = nodes.collect();
-    let first = nodes.iter().map(|(_, node)| node.created).min()?;
-    nodes.retain(|(_, node)| node.created - first < JOINING);
-    let seen = Sighting::new(first, Kind::Resource, "nodes".into(), Place::default());
-    let seen = Sighting { owner: Some(KUBERNETES.into()), tool: Some("Node".into()), ..seen };
-    let never = nodes
-        .iter()
-        .find(|(_, node)| !node.is_ready && node.changed - node.created < Micros::MINUTE);
-    let latest = |node: &Node| {
-        half_ready.map_or(node.created + JOINING, |half| half.max(node.created) + Micros::MINUTE)
+fn first_ready(item: &Item, kind: &str, created: Micros, is_healthy: bool) -> FirstReady {
+    let history = || item.status.history.each();
+    let is_edited = |at: Option<Micros>| {
+        item.metadata.generation.unwrap_or(1) > 1 && at > Some(created + LATEST_FIRST)
     };
-    let awaited = nodes
-        .iter()
-        .map(|(_, node)| node)
-        .filter(|node| half_ready.is_none_or(|half| node.created <= half.max(first)));
-    let is_first = awaited.clone().all(|node| node.is_ready && node.changed < latest(node));
-    Some(match never {
-        Some((name, _)) => unready(seen, None, &format!("{name} is not ready")),
-        None => ready(seen, awaited.map(|node| node.changed).max().filter(|_| is_first)),
-    })
+    // Argo CD keeps the latest change of an application's health, and its last ten syncs.
+    if let Some(health) = item.status.health.as_ref().filter(|_| kind == "Application") {
+        let synced = history().find_map(|sync| sync.deployed_at.0);
+        let at = health.last_transition_time.0.max(synced).filter(|_| is_healthy);
+        return FirstReady::new(at, history().len() <= 1 && !is_edited(at));
+    }
+    let Some(condition) = health::readiness(item).filter(|own| own.is_true()) else {
+        return FirstReady::Unknown;
+    };
+    let changed = condition.last_transition_time.0;
+    match kind {
+        // Its condition moves with every pass, so it holds only until the second.
+        "Kustomization" => {
+            let passes = history().filter(|pass| {
+                matches!(pass.last_reconciled_status.text(), "" | "ReconciliationSucceeded")
+            });
+            let interval = Micros::parse(item.spec.interval.text()).unwrap_or(LATEST_FIRST);
+            match passes.filter_map(|pass| pass.first_reconciled.0).min() {
+                // The history is short, so in an old cluster its first entry is not the first pass.
+                Some(at) => {
+                    FirstReady::new(Some(at), history().len() < 5 || at < created + LATEST_FIRST)
+                }
+                None => FirstReady::new(changed, changed < Some(created + interval)),
+            }
+        }
+        "HelmRelease" => FirstReady::new(
+            changed,
+            condition.reason.text().starts_with("Install") || history().len() == 1,
+        ),
+        _ => FirstReady::new(changed, !is_edited(changed)),
+    }
 }

@@ -1,76 +1,51 @@
 //! A workload lasts from its creation until it was first ready.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use indexmap::IndexMap;
-
 use super::events::Events;
-use super::pod::{Pod, Readiness};
-use super::{ready, unready};
-use crate::document::item::{Item, Time};
-use crate::model::{Kind, Micros, Outcome, Phase, Place, Sighting, Text, Workload};
+use super::needs::Ties;
+use super::pod::Pod;
+use super::readiness::{FirstReady, concluded};
+use crate::document::item::Item;
+use crate::health::{self, Health, Report};
+use crate::model::{
+    Interval, Kind, Micros, Outcome, Phase, Sighting, Sort, Spell, Symptom, Text, Workload,
+};
 
 /// A controller makes its next pod this soon after the one before is ready.
 const NEXT_POD: Micros = Micros::MINUTE;
-/// What is down again this soon after its rollout has not come up. A later outage is no part of that.
-const STAYS_READY: Micros = Micros::seconds(600);
 /// A DaemonSet's first pod may have to wait this long for a node.
 const FIRST_POD: Micros = Micros::seconds(600);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Sort {
-    Deployment,
-    StatefulSet,
-    DaemonSet,
-    Job,
-    CronJob,
+/// A workload's sort and its `namespace/name`. A pod that no workload made has no sort.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Key {
+    pub sort: Option<Sort>,
+    pub name: Text,
 }
 
-/// A sort, and `namespace/name`.
-pub type Key = (Sort, Text);
-
-impl Sort {
-    pub fn named(kind: &str) -> Option<Self> {
-        Some(match kind {
-            "Deployment" => Self::Deployment,
-            "StatefulSet" => Self::StatefulSet,
-            "DaemonSet" => Self::DaemonSet,
-            "Job" => Self::Job,
-            "CronJob" => Self::CronJob,
-            _ => return None,
-        })
-    }
-
-    /// Nothing for a custom resource that has one of these names.
-    pub fn of(item: &Item, kind: &str) -> Option<Self> {
-        Self::named(kind).filter(|_| {
-            !item.api_version.text().split('/').next().is_some_and(|group| group.contains('.'))
-        })
+impl Key {
+    /// A CronJob names its Jobs by the minute since 1970. They are no part of a bootstrap.
+    pub fn is_scheduled_job(&self) -> bool {
+        let minute = self.name.rsplit('-').next().unwrap_or_default();
+        self.sort == Some(Sort::Job)
+            && minute.len() >= 8
+            && minute.bytes().all(|b| b.is_ascii_digit())
     }
 }
 
-/// A workload, with what its own status says.
+/// A workload's own object.
 pub struct Controller {
-    seen: Sighting,
-    details: Workload,
-    state: State,
+    pub key: Key,
+    pub seen: Sighting,
+    pub report: Report,
+    /// What its own status says. Those of a StatefulSet and a DaemonSet have no times.
+    pub ready: FirstReady,
+    pub ties: Ties,
     is_hook: bool,
     /// Its specification has changed since it was created.
     is_changed: bool,
-}
-
-enum State {
-    /// It wants no pods.
-    Idle,
-    /// Its own status says when it was first ready, unless that is overwritten.
-    Ready(Option<Micros>),
-    /// Only its pods say when, and it wants this many, if that is known.
-    AskPods(Option<u32>),
-    Unready(String),
-    /// Its own status says that something is wrong.
-    Broken(String),
-    Failed(Micros, String),
 }
 
 impl Controller {
@@ -79,176 +54,218 @@ impl Controller {
         if item.metadata.owner_references.each().any(|owner| owner.kind.text() == "CronJob") {
             return None;
         }
-        let (spec, status) = (&item.spec, &item.status);
-        let wanted = status.desired_number_scheduled.or(*spec.replicas).unwrap_or(1);
-        let have = status.number_ready.or(*status.ready_replicas).unwrap_or(0);
-        let state = match sort {
-            _ if wanted == 0 || *spec.suspend == Some(true) => State::Idle,
-            Sort::CronJob => State::Idle,
-            Sort::Job => job(item),
-            Sort::Deployment => deployment(item, have, wanted),
-            Sort::StatefulSet | Sort::DaemonSet => State::AskPods(Some(wanted)),
-        };
-        let containers = spec.template.iter().flat_map(|template| template.spec.containers.each());
+        let report = Report::of(item, sort);
+        let containers =
+            item.spec.template.iter().flat_map(|template| template.spec.containers.each());
         let details = Workload {
-            phases: BTreeMap::new(),
+            sort: Some(sort),
             images: containers.map(|container| container.image.text().into()).collect(),
             chart: item.metadata.labels.chart.as_deref().map(Text::from),
-            replicas: (sort != Sort::Job).then_some(wanted),
+            replicas: report.wanted.filter(|_| sort != Sort::Job),
+            ..Workload::default()
         };
         let is_hook = item.metadata.annotations.hook.is_some();
-        let transient = is_hook || spec.ttl_seconds_after_finished.is_some();
-        let is_changed = item.metadata.generation.unwrap_or(1) > 1;
-        Some(Self { seen: Sighting { transient, ..seen }, details, state, is_hook, is_changed })
+        let transient = is_hook || item.spec.ttl_seconds_after_finished.is_some();
+        Some(Self {
+            key: Key { sort: Some(sort), name: seen.name.clone() },
+            seen: Sighting { transient, workload: Some(Arc::new(details)), ..seen },
+            ready: first_ready(item, sort, report.wanted),
+            report,
+            ties: Ties::of(item),
+            is_hook,
+            is_changed: item.metadata.generation.unwrap_or(1) > 1,
+        })
     }
+}
 
-    fn sighting(&self, sort: Sort, pods: &[(&Text, &Pod)], events: &Events) -> Sighting {
-        let seen = self.seen.clone();
-        let fault = pods.iter().find_map(|(_, pod)| pod.fault.as_deref());
-        // Without a probe, a pod that crashes counts as ready for a moment each time.
-        let never_ran =
-            pods.iter().all(|(_, pod)| pod.is_crashing && pod.created - seen.at < NEXT_POD);
-        let seen = match &self.state {
-            State::Idle => seen,
-            State::Ready(_) if sort != Sort::Job && never_ran && fault.is_some() => {
-                unready(seen, fault, "")
-            }
-            State::Ready(at) => ready(seen, *at),
-            State::Unready(state) => unready(seen, fault, state),
-            State::Broken(why) => unready(seen, fault.or(Some(why)), ""),
-            State::Failed(at, why) => Sighting {
-                outcome: Outcome::Failed,
-                end: Some(*at),
-                ..unready(seen, fault.or(Some(why)), "")
-            },
-            State::AskPods(wanted) => self.by_pods(sort, *wanted, pods),
-        };
-        let mut details = self.details.clone();
-        let last = if self.is_hook { Phase::Hook } else { Phase::Readiness };
-        for (name, pod) in pods.iter().filter(|(_, pod)| Some(pod.created) <= seen.end) {
-            for (phase, time) in pod.phases(events.pull_of(name), last) {
-                details
-                    .phases
-                    .entry(phase)
-                    .and_modify(|longest| *longest = time.max(*longest))
-                    .or_insert(time);
-            }
+fn first_ready(item: &Item, sort: Sort, wanted: Option<u32>) -> FirstReady {
+    let holding = |name| item.condition(name).filter(|own| own.is_true());
+    match sort {
+        Sort::Job => {
+            let ended = holding("Complete")
+                .or(holding("Failed"))
+                .and_then(|own| own.last_transition_time.0);
+            FirstReady::new(item.status.completion_time.0.or(ended), true)
         }
-        Sighting { workload: Some(Arc::new(details)), ..seen }
-    }
-
-    /// `pods` are in order of creation. Those that came with a later node or a rollout do not count.
-    fn by_pods(&self, sort: Sort, wanted: Option<u32>, pods: &[(&Text, &Pod)]) -> Sighting {
-        let seen = self.seen.clone();
-        let mut due = seen.at + if self.is_changed { NEXT_POD } else { FIRST_POD };
-        let mut end = None;
-        for (_, pod) in pods {
-            match pod.readiness {
-                _ if pod.created > due && sort == Sort::DaemonSet && !self.is_changed => break,
-                Readiness::Never => {
-                    return unready(seen, pod.fault.as_deref(), "a pod never became ready");
+        // The end of a rollout keeps its time when a pod flaps later, and `Available` does not.
+        Sort::Deployment if wanted != Some(0) => {
+            let rolled_out = match item.condition("Progressing") {
+                Some(own) => {
+                    own.last_update_time.0.filter(|_| own.reason.text() == "NewReplicaSetAvailable")
                 }
-                Readiness::Since(at) if pod.created <= due => end = end.max(Some(at)),
-                _ => return ready(seen, None),
-            }
-            due = end.map_or(due, |end| end + NEXT_POD);
+                None => holding("Available").and_then(|own| own.last_transition_time.0),
+            };
+            FirstReady::new(
+                rolled_out,
+                matches!(item.metadata.annotations.revision.text(), "" | "1"),
+            )
         }
-        match wanted {
-            Some(wanted) if (1..wanted as usize).contains(&pods.len()) => {
-                unready(seen, None, &format!("{} of {wanted} pods exist", pods.len()))
-            }
-            _ => ready(seen, end),
-        }
+        _ => FirstReady::Unknown,
     }
 }
 
-fn job(item: &Item) -> State {
-    match (
-        item.status.completion_time.0,
-        item.condition("Failed").filter(|failed| failed.is_true()),
-    ) {
-        (Some(at), _) => State::Ready(Some(at)),
-        (None, Some(failed)) => State::Failed(
-            failed.last_transition_time.0.unwrap_or_default(),
-            failed.message.text().into(),
-        ),
-        (None, None) => State::Unready("it has not completed".into()),
-    }
+/// All objects that one workload has had, each with whether it is gone. Controllers are in order of
+/// creation: there are several if the workload was deleted and created again.
+#[derive(Default)]
+pub struct Family<'a> {
+    pub controllers: Vec<(&'a Controller, bool)>,
+    pub pods: Vec<(&'a Text, &'a Pod, bool)>,
 }
 
-/// The end of a rollout keeps its time through later flaps, which `Available` does not.
-fn deployment(item: &Item, have: u32, wanted: u32) -> State {
-    let is_first = matches!(item.metadata.annotations.revision.text(), "" | "1");
-    let done = match item.condition("Progressing") {
-        Some(own) => {
-            (own.reason.text() == "NewReplicaSetAvailable").then_some(own.last_update_time)
-        }
-        None => item
-            .condition("Available")
-            .filter(|own| own.is_true())
-            .map(|own| own.last_transition_time),
-    };
-    let down_since = item
-        .condition("Available")
-        .filter(|own| !own.is_true() && have == 0)
-        .and_then(|own| own.last_transition_time.0);
-    let has_stalled = item
-        .condition("Progressing")
-        .is_some_and(|own| own.reason.text() == "ProgressDeadlineExceeded");
-    match done {
-        Some(Time(Some(at))) if down_since.is_some_and(|down| down - at < STAYS_READY) => {
-            State::Broken("it did not stay ready".into())
-        }
-        Some(at) => State::Ready(at.0.filter(|_| is_first)),
-        None if has_stalled => State::Broken(format!(
-            "its rollout has stalled, with {have} of {wanted} replicas ready"
-        )),
-        None if !is_first && have > 0 => State::Ready(None),
-        None => State::Unready(format!("{have} of {wanted} replicas are ready")),
-    }
-}
-
-/// `cluster-info dump` lists the pods of StatefulSets and Jobs, and not those themselves.
-pub fn add_unlisted(controllers: &mut IndexMap<Key, Controller>, pods: &IndexMap<Text, Pod>) {
-    let listed: Vec<_> = [Sort::StatefulSet, Sort::Job]
-        .into_iter()
-        .filter(|sort| controllers.keys().any(|key| key.0 == *sort))
-        .collect();
-    let is_unlisted = |pod: &&Pod| {
-        matches!(pod.owner.0, Sort::StatefulSet | Sort::Job) && !listed.contains(&pod.owner.0)
-    };
-    for pod in pods.values().filter(is_unlisted).filter(|pod| !is_scheduled_job(&pod.owner)) {
-        let seen =
-            Sighting::new(pod.created, Kind::Workload, pod.owner.1.clone(), Place::default());
-        let seen = Sighting { transient: pod.owner.0 == Sort::Job, ..seen };
-        let fresh = Controller {
-            seen,
-            details: Workload::default(),
-            state: State::AskPods(None),
-            is_hook: false,
-            is_changed: false,
+impl Family<'_> {
+    /// The workload's milestone. `is_listed` says whether objects of its sort were collected at all,
+    /// and `requested` when the resource was created from which an operator made it.
+    pub fn sighting(
+        &self,
+        key: &Key,
+        is_listed: bool,
+        events: &Events<'_>,
+        requested: Option<Micros>,
+    ) -> Option<Sighting> {
+        let (controller, is_gone) = match self.controllers.last() {
+            Some(&(controller, is_gone)) => (Some(controller), is_gone),
+            None if is_listed => return self.stray(key),
+            None => (None, self.pods.iter().all(|(.., is_gone)| *is_gone)),
         };
-        let known = &mut controllers.entry(pod.owner.clone()).or_insert(fresh).seen;
-        known.at = known.at.min(pod.created);
+        let sort = key.sort?;
+        let mut pods: Vec<_> = self.pods.iter().map(|&(name, pod, _)| (name, pod)).collect();
+        pods.sort_by_key(|(name, pod)| (pod.created, *name));
+        // A Job's finished pods tell its result even after they have been cleared away.
+        let present = self
+            .pods
+            .iter()
+            .filter(|(.., is_pod_gone)| !is_pod_gone || (is_gone && sort == Sort::Job));
+        let report = controller.map_or(&Report::NONE, |own| &own.report);
+        let health = match health::of_workload(sort, report, present.map(|(_, pod, _)| &pod.health))
+        {
+            _ if is_gone && sort != Sort::Job => return None,
+            // It was at work when last seen and has been cleared away since, so its end went unseen.
+            Health::Unready(Symptom::Pending, _) if is_gone => Health::Ready,
+            health => health,
+        };
+        let mut seen = match controller {
+            Some(own) => Sighting { at: self.controllers[0].0.seen.at, ..own.seen.clone() },
+            None => Sighting { transient: sort == Sort::Job, ..of_pod(key, pods.first()?.1) },
+        };
+        seen.transient |= is_gone;
+        let ready = match (controller, sort) {
+            (Some(own), Sort::Job) if health != Health::Ready => own.ready,
+            _ if health != Health::Ready => FirstReady::Unknown,
+            (Some(_), Sort::Deployment | Sort::Job) => self.first_success(sort),
+            _ => by_pods(&seen, sort, controller, &pods, events.was_refused_pods(key)),
+        };
+        let seen = concluded(seen, &health, ready);
+        let mut details =
+            Workload { sort: Some(sort), ..seen.workload.as_deref().cloned().unwrap_or_default() };
+        if let Some(end) = seen.end.filter(|_| seen.outcome == Outcome::Done) {
+            let last = if controller.is_some_and(|own| own.is_hook) {
+                Phase::Hook
+            } else {
+                Phase::Readiness
+            };
+            pods.retain(|(_, pod)| matches!(pod.start.ready, FirstReady::At(at) if at <= end + Micros::SECOND));
+            let lives = pods.iter().map(|(name, pod)| pod.spells(events.of_pod(name), last));
+            add_phases(&mut details, lives.collect(), requested.unwrap_or(seen.at).min(seen.at));
+            details.serving = pods
+                .iter()
+                .filter_map(|(_, pod)| pod.start.ready.time())
+                .min()
+                .filter(|_| sort != Sort::Job);
+        }
+        Some(Sighting { workload: Some(Arc::new(details)), ..seen })
+    }
+
+    /// The first readiness of any of its controllers. The end of a Job that failed is none.
+    fn first_success(&self, sort: Sort) -> FirstReady {
+        let has_failed = |own: &Controller| {
+            matches!(health::of_workload(sort, &own.report, [].iter()), Health::Failed(..))
+        };
+        let successes = self.controllers.iter().filter(|(own, _)| !has_failed(own));
+        successes.map(|(own, _)| own.ready).min().unwrap_or(FirstReady::Unknown)
+    }
+
+    /// Pods without a workload come and go, so they are a milestone only while one shows an error.
+    fn stray(&self, key: &Key) -> Option<Sighting> {
+        let present = self.pods.iter().filter(|(.., is_gone)| !is_gone).map(|(_, pod, _)| pod);
+        let broken = present.filter(
+            |pod| matches!(pod.health, Health::Unready(symptom, _) if symptom > Symptom::Pending),
+        );
+        let pod = broken.max_by_key(|pod| &pod.health)?;
+        Some(concluded(of_pod(key, pod), &pod.health, FirstReady::Unknown))
     }
 }
 
-/// A CronJob names its Jobs by the minute since 1970.
-pub fn is_scheduled_job((sort, name): &Key) -> bool {
-    let minute = name.rsplit('-').next().unwrap_or_default();
-    *sort == Sort::Job && minute.len() >= 8 && minute.bytes().all(|b| b.is_ascii_digit())
+fn of_pod(key: &Key, pod: &Pod) -> Sighting {
+    Sighting {
+        owner: pod.release.clone(),
+        ..Sighting::new(pod.created, Kind::Workload, key.name.clone(), pod.place.clone())
+    }
 }
 
-pub fn sightings(
-    controllers: &IndexMap<Key, Controller>,
-    pods: &IndexMap<Text, Pod>,
-    events: &Events,
-) -> Vec<Sighting> {
-    let mut owned: HashMap<&Key, Vec<_>> = HashMap::new();
-    pods.iter().for_each(|(name, pod)| owned.entry(&pod.owner).or_default().push((name, pod)));
-    owned.values_mut().for_each(|own| own.sort_by_key(|(name, pod)| (pod.created, *name)));
-    let sighting = |(key, own): (&Key, &Controller)| {
-        own.sighting(key.0, owned.get(key).map_or(&[], Vec::as_slice), events)
+/// When the first pods were all ready. `pods` are in order of creation. A pod that was created long
+/// after it was due has replaced an earlier one, unless the API server `was_refusing` pods.
+fn by_pods(
+    seen: &Sighting,
+    sort: Sort,
+    controller: Option<&Controller>,
+    pods: &[(&Text, &Pod)],
+    was_refusing: bool,
+) -> FirstReady {
+    let is_changed = controller.is_some_and(|own| own.is_changed);
+    let wanted =
+        controller.and_then(|own| own.report.wanted).map_or(usize::MAX, |count| count as usize);
+    let mut due = seen.at + if is_changed { NEXT_POD } else { FIRST_POD };
+    let (mut end, mut is_first) = (None, true);
+    for (_, pod) in
+        pods.iter().filter(|(_, pod)| pod.start.ready != FirstReady::Unknown).take(wanted)
+    {
+        let is_late = pod.created > due && !was_refusing;
+        // A DaemonSet makes another pod whenever a node joins.
+        if is_late && end.is_some() && sort == Sort::DaemonSet && !is_changed {
+            break;
+        }
+        is_first &= !is_late && matches!(pod.start.ready, FirstReady::At(_));
+        end = end.max(pod.start.ready.time());
+        due = end.map_or(due, |end| end + NEXT_POD);
+    }
+    FirstReady::new(end, is_first)
+}
+
+/// Fills in the longest that any pod spent in each phase, and the phases of the pods that the
+/// workload waited for: the one that was ready last, and those that were ready before it was created.
+fn add_phases(workload: &mut Workload, mut lives: Vec<Vec<Spell>>, begun: Micros) {
+    lives.retain(|life| !life.is_empty());
+    for life in &lives {
+        let mut totals: BTreeMap<Phase, Micros> = BTreeMap::new();
+        life.iter()
+            .for_each(|spell| *totals.entry(spell.phase).or_default() += spell.interval.length());
+        for (phase, total) in totals {
+            workload
+                .phases
+                .entry(phase)
+                .and_modify(|most| *most = total.max(*most))
+                .or_insert(total);
+        }
+    }
+    let extent = |life: &[Spell]| {
+        life.iter().map(|spell| spell.interval).reduce(Interval::hull).unwrap_or_default()
     };
-    controllers.iter().map(sighting).collect()
+    lives.sort_by_key(|life| extent(life).to);
+    let mut next_created = None;
+    for life in lives.into_iter().rev() {
+        let own = extent(&life);
+        if next_created.is_none_or(|next| own.to <= next && own.from < next) {
+            let gap = next_created.map(|next| Spell {
+                phase: Phase::Creation,
+                interval: Interval::new(own.to, next),
+            });
+            workload.spells.extend(gap.into_iter().chain(life.into_iter().rev()));
+            next_created = Some(own.from);
+        }
+    }
+    workload.spells.extend(next_created.map(|first| Spell {
+        phase: Phase::Creation,
+        interval: Interval::new(begun.min(first), first),
+    }));
+    workload.spells.reverse();
 }

@@ -153,9 +153,9 @@ impl<'a> Rules<'a> {
         self.trackers.iter().filter_map(Tracker::advice).chain(idle).min()
     }
 
-    pub fn finish(self) -> Result<Vec<Part>> {
+    pub fn finish(&mut self) -> Result<Vec<Part>> {
         let parts =
-            self.trackers.into_iter().filter(|tracker| !tracker.is_replaced).map(Tracker::finish);
+            self.trackers.iter_mut().filter(|tracker| !tracker.is_replaced).map(Tracker::finish);
         Ok(parts.collect::<Result<Vec<_>>>()?.concat())
     }
 }

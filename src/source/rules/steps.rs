@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::pattern::{Mark, RuleSet, Said};
 use crate::limits;
-use crate::model::{Interval, Kind, Micros, Outcome, Place, Sighting, Text};
+use crate::model::{Complaint, Evidence, Interval, Kind, Micros, Outcome, Place, Sighting, Text};
 use crate::source::{Result, TooManyMilestones};
 
 /// A stated duration is rounded, so only one that differs by more corrects the stamps.
@@ -24,6 +24,8 @@ pub struct Steps {
     /// When something began whose name only its end will tell.
     unnamed: Option<(Micros, Place)>,
     reason: Option<Reason>,
+    /// The failures that a later try has made up for.
+    failed_tries: Vec<Evidence>,
     /// How many `fork` lines have not been joined.
     forks: usize,
     /// When the latest marked line came.
@@ -46,6 +48,10 @@ struct Step {
     /// The pattern that began it.
     pattern: usize,
     is_skipped: bool,
+    /// When and where it first failed, until a later try succeeds.
+    failed: Option<(Micros, Place)>,
+    /// How many of its turns ended in a failure.
+    failed_turns: usize,
     /// The step inside it that was still open when it ended.
     broke_off_in: Option<usize>,
 }
@@ -176,6 +182,8 @@ impl Steps {
             since: None,
             pattern,
             is_skipped: false,
+            failed: None,
+            failed_turns: 0,
             broke_off_in: None,
         });
         if step.since.is_none() {
@@ -207,7 +215,7 @@ impl Steps {
         let is_new = meant.is_none() && (has_failed || self.tool.is_none());
         let begun = match said.took.filter(|_| stamped) {
             _ if is_at_work || !(tells_start || is_new) => None,
-            took => self.start(&said, pattern, now - took.unwrap_or_default(), place)?,
+            took => self.start(&said, pattern, now - took.unwrap_or_default(), place.clone())?,
         };
         let Some(mut index) = begun.or(meant) else { return Ok(now) };
         // A script that dies does not close its sections, so the failure is the innermost one's.
@@ -228,12 +236,31 @@ impl Steps {
         if has_failed {
             step.seen.outcome = Outcome::Failed;
             step.seen.message = step.seen.message.take().or(said.message);
+            step.failed.get_or_insert((end, place));
+            step.failed_turns += usize::from(was_at_work);
         } else if was_at_work || self.first_only {
-            // A retry has succeeded.
-            (step.seen.outcome, step.seen.message) = (Outcome::Done, None);
+            self.make_up_for_failure(index);
         }
         self.end(index, end);
         Ok(end)
+    }
+
+    /// A retry has succeeded. The failure before it stays as evidence of where the time went.
+    fn make_up_for_failure(&mut self, index: usize) {
+        let Step { seen, failed, .. } = &mut self.all[index];
+        let message = seen.message.take().map(|why| format!(": {why}")).unwrap_or_default();
+        seen.outcome = Outcome::Done;
+        if let Some((at, place)) =
+            failed.take().filter(|_| self.failed_tries.len() < limits::EVIDENCE)
+        {
+            let said = Evidence::once(
+                Complaint::FailedTry,
+                format!("an earlier try failed{message}").into(),
+                at,
+                place,
+            );
+            self.failed_tries.push(Evidence { about: Some(seen.name.clone()), ..said });
+        }
     }
 
     fn end(&mut self, index: usize, at: Micros) {
@@ -254,7 +281,12 @@ impl Steps {
     }
 
     /// Where the rules mark no ends, or none for its sort of line, a start is only an instant.
-    pub fn into_sightings(mut self, expects_ends: bool) -> Vec<Sighting> {
+    /// If the tool `shows_its_end`, a log without that line is unfinished. Also returns the failed tries.
+    pub fn into_sightings(
+        mut self,
+        expects_ends: bool,
+        shows_its_end: bool,
+    ) -> (Vec<Sighting>, Vec<Evidence>) {
         let has_failed = |step: &Step| step.seen.outcome == Outcome::Failed;
         let is_unexplained =
             !self.is_finished && self.open.is_empty() && !self.all.values().any(has_failed);
@@ -266,32 +298,35 @@ impl Steps {
             message: Some(message),
             ..Sighting::new(self.latest, Kind::Step, tool, place)
         });
+        let is_cut_short = is_unexplained && shows_its_end && unblamed.is_none();
+        if let Some(last) =
+            self.all.values_mut().rfind(|step| !step.is_skipped).filter(|_| is_cut_short)
+        {
+            last.seen.outcome = Outcome::Unfinished;
+        }
         let ending: HashSet<_> = self
             .all
             .values()
             .filter(|step| !step.seen.turns.is_empty())
             .map(|step| step.pattern)
             .collect();
-        let sighting = |Step { mut seen, since, pattern, .. }| {
+        let sighting = |Step { mut seen, since, pattern, failed_turns, .. }| {
             let should_end = expects_ends
                 && (self.tool.is_some() || ending.is_empty() || ending.contains(&pattern));
             if since.is_some() && should_end && seen.outcome == Outcome::Done {
                 seen.outcome = Outcome::Unfinished;
             }
             seen.end = seen.turns.last().map(|turn| turn.to);
-            seen.calls =
-                u32::try_from(seen.turns.len()).ok().filter(|calls| *calls > 1 && !self.first_only);
+            seen.calls = u32::try_from(seen.turns.len().saturating_sub(failed_turns))
+                .ok()
+                .filter(|calls| *calls > 1 && !self.first_only);
             if seen.turns.len() == 1 || self.first_only {
                 seen.turns.clear();
             }
             seen
         };
-        self.all
-            .into_values()
-            .filter(|step| !step.is_skipped)
-            .map(sighting)
-            .chain(unblamed)
-            .collect()
+        let steps = self.all.into_values().filter(|step| !step.is_skipped);
+        (steps.map(sighting).chain(unblamed).collect(), self.failed_tries)
     }
 }
 

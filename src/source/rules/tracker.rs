@@ -5,7 +5,7 @@ use std::mem;
 use super::pattern::{Line, Mark, Pattern, RuleSet, Said};
 use super::steps::Steps;
 use crate::log::{Moment, Record};
-use crate::model::{Kind, Micros, Place, Source, Text};
+use crate::model::{Kind, Micros, Outcome, Place, Source, Text};
 use crate::source::{Advice, Clock, Part, Result};
 
 pub struct Tracker<'a> {
@@ -22,6 +22,11 @@ pub struct Tracker<'a> {
     can_count: bool,
     states_durations: bool,
     has_matched: bool,
+    /// How often the time has changed from one line of the current run to the next.
+    ticks: usize,
+    /// Whether any run had a clock, or no step that needed one.
+    has_timed: bool,
+    has_stamped_marks: bool,
     /// The time that the lines themselves gave last.
     own_time: Option<Moment>,
     /// The run's first milestone has come again, which is a new run if its second follows.
@@ -41,6 +46,9 @@ impl<'a> Tracker<'a> {
             can_count: patterns.iter().any(Pattern::states_duration),
             states_durations: false,
             has_matched: false,
+            ticks: 0,
+            has_timed: false,
+            has_stamped_marks: false,
             own_time: None,
             repeat: None,
         }
@@ -75,6 +83,8 @@ impl<'a> Tracker<'a> {
         {
             self.begin(now);
         }
+        let latest = self.part.as_ref().map(|part| part.window().to);
+        self.ticks += usize::from(now.zip(latest).is_some_and(|(now, latest)| now.at > latest));
         let Some((pattern, said)) = found else {
             if let Some((part, now)) =
                 self.part.as_mut().zip(now).filter(|_| !self.steps.is_finished)
@@ -109,6 +119,7 @@ impl<'a> Tracker<'a> {
             self.repeat = Some((said, pattern, now, record.place()));
             return Ok(true);
         }
+        self.has_stamped_marks |= record.time.is_some() || said.at.is_some();
         self.apply(said, pattern, now, record.place())?;
         if let Some((part, now)) = self.part.as_mut().zip(now).filter(|_| self.repeat.is_none()) {
             part.tick(now, record.position);
@@ -171,13 +182,26 @@ impl<'a> Tracker<'a> {
             .patterns
             .iter()
             .any(|p| !matches!(p.marks(), Mark::Start | Mark::Run | Mark::Nothing));
-        let sightings =
-            mem::replace(&mut self.steps, Steps::new(self.rules)).into_sightings(expects_ends);
-        let stamped = self.part.take();
+        let shows_its_end = self.patterns.iter().any(|pattern| pattern.marks() == Mark::Finish);
+        let steps = mem::replace(&mut self.steps, Steps::new(self.rules));
+        let (mut sightings, evidence) = steps.into_sightings(expects_ends, shows_its_end);
+        // A stray stamp or two, such as those of a warning, are no clock for the steps between them.
+        let has_clock = mem::take(&mut self.has_stamped_marks)
+            | (mem::take(&mut self.ticks) * 2 >= sightings.len());
+        let stamped = self.part.take().filter(|_| has_clock || sightings.is_empty());
+        let is_timed = stamped.is_some() || self.states_durations;
+        self.has_timed |= is_timed;
+        if !is_timed {
+            // Nothing can be timed, but a failure needs no clock.
+            sightings.retain(|sighting| sighting.outcome == Outcome::Failed);
+            sightings.iter_mut().for_each(|own| {
+                (own.at, own.end, own.turns) = (Micros::ZERO, Some(Micros::ZERO), Vec::new())
+            });
+        }
         let Some(first) = sightings.first() else { return Ok(()) };
         let counted = || Part::new(self.source(), Moment::utc(first.at)).with_clock(Clock::NONE);
-        let unstamped = self.states_durations.then(counted);
-        let Some(mut part) = stamped.or(unstamped) else { return Ok(()) };
+        let mut part = stamped.unwrap_or_else(counted);
+        part.evidence.extend(evidence.into_iter().filter(|_| is_timed));
         part.coverage.tool = self.tool().cloned();
         part.coverage.kinds.insert(if self.rules.is_some() { Kind::Step } else { Kind::Custom });
         part.founded = Some(first.at);
@@ -192,8 +216,9 @@ impl<'a> Tracker<'a> {
         Ok(())
     }
 
+    /// What to say if the log gives no run. It must be asked after [`Self::finish`].
     pub fn advice(&self) -> Option<Advice> {
-        let is_untimed = self.has_matched && self.part.is_none() && self.earlier.is_empty();
+        let is_untimed = self.has_matched && !self.has_timed;
         match self.tool().cloned() {
             Some(tool) if is_untimed => Some(Advice::UntimedTool(tool)),
             Some(tool) => Some(Advice::IdleTool(tool)),
@@ -201,12 +226,12 @@ impl<'a> Tracker<'a> {
         }
     }
 
-    pub fn finish(mut self) -> Result<Vec<Part>> {
+    pub fn finish(&mut self) -> Result<Vec<Part>> {
         self.close()?;
         // The lines that bare patterns match in several files are one run.
         if let ([only], None) = (&mut self.earlier[..], self.rules) {
             only.founded = None;
         }
-        Ok(self.earlier)
+        Ok(mem::take(&mut self.earlier))
     }
 }

@@ -14,5 +14,5 @@ patterns:
   - {match: '^Stage "(.+)" skipped due to ', name: $1, marks: skip}
   - {match: '^Failed in branch (.+)', name: $1, marks: failure}
   - {match: '^ERROR: (.+)', marks: reason, message: $1}
-  - {match: '^Finished: (FAILURE|ABORTED)', marks: blame, message: 'the build ended as $1'}
+  - {match: '^Finished: (FAILURE|ABORTED|UNSTABLE|NOT_BUILT)', marks: blame, message: 'the build ended as $1'}
   - {match: '^Finished: ', marks: finish}

@@ -1,15 +1,40 @@
-//! Works out the facts that the first release did not save.
+//! Works out the facts that earlier releases did not save.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::model::{
-    Code, Cover, Coverage, Facts, Interval, Kind, Micros, Outcome, Sight, Sighting, Source,
+    Code, Cover, Coverage, Facts, Interval, Kind, Micros, Outcome, Phase, Sight, Sighting, Source,
+    Spell,
 };
 
 /// Rounding, and skipped tasks between two roles, leave this much of a role's time over.
 const LEFT_OVER: Micros = Micros::millis(100);
 
-pub fn complete(
+/// For a source whose resolution was not saved. Dumps and many tools write whole seconds.
+pub fn resolution(source: Source) -> Micros {
+    match source {
+        Source::Objects | Source::Tools | Source::Patterns => Micros::SECOND,
+        Source::Ansible | Source::Audit | Source::KubeApiserver => Micros::ZERO,
+    }
+}
+
+/// For a workload of which only the length of each phase was saved. The phases are laid out in their
+/// usual order, so that they end with its readiness.
+pub fn spells(phases: &BTreeMap<Phase, Micros>, life: Interval) -> Vec<Spell> {
+    let mut to = life.to;
+    let lengths = phases.iter().rev().map(|(phase, length)| (*phase, *length));
+    let spells = lengths.chain([(Phase::Creation, life.length())]).map(|(phase, length)| {
+        let interval = Interval::new((to - length).max(life.from), to);
+        to = interval.from;
+        Spell { phase, interval }
+    });
+    let mut spells: Vec<_> = spells.filter(|_| phases.contains_key(&Phase::Scheduling)).collect();
+    spells.reverse();
+    spells
+}
+
+/// For a timeline that was saved without its coverage and without the turns of its roles.
+pub fn add_coverage(
     Facts { run, sightings }: &mut Facts,
     source: Source,
     kinds: BTreeSet<Kind>,
@@ -17,6 +42,7 @@ pub fn complete(
 ) {
     let mut coverage =
         Coverage { kinds, ..Coverage::new(source, Interval::new(Micros::ZERO, run.end)) };
+    coverage.resolution = resolution(source);
     coverage.has_start = run.warnings.iter().all(|warning| warning.code != Code::NoStart);
     coverage.sights.extend(match source {
         Source::Audit => &[Sight::Deleted, Sight::Headless][..],

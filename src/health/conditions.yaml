@@ -1,0 +1,26 @@
+# What the status of any resource says about its health. Workloads, pods, nodes, Helm's records and
+# Argo CD's applications have rules of their own.
+
+# The first of these conditions that a resource has says whether it is ready, and since when.
+readiness: [Ready, Available, Programmed, Healthy]
+
+# A resource is broken if one of these is False, even while it calls itself ready.
+good: [Accepted, Established, NamesAccepted, ResolvedRefs, Synced]
+
+# A resource is broken if one of these is True. Argo CD lists a condition without a status, which
+# counts as True.
+bad: [ComparisonError, Degraded, Failed, InvalidSpec, InvalidSpecError, Stalled, SyncError]
+
+# A resource is broken if any of its conditions gives one of these reasons.
+bad-reasons: [InvalidSpec, ProgressDeadlineExceeded, RolloutAborted]
+
+# A condition that gives one of these reasons is not held against the resource: somebody has asked
+# for it.
+excuses: [ReconcilePaused]
+
+# For a resource whose `status.phase` is all that it says. Any other phase is taken as healthy.
+phases:
+  pending:
+    [Creating, Deploying, Initializing, InstallReady, Installing, NotReady, Pending, Progressing,
+     Provisioning, Starting, Unknown]
+  broken: [CreateFailed, Degraded, Error, Failed, Failure, Lost, Unhealthy]

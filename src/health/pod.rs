@@ -1,0 +1,101 @@
+//! The health of a pod, and the container that is to blame.
+
+use super::Health;
+use crate::document::item::{Condition, ContainerStatus, Item};
+use crate::model::Symptom;
+
+const CANNOT_PULL: [&str; 4] =
+    ["ImagePullBackOff", "ErrImagePull", "InvalidImageName", "ErrImageNeverPull"];
+/// The exit codes of SIGKILL and SIGTERM. A sidecar ends with one when its main container has died.
+const TOLD_TO_STOP: [i32; 2] = [137, 143];
+
+pub fn of_pod(pod: &Item) -> Health {
+    let status = &pod.status;
+    let containers = || status.container_statuses.each();
+    let all = |test: fn(&ContainerStatus) -> bool| containers().len() > 0 && containers().all(test);
+    let is_ready = pod
+        .condition("Ready")
+        .map_or_else(|| all(|own| *own.ready == Some(true)), Condition::is_true);
+    let has_succeeded = status.phase.text() == "Succeeded"
+        || (status.phase.is_none()
+            && all(|own| {
+                own.state.terminated.as_ref().is_some_and(|end| *end.exit_code == Some(0))
+            }));
+    if has_succeeded {
+        return Health::Ready;
+    } else if pod.metadata.deletion_timestamp.0.is_some() {
+        return Health::Idle;
+    }
+    let faults = containers().chain(status.init_container_statuses.each());
+    let fault = faults
+        .filter_map(|container| fault(pod, container, is_ready))
+        .min_by_key(|fault| (std::cmp::Reverse(fault.symptom), fault.was_told_to_stop));
+    let unscheduled =
+        pod.condition("PodScheduled").filter(|own| own.reason.text() == "Unschedulable");
+    match (fault, unscheduled) {
+        (fault, _) if status.phase.text() == "Failed" => fault.map_or_else(
+            || Health::Failed(Symptom::Error, format!("its pod failed ({})", status.reason.text())),
+            |fault| Health::Failed(fault.symptom, fault.reason),
+        ),
+        (Some(fault), _) => Health::Unready(fault.symptom, fault.reason),
+        (None, Some(why)) => Health::broken(format!("cannot be scheduled: {}", why.message.text())),
+        (None, None) if is_ready => Health::Ready,
+        (None, None) => Health::pending("a pod is not ready"),
+    }
+}
+
+struct Fault {
+    symptom: Symptom,
+    reason: String,
+    was_told_to_stop: bool,
+}
+
+fn fault(pod: &Item, container: &ContainerStatus, is_pod_ready: bool) -> Option<Fault> {
+    let waiting = container.state.waiting.as_ref().map(|state| state.reason.text());
+    let ended = container.state.terminated.as_ref().or(container.last_state.terminated.as_ref());
+    let exit =
+        ended.and_then(|end| Some((end.exit_code.filter(|code| *code != 0)?, end.reason.text())));
+    let restarts = container.restart_count.unwrap_or(0);
+    // A dump may catch a container while it runs between two crashes.
+    let has_recovered =
+        container.state.running.is_some() && container.ready.unwrap_or(is_pod_ready);
+    let (symptom, what) = match (waiting, exit) {
+        (Some(reason), _) if CANNOT_PULL.contains(&reason) => {
+            (Symptom::OwnError, format!("cannot pull {} ({reason})", image(pod, container)))
+        }
+        (_, Some((code, reason))) if !has_recovered => {
+            let word = if restarts > 0 { "crash loop" } else { "crashed" };
+            let symptom = if reason == "OOMKilled" { Symptom::OwnError } else { Symptom::Error };
+            (symptom, format!("{word}, exit code {code} ({reason}), {restarts} restarts"))
+        }
+        (Some("CrashLoopBackOff"), _) => {
+            (Symptom::Error, format!("crash loop, {restarts} restarts"))
+        }
+        (Some(reason), _) if reason.ends_with("Error") => {
+            (Symptom::Error, format!("cannot start ({reason})"))
+        }
+        _ => return None,
+    };
+    let count = pod.status.container_statuses.each().len()
+        + pod.status.init_container_statuses.each().len();
+    let reason = match container.name.as_deref().filter(|_| count > 1) {
+        Some(name) => format!("container {name}: {what}"),
+        None => what,
+    };
+    Some(Fault {
+        symptom,
+        reason,
+        was_told_to_stop: exit.is_some_and(|(code, _)| TOLD_TO_STOP.contains(&code)),
+    })
+}
+
+/// The image as the specification writes it. The status may have rewritten it.
+fn image<'a>(pod: &'a Item, container: &'a ContainerStatus) -> &'a str {
+    let main = pod.spec.containers.each().map(|own| (&own.name, &own.image));
+    let mut all = main.chain(pod.spec.init_containers.each().map(|own| (&own.name, &own.image)));
+    let specified = all.find(|(name, _)| name.text() == container.name.text());
+    specified
+        .and_then(|(_, image)| image.as_deref())
+        .or(container.image.as_deref())
+        .unwrap_or("its image")
+}

@@ -1,0 +1,124 @@
+//! The health of any other object. `conditions.yaml` says which conditions are good and which bad.
+
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::Health;
+use crate::document::item::{Condition, Item};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+struct Table {
+    readiness: Vec<String>,
+    good: Vec<String>,
+    bad: Vec<String>,
+    bad_reasons: Vec<String>,
+    excuses: Vec<String>,
+    phases: Phases,
+}
+
+#[derive(Deserialize)]
+struct Phases {
+    pending: Vec<String>,
+    broken: Vec<String>,
+}
+
+static TABLE: LazyLock<Table> = LazyLock::new(|| {
+    crate::yaml::from_str(include_str!("conditions.yaml")).expect("a test reads it")
+});
+
+fn lists(list: &[String], word: &str) -> bool {
+    list.iter().any(|own| own.eq_ignore_ascii_case(word))
+}
+
+/// The condition that says whether a resource is ready.
+pub fn readiness(item: &Item) -> Option<&Condition> {
+    TABLE.readiness.iter().find_map(|name| item.condition(name))
+}
+
+/// Nothing, if the resource says nothing about its health.
+pub fn of_resource(item: &Item, kind: &str) -> Option<Health> {
+    let own = match (item.status.health.as_ref().filter(|_| kind == "Application"), readiness(item))
+    {
+        (Some(health), _) => Some(application(item, health)),
+        (None, Some(ready)) if ready.is_true() => Some(Health::Ready),
+        (None, Some(ready)) if ready.reason.text().ends_with("Failed") => {
+            Some(Health::broken(ready.said()))
+        }
+        (None, Some(ready)) => Some(Health::pending(ready.said())),
+        (None, None) => by_phase(item, kind),
+    };
+    let health = bad_condition(item).or(own);
+    let is_resting = *item.spec.suspend == Some(true) || *item.spec.replicas == Some(0);
+    match &health {
+        // Suspending a resource does not mend an error that it had before.
+        Some(Health::Unready(symptom, _)) if *symptom > crate::model::Symptom::Pending => health,
+        Some(Health::Ready) => health,
+        _ if is_resting => Some(Health::Idle),
+        _ => health,
+    }
+}
+
+fn bad_condition(item: &Item) -> Option<Health> {
+    // The Gateway API reports on a route once for each gateway, and on a gateway for each listener.
+    let parts = item.status.parents.each().chain(item.status.listeners.each());
+    let mut all =
+        item.status.conditions.each().chain(parts.flat_map(|part| part.conditions.each()));
+    let bad = all.find(|own| {
+        let (name, status, reason) = (own.name.text(), own.status.text(), own.reason.text());
+        let is_bad = (status == "False" && lists(&TABLE.good, name))
+            || (matches!(status, "True" | "") && lists(&TABLE.bad, name))
+            || lists(&TABLE.bad_reasons, reason);
+        is_bad && !lists(&TABLE.excuses, reason)
+    })?;
+    let negation = if bad.status.text() == "False" { "not " } else { "" };
+    Some(Health::broken(format!("{negation}{}: {}", bad.name.text(), bad.said())))
+}
+
+fn by_phase(item: &Item, kind: &str) -> Option<Health> {
+    let phase = item.status.phase.as_deref()?;
+    // A claim may stay unbound until a pod uses it, and that pod would show the trouble.
+    let is_pending = lists(&TABLE.phases.pending, phase) && kind != "PersistentVolumeClaim";
+    let reason = format!("its phase is {phase}");
+    Some(match lists(&TABLE.phases.broken, phase) {
+        true => Health::broken(reason),
+        false if is_pending => Health::pending(reason),
+        false => Health::Ready,
+    })
+}
+
+/// Argo CD calls an application healthy when it has no resources yet, and between two sync waves.
+fn application(item: &Item, health: &Condition) -> Health {
+    let (operation, sync) = (&item.status.operation_state, item.status.sync.status.text());
+    match (health.status.text(), operation.phase.text()) {
+        (_, "Failed" | "Error") => {
+            Health::broken(format!("its sync failed: {}", operation.message.text()))
+        }
+        ("Degraded", _) => Health::broken("it is degraded"),
+        (_, "Running" | "Terminating") => Health::pending("its sync is still running"),
+        ("Healthy" | "Suspended", _) if matches!(sync, "Synced" | "") => Health::Ready,
+        ("Healthy" | "Suspended", _) => Health::pending(format!("its sync status is {sync}")),
+        (state, _) => Health::pending(format!("its health is {state}")),
+    }
+}
+
+pub fn of_node(node: &Item) -> Health {
+    let is_leaving =
+        node.metadata.deletion_timestamp.0.is_some() || *node.spec.unschedulable == Some(true);
+    match node.condition("Ready") {
+        Some(ready) if ready.is_true() => Health::Ready,
+        _ if is_leaving => Health::Idle,
+        _ => Health::pending(format!("{} is not ready", node.metadata.name.text())),
+    }
+}
+
+/// The health of a Helm release whose latest revision has this status.
+pub fn of_release(status: &str, revision: u32) -> Health {
+    match status {
+        "failed" => Health::broken(format!("revision {revision} of the release failed")),
+        "uninstalled" | "uninstalling" => Health::Idle,
+        "deployed" | "superseded" => Health::Ready,
+        _ => Health::pending(format!("revision {revision} of the release is {status}")),
+    }
+}

@@ -1,0 +1,119 @@
+//! The health of a workload, from its own status and from that of its pods.
+
+use super::Health;
+use crate::document::item::Item;
+use crate::model::{Sort, Symptom};
+
+/// What a workload's own object says about its health.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Report {
+    /// Nothing, if its status is silent and only its pods can tell.
+    health: Option<Health>,
+    /// How many pods it wants, if that is known.
+    pub wanted: Option<u32>,
+}
+
+impl Report {
+    /// For a workload that is known only from its pods.
+    pub const NONE: Self = Self { health: None, wanted: None };
+
+    pub fn of(item: &Item, sort: Sort) -> Self {
+        let wanted = item.status.desired_number_scheduled.or(*item.spec.replicas).unwrap_or(1);
+        let health = match sort {
+            Sort::CronJob => Some(Health::Idle),
+            Sort::Job => Some(job(item)),
+            _ if wanted == 0 => Some(Health::Idle),
+            Sort::Deployment => Some(deployment(item, wanted)),
+            Sort::StatefulSet | Sort::DaemonSet => {
+                ready_pods(item).map(|ready| by_count(ready, wanted))
+            }
+        };
+        Self { health, wanted: Some(wanted) }
+    }
+}
+
+/// The health of a workload that has these pods now.
+pub fn of_workload<'a>(
+    sort: Sort,
+    report: &Report,
+    pods: impl Iterator<Item = &'a Health> + Clone,
+) -> Health {
+    // Only a Job's pods are meant to end. Any other pod that has ended was evicted and replaced.
+    let pods = pods.filter(|pod| sort == Sort::Job || !matches!(pod, Health::Failed(..)));
+    let worst = pods.clone().filter_map(Health::trouble).max();
+    let ready = pods.clone().filter(|pod| **pod == Health::Ready).count();
+    let own = report.health.clone().unwrap_or_else(|| match (sort, report.wanted) {
+        (Sort::Job, _)
+            if ready == 0 && pods.clone().all(|pod| matches!(pod, Health::Failed(..))) =>
+        {
+            Health::Failed(Symptom::Error, "its pods have failed".into())
+        }
+        (_, wanted) => by_count(u32::try_from(ready).unwrap_or(u32::MAX), wanted.unwrap_or(1)),
+    });
+    // A pod's error says more than a count does.
+    let telling = worst.filter(|(symptom, _)| *symptom > Symptom::Pending);
+    match (own, telling) {
+        (Health::Ready, _) if sort != Sort::Job => {
+            worst.map_or(Health::Ready, |(symptom, reason)| Health::Unready(symptom, reason.into()))
+        }
+        (Health::Unready(..), Some((symptom, reason))) => Health::Unready(symptom, reason.into()),
+        (Health::Failed(..), Some((symptom, reason))) => Health::Failed(symptom, reason.into()),
+        (own, _) => own,
+    }
+}
+
+/// Kubernetes leaves out a count of zero. So any other count shows that the status was written.
+fn ready_pods(item: &Item) -> Option<u32> {
+    let status = &item.status;
+    let others = [&status.replicas, &status.unavailable_replicas, &status.desired_number_scheduled];
+    let is_written = others.iter().any(|count| count.is_some());
+    status.number_ready.or(*status.ready_replicas).or(is_written.then_some(0))
+}
+
+fn by_count(ready: u32, wanted: u32) -> Health {
+    match ready >= wanted {
+        true => Health::Ready,
+        false => Health::pending(format!("{ready} of {wanted} pods are ready")),
+    }
+}
+
+fn job(item: &Item) -> Health {
+    let holds = |name| item.condition(name).filter(|own| own.is_true());
+    match holds("Failed").or(holds("FailureTarget")) {
+        Some(failed) => Health::Failed(Symptom::Error, failed.said().into()),
+        None if item.status.completion_time.0.is_some() || holds("Complete").is_some() => {
+            Health::Ready
+        }
+        None if *item.spec.suspend == Some(true) => Health::Idle,
+        None => Health::pending("it has not completed"),
+    }
+}
+
+fn deployment(item: &Item, wanted: u32) -> Health {
+    let progress = item.condition("Progressing").map(|own| own.reason.text());
+    let is_available = item.condition("Available").map(|own| own.is_true());
+    let is_rolled_out = progress == Some("NewReplicaSetAvailable");
+    let ready =
+        ready_pods(item).unwrap_or(if is_available.unwrap_or(is_rolled_out) { wanted } else { 0 });
+    // The pods of the old revision may all be ready while those of the new one never start.
+    let is_rolling = item.status.updated_replicas.is_some_and(|updated| {
+        updated < wanted || item.status.replicas.is_some_and(|all| all > updated)
+    });
+    let refused = item.condition("ReplicaFailure").filter(|own| own.is_true());
+    if let Some(refused) = refused {
+        Health::Unready(
+            Symptom::OwnError,
+            format!("its pods cannot be created: {}", refused.said()),
+        )
+    } else if progress == Some("ProgressDeadlineExceeded") {
+        Health::pending(format!("its rollout has stalled, with {ready} of {wanted} pods ready"))
+    } else if ready >= wanted
+        && is_rolling
+        && !is_rolled_out
+        && progress != Some("DeploymentPaused")
+    {
+        Health::pending("its rollout has not finished")
+    } else {
+        by_count(ready, wanted)
+    }
+}

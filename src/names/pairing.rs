@@ -1,0 +1,329 @@
+//! Pairs the things of one run with the known things that it seems to lack.
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::affixes::{self, Affix, Rule};
+use super::namespaces::{self, Holdings, Kinship};
+use super::steps::{self, Step};
+use super::thing::{Thing, run_the_same};
+use crate::catalogue::{Catalogue, is_generic};
+use crate::model::{Identity, Kind, NamePair, Text, generated};
+
+type Known<'a> = IndexMap<Identity, Thing<'a>, FxBuildHasher>;
+
+pub struct Pairing<'a> {
+    known: &'a Known<'a>,
+    own: &'a [Thing<'a>],
+    catalogue: Catalogue<'a>,
+    /// For each thing of this run, the index of the known one that it is.
+    twins: Vec<Option<usize>>,
+    is_taken: Vec<bool>,
+    rules: Vec<Rule<'a>>,
+    /// The names of this run that a rule has turned into known ones.
+    rewritten: FxHashMap<&'a str, &'a str>,
+    /// The namespaces that only this run has, each with its counterpart.
+    namespaces: FxHashMap<&'a str, &'a str>,
+    shown: IndexSet<NamePair>,
+}
+
+impl<'a> Pairing<'a> {
+    /// Gives `things` the names and owners of the `known` ones, and returns what was translated.
+    pub fn translate(
+        known: &Known<'_>,
+        things: &mut [Thing<'_>],
+        catalogue: Catalogue<'_>,
+    ) -> Vec<NamePair> {
+        let mut pairing = Pairing::new(known, things, catalogue);
+        if pairing.unpaired().iter().all(|side| !side.is_empty()) {
+            pairing.learn_affixes();
+            pairing.pair_objects();
+            pairing.pair_steps();
+        }
+        let (changes, shown) = (pairing.changes(), pairing.shown);
+        for (index, written, owner) in changes {
+            things[index].rename(written);
+            things[index].owner = owner;
+        }
+        shown.into_iter().collect()
+    }
+
+    fn new(known: &'a Known<'a>, own: &'a [Thing<'a>], catalogue: Catalogue<'a>) -> Self {
+        let twins: Vec<_> = own.iter().map(|thing| known.get_index_of(&thing.identity)).collect();
+        let mut is_taken = vec![false; known.len()];
+        twins.iter().flatten().for_each(|&twin| is_taken[twin] = true);
+        let (rewritten, namespaces, shown) = Default::default();
+        Self {
+            known,
+            own,
+            catalogue,
+            twins,
+            is_taken,
+            rules: Vec::new(),
+            rewritten,
+            namespaces,
+            shown,
+        }
+    }
+
+    /// The known things and this run's that have no twin yet, each with its index.
+    fn unpaired(&self) -> [Vec<(usize, &'a Thing<'a>)>; 2] {
+        // API groups and the server's own milestones have the same names in every cluster.
+        let may_differ = |(_, own): &(usize, &Thing<'_>)| {
+            !matches!(own.identity.kind, Kind::ApiGroup | Kind::FirstUse | Kind::ControlPlane)
+        };
+        let known = self.known.values().enumerate().filter(|(index, _)| !self.is_taken[*index]);
+        let own = self.own.iter().enumerate().filter(|(index, _)| self.twins[*index].is_none());
+        [known.filter(may_differ).collect(), own.filter(may_differ).collect()]
+    }
+
+    fn link(&mut self, known: usize, own: usize) {
+        (self.twins[own], self.is_taken[known]) = (Some(known), true);
+    }
+
+    fn learn_affixes(&mut self) {
+        let [known, own] = self.unpaired().map(|side| {
+            let mut by_name: IndexMap<&str, &Thing<'_>, FxBuildHasher> = IndexMap::default();
+            for (_, thing) in side.into_iter().filter(|(_, thing)| !thing.is_phrase()) {
+                // Of a Service and a workload of one name, the workload knows its images.
+                let kept = by_name.entry(thing.halves().1).or_insert(thing);
+                if thing.identity.kind == Kind::Workload {
+                    *kept = thing;
+                }
+            }
+            by_name
+        });
+        let [left, right] = [(&known, &own), (&own, &known)].map(|(side, other)| {
+            side.keys().copied().filter(|name| !other.contains_key(name)).collect::<Vec<_>>()
+        });
+        let mut used = FxHashSet::default();
+        for (rule, mut matches) in affixes::rules(&left, &right) {
+            let sameness = |own_match: &affixes::Match<'_>| {
+                run_the_same(
+                    known[left[own_match.known]].milestone,
+                    own[right[own_match.own]].milestone,
+                )
+            };
+            matches.retain(|m| {
+                !used.contains(&m.known)
+                    && !self.rewritten.contains_key(right[m.own])
+                    && sameness(m) != Some(false)
+            });
+            // `mysql-api` and `mysql-metrics` do not become `postgres-api` and `postgres-metrics`.
+            let is_swap = rule.known != Affix::default() && rule.own != Affix::default();
+            let telling = matches
+                .iter()
+                .filter(|m| !is_swap || !is_generic(m.stem) || sameness(m) == Some(true));
+            let is_label = |word| !is_generic(word) && !self.catalogue.knows(word);
+            if telling.count() > 1 && rule.words().all(is_label) {
+                used.extend(matches.iter().map(|m| m.known));
+                self.rewritten.extend(matches.iter().map(|m| (right[m.own], left[m.known])));
+                self.rules.push(rule);
+            }
+        }
+    }
+
+    /// Pairs what has the same name once the affixes are translated and the ids are left out: first
+    /// within the namespaces that both sides have, and then across namespaces.
+    fn pair_objects(&mut self) {
+        let [known, own] = self.holdings();
+        for (namespace, things) in &own {
+            let matches = known.get(namespace).map(|theirs| self.matches(theirs, things));
+            self.link_objects(matches.unwrap_or_default());
+        }
+        let [known, own] = self.holdings();
+        let all_known: FxHashSet<_> = self.known.values().map(|thing| thing.halves().0).collect();
+        let all_own: FxHashSet<_> = self.own.iter().map(|thing| thing.halves().0).collect();
+        for ((left, right), kinship) in namespaces::proposals(&known, &own) {
+            let Some(((&there, theirs), (&here, ours))) =
+                known.get_index(left).zip(own.get_index(right))
+            else {
+                continue;
+            };
+            if there.is_empty()
+                || here.is_empty()
+                || (all_known.contains(here) && all_own.contains(there))
+            {
+                continue;
+            }
+            let matches = self.matches(theirs, ours);
+            // `billing/api` and `search/api` have nothing in common but a word that anyone may use.
+            let is_telling = |&(known, own): &(usize, usize)| {
+                !is_generic(self.known[known].halves().1)
+                    || run_the_same(self.known[known].milestone, self.own[own].milestone)
+                        == Some(true)
+            };
+            let is_mostly_same = matches.len() * 2 > theirs.len().min(ours.len());
+            let is_same = match kinship {
+                Kinship::Same => !matches.is_empty(),
+                Kinship::Related | Kinship::None => {
+                    is_mostly_same && matches.iter().any(is_telling)
+                }
+            };
+            // One object that has moved to another namespace is a finding of its own.
+            let is_single = matches.len() == 1
+                && (all_known.contains(here) || all_own.contains(there))
+                && kinship != Kinship::Same;
+            if is_same && !is_single {
+                self.shown.insert(NamePair { baseline: there.into(), candidate: here.into() });
+                if !all_known.contains(here) {
+                    self.namespaces.entry(here).or_insert(there);
+                }
+                self.link_objects(matches);
+            }
+        }
+    }
+
+    fn holdings(&self) -> [Holdings<'a>; 2] {
+        let mut sides = [Holdings::default(), Holdings::default()];
+        for (side, things) in self.unpaired().into_iter().enumerate() {
+            for (index, thing) in things {
+                let (namespace, name) = thing.halves();
+                let name = self.rewritten.get(name).filter(|_| side == 1).unwrap_or(&name);
+                sides[side]
+                    .entry(namespace)
+                    .or_default()
+                    .push(((thing.group(), generated::lasting_words(name)), index));
+            }
+        }
+        sides
+    }
+
+    /// The things of two namespaces that are still unpaired and can only be each other.
+    fn matches(
+        &self,
+        known: &[(namespaces::Content<'_>, usize)],
+        own: &[(namespaces::Content<'_>, usize)],
+    ) -> Vec<(usize, usize)> {
+        let mut by_content: IndexMap<_, [Vec<usize>; 2], FxBuildHasher> = IndexMap::default();
+        for (content, index) in own.iter().filter(|(_, index)| self.twins[*index].is_none()) {
+            by_content.entry(content).or_default()[1].push(*index);
+        }
+        for (content, index) in known.iter().filter(|(_, index)| !self.is_taken[*index]) {
+            by_content.get_mut(content).into_iter().for_each(|sides| sides[0].push(*index));
+        }
+        let of_content = |[theirs, ours]: [Vec<usize>; 2]| -> Vec<(usize, usize)> {
+            if let ([known], [own]) = (&theirs[..], &ours[..]) {
+                return vec![(*known, *own)];
+            }
+            // `api-eu` and `api-us` are two things, so here the whole name decides.
+            let by_name: FxHashMap<_, _> =
+                theirs.iter().map(|&index| (self.known[index].halves().1, index)).collect();
+            let twin = |&own: &usize| {
+                let name = self.own[own].halves().1;
+                Some((*by_name.get(self.rewritten.get(name).unwrap_or(&name))?, own))
+            };
+            ours.iter().filter_map(twin).collect()
+        };
+        let found = by_content.into_values().flat_map(of_content);
+        found
+            .filter(|&(known, own)| {
+                run_the_same(self.known[known].milestone, self.own[own].milestone) != Some(false)
+            })
+            .collect()
+    }
+
+    fn link_objects(&mut self, matches: Vec<(usize, usize)>) {
+        for (known, own) in matches {
+            let (theirs, ours) = (self.known[known].halves().1, self.own[own].halves().1);
+            if self.is_taken[known] {
+                continue;
+            }
+            self.link(known, own);
+            let rule = self.rules.iter().find(|rule| rule.apply(ours).as_deref() == Some(theirs));
+            let by_itself = || NamePair { baseline: theirs.into(), candidate: ours.into() };
+            self.shown.extend((theirs != ours).then(|| rule.map_or_else(by_itself, Rule::shown)));
+        }
+    }
+
+    fn pair_steps(&mut self) {
+        let [_, unpaired] = self.unpaired();
+        let groups: IndexSet<_> = unpaired
+            .iter()
+            .filter(|(_, own)| own.is_phrase())
+            .map(|(_, own)| own.group())
+            .collect();
+        for group in groups {
+            let in_group = |(_, thing): &(usize, &Thing<'_>)| thing.group() == group;
+            let known: Vec<_> = self.known.values().enumerate().filter(in_group).collect();
+            let own: Vec<_> = self.own.iter().enumerate().filter(in_group).collect();
+            let old: Vec<_> = known
+                .iter()
+                .map(|&(number, thing)| Step { number, name: &thing.identity.name })
+                .collect();
+            let number = |index: usize| self.twins[index].unwrap_or(self.known.len() + index);
+            let new: Vec<_> = own
+                .iter()
+                .map(|&(index, thing)| Step { number: number(index), name: &thing.identity.name })
+                .collect();
+            for (left, right) in steps::pairs(&old, &new, self.catalogue) {
+                let ((known, theirs), (own, ours)) = (known[left], own[right]);
+                if !self.is_taken[known] && self.twins[own].is_none() {
+                    self.link(known, own);
+                    let pair = NamePair {
+                        baseline: theirs.written.clone(),
+                        candidate: ours.written.clone(),
+                    };
+                    self.shown.extend(Some(pair).filter(|_| !group.0.is_detail()));
+                }
+            }
+        }
+    }
+
+    /// The new name and owner of each thing for which either changes. What has no twin is translated
+    /// by the same rules, so that a third run which has it can be paired with it.
+    fn changes(&self) -> Vec<(usize, Text, Option<Text>)> {
+        let paired = self
+            .own
+            .iter()
+            .zip(&self.twins)
+            .filter_map(|(own, twin)| Some((own, &self.known[(*twin)?])));
+        let mut owners: FxHashMap<&Text, &Text> = FxHashMap::default();
+        for (own, twin) in paired.filter(|_| self.twins.contains(&None)) {
+            owners.extend(own.owner.as_ref().zip(twin.owner.as_ref()));
+            // A task names its role as its owner.
+            owners.extend(
+                matches!(own.identity.kind, Kind::Role | Kind::Play)
+                    .then_some((&own.written, &twin.written)),
+            );
+        }
+        let by_rule = |name: &str| {
+            self.rules
+                .iter()
+                .filter(|rule| rule.own != Affix::default())
+                .find_map(|rule| rule.apply(name))
+        };
+        let mut taken = FxHashSet::default();
+        let unpaired = self.own.iter().zip(&self.twins).filter(|(_, twin)| twin.is_none());
+        taken.extend(unpaired.map(|(own, _)| own.identity.clone()));
+        let change = |(index, own): (usize, &Thing<'_>)| {
+            let (written, owner) = match self.twins[index].map(|twin| &self.known[twin]) {
+                Some(twin) if twin.identity == own.identity => {
+                    (own.written.clone(), twin.owner.clone().or(own.owner.clone()))
+                }
+                Some(twin) => (twin.written.clone(), twin.owner.clone()),
+                None => {
+                    let (namespace, name) = own.halves();
+                    let namespace = self.namespaces.get(namespace).unwrap_or(&namespace);
+                    let written = crate::model::in_namespace(
+                        namespace,
+                        by_rule(name).as_deref().unwrap_or(name),
+                    );
+                    let identity =
+                        Identity::new(own.identity.kind, own.identity.tool.clone(), &written);
+                    let is_free = !self.known.contains_key(&identity) && taken.insert(identity);
+                    let owner = own.owner.as_ref().map(|owner| {
+                        owners
+                            .get(owner)
+                            .map(|known| (*known).clone())
+                            .or_else(|| by_rule(owner).map(Text::from))
+                            .unwrap_or(owner.clone())
+                    });
+                    (if is_free { written } else { own.written.clone() }, owner)
+                }
+            };
+            (written != own.written || owner != own.owner).then_some((index, written, owner))
+        };
+        self.own.iter().enumerate().filter_map(change).collect()
+    }
+}

@@ -1,0 +1,59 @@
+//! Pairs two steps that stand in the same place and differ in one word, such as a branch name.
+
+use similar::{Algorithm, DiffOp, capture_diff_slices};
+
+use crate::catalogue::Catalogue;
+
+/// How many new steps may stand between a step and its counterpart.
+const REACH: usize = 8;
+
+/// A step in a sequence. Two with the same number are already paired.
+#[derive(Clone, Copy)]
+pub struct Step<'a> {
+    pub number: usize,
+    pub name: &'a str,
+}
+
+/// The positions of the steps that are the same though their names differ.
+pub fn pairs(
+    known: &[Step<'_>],
+    own: &[Step<'_>],
+    catalogue: Catalogue<'_>,
+) -> Vec<(usize, usize)> {
+    let [old, new] =
+        [known, own].map(|steps| steps.iter().map(|step| step.number).collect::<Vec<_>>());
+    let mut found = Vec::new();
+    for replaced in capture_diff_slices(Algorithm::Hunt, &old, &new)
+        .iter()
+        .filter(|op| matches!(op, DiffOp::Replace { .. }))
+    {
+        let mut rest = replaced.new_range();
+        for position in replaced.old_range() {
+            let is_twin = |other: &usize| {
+                differ_in_one_argument(known[position].name, own[*other].name, catalogue)
+            };
+            if let Some(other) = rest.clone().take(REACH).find(is_twin) {
+                found.push((position, other));
+                rest.start = other + 1;
+            }
+        }
+    }
+    found
+}
+
+/// `make test` is not `make lint`, and `helm install loki` is not `helm install vault`. So the word
+/// that differs must be neither a program, nor its subcommand, nor the name of known software.
+fn differ_in_one_argument(one: &str, other: &str, catalogue: Catalogue<'_>) -> bool {
+    let [ours, theirs] = [one, other].map(|name| name.split_whitespace().collect::<Vec<_>>());
+    let mut different = ours.iter().zip(&theirs).enumerate().filter(|(_, (a, b))| a != b);
+    let (Some((position, (ours_word, theirs_word))), None) = (different.next(), different.next())
+    else {
+        return false;
+    };
+    let first_argument = if ours[0].contains(['/', '.']) { 1 } else { 2 };
+    let is_software = |word: &str| word.split(['/', '.', '=']).any(|piece| catalogue.knows(piece));
+    ours.len() == theirs.len()
+        && position >= first_argument
+        && !is_software(ours_word)
+        && !is_software(theirs_word)
+}

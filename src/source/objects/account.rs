@@ -1,0 +1,111 @@
+//! Turns all objects of a cluster into its milestones, and says what they can show.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use indexmap::IndexSet;
+
+use super::events::Events;
+use super::needs::Directory;
+use super::object::Object;
+use super::workload::{Family, Key};
+use super::{nodes, release};
+use crate::log::Moment;
+use crate::model::{Interval, Micros, Outcome, Sight, Sighting, Sort, Source, Text};
+use crate::source::{Account, Part, Result};
+
+/// What is not ready at this age may only have been caught early. A baseline like that does not make
+/// it usual for the object to be unready.
+const JUST_CREATED: Micros = Micros::seconds(5);
+
+/// An object in its latest known state.
+pub struct Present<'a> {
+    pub object: &'a Object,
+    pub name: &'a Text,
+    pub is_gone: bool,
+}
+
+/// `objects` are in order of kind, name and creation.
+pub fn of<'a>(
+    objects: impl Iterator<Item = Present<'a>>,
+    window: Interval,
+    files: IndexSet<Text>,
+) -> Result<Option<Account>> {
+    let mut families: BTreeMap<&Key, Family<'_>> = BTreeMap::new();
+    let (mut events, mut nodes, mut revisions) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut services, mut resources) = (Vec::new(), Vec::new());
+    for Present { object, name, is_gone } in objects {
+        match object {
+            Object::Controller(own) => {
+                families.entry(&own.key).or_default().controllers.push((own, is_gone))
+            }
+            Object::Pod(own) => {
+                families.entry(&own.owner).or_default().pods.push((name, own, is_gone))
+            }
+            Object::Event(own) => events.push(&**own),
+            // What has been deleted is no part of the result, and a comparison will find it missing.
+            _ if is_gone => {}
+            Object::Node(own) => nodes.push(own),
+            Object::Release(own) => revisions.push(&**own),
+            Object::Service(own) => services.push(&**own),
+            Object::Resource(own) => resources.push(&**own),
+        }
+    }
+    let events = Events::of(events);
+    let listed = families.iter().filter(|(_, family)| !family.controllers.is_empty());
+    let listed: BTreeSet<Sort> = listed.filter_map(|(key, _)| key.sort).collect();
+    let directory = Directory::of(&families, &services, &resources);
+
+    let mut sightings = Vec::new();
+    for (key, family) in &families {
+        let is_listed = key.sort.is_none_or(|sort| listed.contains(&sort));
+        let seen = family.sighting(key, is_listed, &events, directory.requested(family));
+        sightings
+            .extend(seen.map(|seen| Sighting { needs: directory.needs_of(key, family), ..seen }));
+    }
+    let has_workloads = !sightings.is_empty() || !listed.is_empty();
+    let timed: BTreeSet<_> = sightings
+        .iter()
+        .map(|own| (own.workload.as_ref().and_then(|w| w.sort), &own.name))
+        .collect();
+    // Helm deletes its hook Jobs, so often only their Events are left.
+    let from_events = events.workloads(|sort, name| {
+        !timed.contains(&(Some(sort), name)) && (!has_workloads || sort == Sort::Job)
+    });
+    sightings.extend(from_events);
+    let half_ready = Micros::median(sightings.iter().filter_map(|workload| workload.end));
+    let from_workloads = sightings.len();
+    sightings.extend(services.iter().map(|(seen, _)| seen.clone()));
+    sightings.extend(release::sightings(revisions));
+    sightings.extend(resources.iter().flat_map(|own| own.sightings(directory.children_of(own))));
+    let is_lasting = has_workloads || sightings.len() > from_workloads;
+    sightings.extend(nodes::sighting(&nodes, half_ready));
+
+    let mut part = Part::new(Source::Objects, Moment::utc(window.from));
+    let coverage = &mut part.coverage;
+    (coverage.window, coverage.has_start) = (window, is_lasting || events.has_start());
+    coverage.sights =
+        [Sight::Headless, if has_workloads { Sight::Readiness } else { Sight::PodStarts }].into();
+    coverage.sights.extend(is_lasting.then_some(Sight::Absence));
+    coverage
+        .sights
+        .extend(families.values().any(|family| !family.pods.is_empty()).then_some(Sight::Pods));
+    coverage.uncollected = Sort::ALL.into_iter().filter(|sort| !listed.contains(sort)).collect();
+    part.evidence = events.evidence();
+    for mut sighting in sightings {
+        let is_pending = sighting.symptom == Some(crate::model::Symptom::Pending);
+        if sighting.outcome == Outcome::Unready
+            && is_pending
+            && window.to - sighting.at <= JUST_CREATED
+        {
+            sighting.outcome = Outcome::Starting;
+        }
+        let spells =
+            sighting.workload.iter().flat_map(|own| &own.spells).map(|spell| spell.interval);
+        part.coverage.window = spells.fold(part.window().hull(sighting.extent()), Interval::hull);
+        part.sight(sighting)?;
+    }
+    // The API writes whole seconds, whatever a few Events may have.
+    part.coverage.resolution = Micros::SECOND;
+    Ok(Some(Account { part, files, warnings: Vec::new() })
+        .filter(|account| !account.part.sightings.is_empty()))
+}

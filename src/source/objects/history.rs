@@ -1,0 +1,176 @@
+//! Folds the versions of each object into one: its latest state, and when it was first ready.
+//!
+//! The result does not depend on the order in which the versions come, or on copies of them.
+
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::account::{self, Present};
+use super::listings::{Listed, Listings};
+use super::object::{self, Object};
+use crate::document::item::Item;
+use crate::limits;
+use crate::model::{FIRST_SERVICE, Interval, Micros, Place, Text, split_namespace};
+use crate::source::{Account, TooManyMilestones};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(
+        "more objects than the limit of {}; dump only the namespaces that matter",
+        limits::OBJECTS
+    )]
+    TooMany,
+    #[error("it holds dumps of several clusters; give each as a run of its own")]
+    SeveralClusters,
+    #[error(transparent)]
+    TooManyMilestones(#[from] TooManyMilestones),
+}
+
+/// One object. If it is deleted and created again, that is another object.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Key {
+    kind: Text,
+    name: Text,
+    created: Micros,
+}
+
+struct Known {
+    object: Object,
+    /// Its resource version and its latest change, by which two versions are ordered.
+    age: (Option<u64>, Micros),
+    is_deleted: bool,
+    /// The lists that it stands in, by their numbers.
+    lists: Vec<usize>,
+}
+
+/// Everything that is known of one cluster's objects.
+#[derive(Default)]
+pub struct Dump {
+    known: BTreeMap<Key, Known>,
+    listings: Listings,
+    window: Option<Interval>,
+    files: BTreeSet<Text>,
+    /// How many items were no objects at all.
+    nameless: usize,
+    has_items: bool,
+}
+
+impl Dump {
+    /// Takes an object, or a record of a watch. Returns whether it was one that a cluster has dated.
+    pub fn add(&mut self, item: &Item, file: Option<&Text>) -> Result<bool, Error> {
+        let (item, is_deleted) =
+            match item.object.as_deref().filter(|_| item.metadata.name.is_none()) {
+                Some(object) => (object, item.severity.text() == "DELETED"),
+                None => (item, false),
+            };
+        self.has_items |= item.kind.is_some() || item.metadata.name.is_some();
+        let created = item.metadata.creation_timestamp.0.filter(|_| item.metadata.name.is_some());
+        match created {
+            Some(created) => self.version(item, created, is_deleted, file),
+            None if item.is_list => self.listings.close(true),
+            None => self.nameless += 1,
+        }
+        if self.known.len() + self.nameless > limits::OBJECTS {
+            Err(Error::TooMany)
+        } else {
+            Ok(created.is_some())
+        }
+    }
+
+    /// Notes that a file has ended. Objects in it that stood in no list do not belong to the next.
+    pub fn end_file(&mut self) {
+        self.listings.close(false);
+    }
+
+    fn version(&mut self, item: &Item, created: Micros, is_deleted: bool, file: Option<&Text>) {
+        let kind = object::kind_of(item);
+        let place = Place { file: file.cloned(), ..Place::default() };
+        let Some(object) = Object::new(item, kind, created, place) else { return };
+        let changed = object::last_change(item, created);
+        if object.is_dated() {
+            let own = Interval::new(created, changed);
+            self.window = Some(self.window.map_or(own, |window| window.hull(own)));
+            self.files.extend(file.cloned());
+        }
+        let list = self.listings.note(changed);
+        let mut next = Known {
+            object,
+            age: (*item.metadata.resource_version, changed),
+            is_deleted,
+            lists: vec![list],
+        };
+        match self.known.entry(Key {
+            kind: kind.into(),
+            name: object::full_name(&item.metadata),
+            created,
+        }) {
+            Entry::Vacant(new) => drop(new.insert(next)),
+            Entry::Occupied(mut known) => {
+                let known = known.get_mut();
+                if known.lists.last() != Some(&list) {
+                    known.lists.push(list);
+                }
+                known.is_deleted |= is_deleted;
+                if next.age > known.age
+                    || (next.age == known.age && next.object.is_worse_than(&known.object))
+                {
+                    std::mem::swap(&mut known.object, &mut next.object);
+                    known.age = next.age;
+                }
+                known.object.inherit(next.object);
+            }
+        }
+    }
+
+    /// Whether any text was a dump, even one without anything of use.
+    pub fn has_items(&self) -> bool {
+        self.has_items
+    }
+
+    /// The run as the objects show it. `now` is the time at which they were read, if that is known.
+    pub fn account(&self, now: Option<Micros>) -> Result<Option<Account>, Error> {
+        let Some(mut window) = self.window else { return Ok(None) };
+        window.to = window.to.max(now.unwrap_or_default());
+        if self.has_several_clusters() {
+            return Err(Error::SeveralClusters);
+        }
+        let listed = self.known.iter().map(|(key, known)| Listed {
+            kind: &key.kind,
+            namespace: split_namespace(&key.name).0,
+            is_transient: known.object.is_transient(),
+            lists: &known.lists,
+        });
+        let dropped = self.listings.dropped(listed);
+        let successors = self.known.keys().skip(1).map(Some).chain([None]);
+        let present = self.known.iter().zip(successors).zip(dropped).map(
+            |(((key, known), next), is_dropped)| {
+                let is_replaced =
+                    next.is_some_and(|next| next.kind == key.kind && next.name == key.name);
+                Present {
+                    object: &known.object,
+                    name: &key.name,
+                    is_gone: known.is_deleted || is_dropped || is_replaced,
+                }
+            },
+        );
+        Ok(account::of(present, window, self.files.iter().cloned().collect())?)
+    }
+
+    /// Two clusters have founded themselves at different times, and so has most of what is in them.
+    fn has_several_clusters(&self) -> bool {
+        let lasting = self.known.iter().filter(|(_, known)| {
+            matches!(known.object, Object::Service(_) | Object::Controller(_)) && !known.is_deleted
+        });
+        let (mut names, mut repeated, mut last) = (0, 0, None::<&Key>);
+        for (key, _) in lasting {
+            let is_repeated =
+                last.is_some_and(|last| last.kind == key.kind && last.name == key.name);
+            if is_repeated && &*key.name == FIRST_SERVICE {
+                return true;
+            }
+            *(if is_repeated { &mut repeated } else { &mut names }) += 1;
+            last = Some(key);
+        }
+        repeated > 1 && repeated * 2 > names
+    }
+}

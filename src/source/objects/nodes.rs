@@ -1,0 +1,48 @@
+//! One milestone for all nodes, since their names and their number differ between clusters.
+
+use super::readiness::{FirstReady, concluded};
+use crate::catalogue::KUBERNETES;
+use crate::document::item::Item;
+use crate::health::{self, Health};
+use crate::model::{Kind, Micros, Place, Sighting};
+
+/// A cluster's first nodes join within this time.
+const JOINING: Micros = Micros::seconds(1800);
+
+pub struct Node {
+    created: Micros,
+    pub health: Health,
+    pub ready: FirstReady,
+}
+
+impl Node {
+    pub fn new(item: &Item, created: Micros) -> Self {
+        let ready = item
+            .condition("Ready")
+            .filter(|own| own.is_true())
+            .map(|own| own.last_transition_time.0.unwrap_or(created));
+        Self { created, health: health::of_node(item), ready: FirstReady::new(ready, true) }
+    }
+}
+
+/// Every node must be healthy, but only the cluster's first nodes count for the time.
+///
+/// `half_ready` is when half of the workloads were ready. A node that joined after that is taken for
+/// autoscaling, and one that only became ready long after that must have been ready before.
+pub fn sighting(nodes: &[&Node], half_ready: Option<Micros>) -> Option<Sighting> {
+    let first = nodes.iter().map(|node| node.created).min()?;
+    let last_awaited =
+        half_ready.map_or(first + JOINING, |half| half.clamp(first, first + JOINING));
+    let awaited =
+        nodes.iter().filter(|node| node.created <= last_awaited && node.health == Health::Ready);
+    let latest = |node: &Node| {
+        half_ready.map_or(node.created + JOINING, |half| half.max(node.created) + Micros::MINUTE)
+    };
+    let is_first = awaited.clone().all(|node| node.ready.time() < Some(latest(node)));
+    let health = nodes.iter().map(|node| &node.health).max()?;
+    let ready =
+        awaited.filter_map(|node| node.ready.time()).max().filter(|_| *health == Health::Ready);
+    let seen = Sighting::new(first, Kind::Resource, "nodes".into(), Place::default());
+    let seen = Sighting { owner: Some(KUBERNETES.into()), tool: Some("Node".into()), ..seen };
+    Some(concluded(seen, health, FirstReady::new(ready, is_first)))
+}

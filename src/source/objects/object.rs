@@ -1,0 +1,151 @@
+//! What is kept of one version of an object.
+
+use super::events::Event;
+use super::needs::Selector;
+use super::nodes::Node;
+use super::pod::Pod;
+use super::release::Revision;
+use super::resource::Resource;
+use super::workload::Controller;
+use crate::document::item::{Item, Metadata};
+use crate::health::Health;
+use crate::model::{Kind, Micros, Place, Sighting, Sort, Text, generated, in_namespace};
+
+pub enum Object {
+    Controller(Box<Controller>),
+    Pod(Box<Pod>),
+    Event(Box<Event>),
+    Node(Node),
+    Release(Box<Revision>),
+    Service(Box<(Sighting, Selector)>),
+    Resource(Box<Resource>),
+}
+
+impl Object {
+    /// Nothing for an object that says nothing about the run.
+    pub fn new(item: &Item, kind: &str, created: Micros, place: Place) -> Option<Self> {
+        let seen = |kind| Sighting {
+            owner: owner(&item.metadata),
+            ..Sighting::new(created, kind, full_name(&item.metadata), place.clone())
+        };
+        // A custom resource may have the name of a workload's kind, in a group of its own.
+        let is_custom =
+            item.api_version.text().split('/').next().is_some_and(|group| group.contains('.'));
+        Some(match (kind, Sort::named(kind).filter(|_| !is_custom)) {
+            (_, Some(sort)) => {
+                Self::Controller(Controller::new(item, sort, seen(Kind::Workload))?.into())
+            }
+            ("Pod", _) => Self::Pod(Pod::new(item, seen(Kind::Workload))?.into()),
+            ("Event", _) => Self::Event(Event::new(item, created, place)?.into()),
+            ("Node", _) => Self::Node(Node::new(item, created)),
+            ("Secret" | "ConfigMap", _) => {
+                Self::Release(Revision::new(item, created, place)?.into())
+            }
+            ("Service", _) => {
+                Self::Service(Box::new((seen(Kind::Service), Selector::of(&item.spec.selector))))
+            }
+            _ => Self::Resource(Resource::new(item, kind, seen(Kind::Resource))?.into()),
+        })
+    }
+
+    /// Takes from an older version of the same object when it was first ready.
+    pub fn inherit(&mut self, older: Self) {
+        match (self, older) {
+            (Self::Controller(own), Self::Controller(older)) => {
+                own.ready = own.ready.min(older.ready)
+            }
+            (Self::Resource(own), Self::Resource(older)) => own.ready = own.ready.min(older.ready),
+            (Self::Node(own), Self::Node(older)) => own.ready = own.ready.min(older.ready),
+            (Self::Release(own), Self::Release(older)) => own.ready = own.ready.min(older.ready),
+            (Self::Pod(own), Self::Pod(older)) if older.start.ready <= own.start.ready => {
+                own.start = older.start
+            }
+            _ => {}
+        }
+    }
+
+    /// Whether its times belong to the run. Those of a resource that is no milestone do not.
+    pub fn is_dated(&self) -> bool {
+        !matches!(self, Self::Resource(own) if !own.is_milestone())
+    }
+
+    /// Whether it is deleted once it has done its work, as a Helm hook is.
+    pub fn is_transient(&self) -> bool {
+        matches!(self, Self::Controller(own) if own.seen.transient)
+    }
+
+    /// Whether it is in a worse state than another version that cannot be told from it by age.
+    pub fn is_worse_than(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Controller(own), Self::Controller(other)) => own.report > other.report,
+            _ => self.health() > other.health(),
+        }
+    }
+
+    fn health(&self) -> Option<&Health> {
+        match self {
+            Self::Pod(own) => Some(&own.health),
+            Self::Node(own) => Some(&own.health),
+            Self::Release(own) => Some(&own.health),
+            Self::Resource(own) => own.health.as_ref(),
+            Self::Controller(_) | Self::Event(_) | Self::Service(_) => None,
+        }
+    }
+}
+
+pub fn full_name(metadata: &Metadata) -> Text {
+    in_namespace(metadata.namespace.text(), metadata.name.text())
+}
+
+/// The release or application that an object says it belongs to.
+fn owner(Metadata { labels, annotations, .. }: &Metadata) -> Option<Text> {
+    let hints = [
+        &labels.flux_release,
+        &annotations.release,
+        &labels.instance,
+        &labels.part_of,
+        &labels.application,
+    ];
+    let mut hints = hints.into_iter().filter_map(|hint| hint.as_deref());
+    hints.find(|hint| generated::without_ids(hint).is_some()).map(Text::from)
+}
+
+/// Support bundles and `cluster-info dump` leave the kind out, and the shape tells it.
+pub fn kind_of(item: &Item) -> &str {
+    let (spec, status) = (&item.spec, &item.status);
+    let shapes = [
+        (item.involved_object.is_some(), "Event"),
+        (spec.cluster_ip.is_some(), "Service"),
+        (spec.containers.is_some(), "Pod"),
+        (status.node_info.is_some(), "Node"),
+        (spec.names.is_some(), "CustomResourceDefinition"),
+        (spec.strategy.is_some(), "Deployment"),
+        (spec.pod_management_policy.is_some(), "StatefulSet"),
+        (status.desired_number_scheduled.is_some(), "DaemonSet"),
+        (spec.backoff_limit.is_some(), "Job"),
+        (spec.job_template.is_some(), "CronJob"),
+    ];
+    match item.kind.as_deref() {
+        // Knative and others have kinds of these names in groups of their own.
+        Some("Service" | "Pod" | "Node") if item.api_version.text().contains('/') => {
+            "CustomResource"
+        }
+        Some(kind) => kind,
+        None => shapes.into_iter().find(|(fits, _)| *fits).map_or("", |(_, kind)| kind),
+    }
+}
+
+/// The latest time that an object mentions. A dump does not say when it was taken, so the latest
+/// time of any object stands for that.
+pub fn last_change(item: &Item, created: Micros) -> Micros {
+    let conditions = item.status.conditions.each();
+    let conditions = conditions
+        .flat_map(|c| [c.last_transition_time, c.last_update_time, c.last_heartbeat_time]);
+    let states =
+        item.status.container_statuses.each().flat_map(|own| [&own.state, &own.last_state]);
+    let states = states
+        .flat_map(|own| own.running.iter().chain(&*own.terminated))
+        .flat_map(|own| [own.started_at, own.finished_at]);
+    let others = [item.last_timestamp, item.series.last_observed_time, item.status.completion_time];
+    conditions.chain(states).chain(others).filter_map(|time| time.0).fold(created, Micros::max)
+}

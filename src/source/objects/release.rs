@@ -1,0 +1,52 @@
+//! A Helm release, from the labels of the Secrets or ConfigMaps that record its revisions.
+
+use super::readiness::{FirstReady, concluded};
+use crate::document::item::Item;
+use crate::health::{self, Health};
+use crate::model::{Kind, Micros, Place, Sighting, Stamp, in_namespace};
+
+pub struct Revision {
+    seen: Sighting,
+    number: u32,
+    pub health: Health,
+    /// Its record says when it was deployed, until an upgrade rewrites it.
+    pub ready: FirstReady,
+}
+
+impl Revision {
+    /// Nothing, unless the object is one of Helm's records.
+    pub fn new(item: &Item, created: Micros, place: Place) -> Option<Self> {
+        let labels = &item.metadata.labels;
+        let number =
+            labels.version.text().parse().ok().filter(|_| labels.owner.text() == "helm")?;
+        let name = in_namespace(item.metadata.namespace.text(), labels.name.as_deref()?);
+        let written =
+            Stamp::from_epoch(labels.modified_at.text().as_bytes()).and_then(Stamp::instant);
+        let health = health::of_release(labels.status.text(), number);
+        // Helm 4 copies the time of the revision before into an upgrade's record.
+        let written =
+            written.filter(|at| health == Health::Ready && *at >= created - Micros::SECOND);
+        Some(Self {
+            seen: Sighting::new(created, Kind::HelmRelease, name, place),
+            number,
+            ready: FirstReady::new(written, labels.status.text() == "deployed"),
+            health,
+        })
+    }
+}
+
+/// One milestone for each release. Its latest revision gives its health, and the first one that
+/// succeeded gives its time.
+pub fn sightings(mut revisions: Vec<&Revision>) -> Vec<Sighting> {
+    revisions.sort_by_key(|own| (&own.seen.name, own.number));
+    let release = |all: &[&Revision]| {
+        let (first, latest) = (all[0], all[all.len() - 1]);
+        let ready = match all.iter().find(|own| own.health == Health::Ready) {
+            Some(success) if first.number == 1 => success.ready,
+            Some(success) => FirstReady::new(success.ready.time(), false),
+            None => FirstReady::Unknown,
+        };
+        concluded(first.seen.clone(), &latest.health, ready)
+    };
+    revisions.chunk_by(|a, b| a.seen.name == b.seen.name).map(release).collect()
+}
