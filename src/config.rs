@@ -12,7 +12,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{self, IntoDeserializer};
 use serde::{Deserialize, Deserializer};
 
-use crate::catalogue::{Catalogue, Rule};
+use crate::catalogue::{Catalogue, Needs, Rule};
 use crate::error::{Error, ErrorKind};
 use crate::gate::{DEFAULT_FAIL_ON, Expectation, Length, Policy};
 use crate::load::Loader;
@@ -35,6 +35,8 @@ pub struct Document {
     components: Vec<Rule>,
     /// Words of names, each with what other runs call it, such as `sso: keycloak`.
     aliases: Aliases,
+    /// The components that each component waits for, such as `nova: [keystone, glance]`.
+    needs: Needs,
     /// Lines that mark milestones, in any log with timestamps.
     patterns: Vec<Pattern>,
     /// Readers for the logs of your own tools, in the format of the built-in ones.
@@ -225,14 +227,18 @@ impl Config {
     /// Reads runs with this configuration's components and patterns.
     pub fn loader(&self) -> Loader<'_> {
         Loader::new(
-            &self.0.components,
+            self.catalogue(),
             OwnRules { patterns: &self.0.patterns, readers: &self.0.readers },
         )
     }
 
     /// The runs in the names of the first of them.
     pub(crate) fn translate(&self, runs: &[&Timeline]) -> (Vec<Translated>, Vec<Warning>) {
-        names::translate(runs, &self.0.aliases, Catalogue(&self.0.components))
+        names::translate(runs, &self.0.aliases, self.catalogue())
+    }
+
+    fn catalogue(&self) -> Catalogue<'_> {
+        Catalogue { rules: &self.0.components, needs: &self.0.needs }
     }
 
     pub(crate) fn tolerance(&self) -> Tolerance {
@@ -246,6 +252,14 @@ impl Config {
                 .collect(),
             ignored: self.0.ignore.clone(),
             expected: self.0.expect.iter().filter_map(Expectation::of_timing).cloned().collect(),
+            expected_to_fail: self
+                .0
+                .expect
+                .iter()
+                .filter_map(Expectation::of_failure)
+                .cloned()
+                .collect(),
+            needs: self.0.needs.clone(),
             noise: self.0.noise,
             budgets: model::Budgets {
                 total: self.0.budgets.total.map(|total| total.0),

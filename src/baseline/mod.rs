@@ -5,7 +5,8 @@
 
 mod faults;
 mod folder;
-mod noise;
+pub mod noise;
+pub mod part;
 mod presence;
 mod quorum;
 pub mod series;
@@ -14,7 +15,7 @@ mod times;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::faults::Faults;
-pub use self::noise::{Band, LEAST_RUNS, Scatter};
+pub use self::noise::{Band, Yardstick};
 pub use self::presence::Presence;
 use self::quorum::ENOUGH_RUNS;
 pub use self::quorum::Quorum;
@@ -24,7 +25,7 @@ use crate::timeline::Timeline;
 
 pub struct Usual<'a> {
     pub runs: &'a [Timeline],
-    pub quorum: Quorum,
+    quorum: Quorum,
     pub typical: &'a Timeline,
     pub presence: Presence<'a>,
     pub faults: Faults<'a>,
@@ -46,10 +47,19 @@ impl<'a> Usual<'a> {
             warnings.push(Warning::new(Code::FewRuns, message));
         }
         let presence = Presence::of(runs, typical, quorum, &mut warnings);
-        let times = Times::of(runs, typical, quorum, tolerance);
+        let faults = Faults::of(runs, quorum);
+        // A failure disturbs the times of all that comes after it.
+        let is_healthy = |run: &Timeline| {
+            std::ptr::eq(run, typical)
+                || run.failures().all(|own| faults.is_usual(own) || tolerance.ignores(own.owner()))
+        };
+        let healthy: Vec<_> = (0..runs.len()).filter(|&index| is_healthy(&runs[index])).collect();
+        let times = Times::of(runs, &healthy, typical, quorum, tolerance);
         warnings.extend(times.warnings(runs, quorum, tolerance));
         for run in runs.iter().filter(|_| quorum == Quorum::Baselines) {
-            let failed = run.failures().find(|failure| failure.seen.outcome == Outcome::Failed);
+            let failed = run
+                .failures()
+                .find(|own| own.seen.outcome == Outcome::Failed && !own.seen.is_tolerated);
             let message =
                 failed.map(|failed| format!("this baseline failed in {}", failed.seen.name));
             warnings.extend(
@@ -57,7 +67,7 @@ impl<'a> Usual<'a> {
                     .map(|message| Warning::new(Code::FailedBaseline, message).about(run.label())),
             );
         }
-        Self { runs, quorum, typical, presence, faults: Faults::of(runs, quorum), times, warnings }
+        Self { runs, quorum, typical, presence, faults, times, warnings }
     }
 
     /// Whether the runs agree that one component starts well before another.

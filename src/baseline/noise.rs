@@ -1,161 +1,140 @@
 //! How far chance alone moves a time. `docs/noise.md` has the method and its figures.
-
-use statrs::distribution::{ContinuousCDF, StudentsT};
+//!
+//! Real steps vary with about the square root of their length: short ones jump by a whole polling
+//! interval, and long ones are steady in percent. So every change is divided by that root, which makes
+//! the changes of all steps comparable. The largest that is known to be harmless is the yardstick.
 
 use crate::model::{Measure, Micros, Spread};
 
-/// The chance of a false alarm that one verdict is allowed, over all that it tests.
-const ALARM_RATE: f64 = 0.05;
-/// The same for the components. It is nominal: their deviations are rounded up, which keeps the
-/// real rate near 1%.
-const COMPONENT_ALARM_RATE: f64 = 0.1;
-const PAIR_ALARM_RATE: f64 = 0.02;
-/// How many runs the other components' noise counts for.
-const BORROWED_RUNS: f64 = 8.0;
-/// However steady the others are, a noisy component keeps this much of its own deviation.
-const OWN_SHARE: f64 = 0.8;
-/// Two runs cannot tell which of them is the odd one.
-pub const LEAST_RUNS: usize = 3;
+/// Added to a step's length before its root is taken, since even an instant step varies by seconds.
+const FLOOR_SECONDS: f64 = 4.0;
+/// A regression makes nothing faster, so speed-ups show the noise of two runs. Slowdowns have a longer
+/// tail than speed-ups, by about this factor.
+const SPEED_UP_FACTOR: f64 = 2.7;
+/// Two runs show their noise once this many of their parts got faster.
+const SPEED_UPS: usize = 4;
+/// One uneven part must not set the yardstick for all. So it is at most this many times the change of
+/// the part that stands at `RUNNER_UP` when the largest come first.
+const LONE_FACTOR: f64 = 2.0;
+const RUNNER_UP: usize = 2;
 /// Deviations from the median past which a run is an incident, and not noise.
 const OUTLIER: f64 = 4.0;
+const LEAST_SCATTER: f64 = 0.06;
 /// Makes the median absolute deviation of normal noise its standard deviation.
 const MAD_TO_DEVIATION: f64 = 1.4826;
-/// Shorter parts are mostly rounding and polling.
-const LEAST_PART: Micros = Micros::seconds(2);
-/// A pair shows its noise once this many parts got faster, by more than rounding.
-const FASTER_PARTS: usize = 4;
 
-/// The standard deviation without outliers. `expected` keeps a lucky cluster from making outliers
-/// of ordinary values.
-fn robust_deviation(values: &[f64], expected: f64) -> f64 {
-    let centre = median(values.to_vec());
-    let distances: Vec<_> = values.iter().map(|value| (value - centre).abs()).collect();
-    let fence = (median(distances.clone()) * MAD_TO_DEVIATION).max(expected) * OUTLIER;
-    let kept: Vec<_> = distances.into_iter().filter(|distance| *distance <= fence).collect();
-    (kept.iter().map(|distance| distance * distance).sum::<f64>() / (kept.len().max(2) - 1) as f64)
-        .sqrt()
+fn root(usual: Micros) -> f64 {
+    (usual.as_seconds().max(0.0) + FLOOR_SECONDS).sqrt()
 }
 
-fn median(mut values: Vec<f64>) -> f64 {
-    values.sort_by(f64::total_cmp);
-    values.get(values.len() / 2).map_or(0.0, |upper| upper.midpoint(values[(values.len() - 1) / 2]))
+/// The largest harmless change, in seconds for each root of a step's length.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub struct Yardstick(f64);
+
+impl Yardstick {
+    /// From the range of each part's times among the baselines.
+    pub fn of_bands<'a>(bands: impl Iterator<Item = &'a Band>) -> Option<Self> {
+        let ranges = bands
+            .filter(|band| band.spread.runs > 1)
+            .map(|band| band.range().as_seconds() / root(band.spread.median));
+        Self::largest(ranges.collect())
+    }
+
+    /// From the parts that got faster between two runs, if enough of them did.
+    pub fn of_speed_ups(parts: impl Iterator<Item = Measure>) -> Option<Self> {
+        // Anything less is rounding.
+        let faster =
+            parts.filter(|part| -part.delta > part.baseline.scaled(0.001).max(Micros::millis(50)));
+        let changes: Vec<_> =
+            faster.map(|part| -part.delta.as_seconds() / root(part.baseline)).collect();
+        let has_enough = changes.len() >= SPEED_UPS;
+        Self::largest(changes)
+            .filter(|_| has_enough)
+            .map(|largest| Self(largest.0 * SPEED_UP_FACTOR))
+    }
+
+    fn largest(mut changes: Vec<f64>) -> Option<Self> {
+        changes.sort_by(|a, b| b.total_cmp(a));
+        let runner_up =
+            changes.get(RUNNER_UP.min(changes.len() / 2).max(1)).copied().unwrap_or_default();
+        Some(Self(changes.first()?.min(runner_up * LONE_FACTOR)))
+    }
+
+    pub fn max(self, other: Self) -> Self {
+        Self(self.0.max(other.0))
+    }
+
+    /// By how much a step of this length may change without standing out.
+    pub fn allows(self, usual: Micros) -> Micros {
+        Micros::from_seconds(self.0 * root(usual))
+    }
+
+    /// The largest speed-up that a yardstick of two runs was taken from, for a step of this length.
+    pub fn speed_up(self, usual: Micros) -> Micros {
+        self.allows(usual).scaled(1.0 / SPEED_UP_FACTOR)
+    }
 }
 
-pub fn deviation(values: &[Micros], expected: Micros) -> Micros {
-    let seconds: Vec<_> = values.iter().map(|value| value.as_seconds()).collect();
-    Micros::from_seconds(robust_deviation(&seconds, expected.as_seconds()))
-}
-
-/// How many deviations chance passes only once in `tests / ALARM_RATE` times.
-pub fn t_limit(freedom: f64, tests: usize) -> f64 {
-    quantile(freedom, ALARM_RATE / tests.max(1) as f64)
-}
-
-/// The same for each of the components, whose deviations are known from more than their own `runs`.
-pub fn t_limit_of_component(runs: usize, tests: usize) -> f64 {
-    quantile(runs as f64 - 1.0 + BORROWED_RUNS, COMPONENT_ALARM_RATE / tests.max(1) as f64)
-}
-
-fn quantile(freedom: f64, chance: f64) -> f64 {
-    StudentsT::new(0.0, 1.0, freedom.max(1.0))
-        .expect("the parameters are positive")
-        .inverse_cdf(1.0 - chance)
-}
-
-/// The times that many runs make normal for one component.
-#[derive(Clone, Copy, Debug)]
+/// The times that several runs make normal for one part or component.
+#[derive(Clone, Debug)]
 pub struct Band {
+    /// Of all the runs.
     pub spread: Spread,
-    /// From the median, how far down and how far up a time is still normal.
-    pub below: Micros,
-    pub above: Micros,
+    /// The slowest time that counts as normal. That of an outvoted run does not.
+    pub slowest_normal: Micros,
+    /// The time in the typical run, which is the one that a candidate is compared with.
+    pub typical: Option<Micros>,
+    /// The slowest three times, the slowest first.
+    pub slowest: Vec<Micros>,
 }
 
 impl Band {
-    /// What noise alone explains. `expected` is the deviation that the other components suggest.
-    pub fn of(values: &[Micros], expected: Micros, t_limit: f64) -> Self {
-        let (runs, deviation) = (values.len(), deviation(values, expected));
-        // A few runs often look steadier than they are.
-        let (own, freedom) = (deviation.as_seconds(), runs as f64 - 1.0);
-        let pooled = (freedom * own.powi(2) + BORROWED_RUNS * expected.as_seconds().powi(2))
-            / (freedom + BORROWED_RUNS);
-        // The median is itself an estimate, with π/2 times the variance of a mean.
-        let of_difference = (1.0 + std::f64::consts::FRAC_PI_2 / runs as f64).sqrt();
-        let margin = if runs < LEAST_RUNS {
-            0.0
-        } else {
-            t_limit * (own * OWN_SHARE).max(pooled.sqrt()) * of_difference
-        };
-        let all = || values.iter().copied();
-        let [median, fastest, slowest] =
-            [Micros::median(all()), all().min(), all().max()].map(Option::unwrap_or_default);
-        let margin = Micros::from_seconds(margin);
-        // Noise multiplies a time, so it reaches further up than down.
-        let above = margin.max(median.scaled(margin.share_of(median).min(1.5).exp_m1()));
-        Self { spread: Spread { runs, median, deviation, fastest, slowest }, below: margin, above }
+    /// Of the `sorted` times, the first `normal` count as normal.
+    pub fn of(sorted: &[Micros], normal: usize, typical: Option<Micros>) -> Self {
+        let slowest_normal = sorted.get(normal.max(1) - 1).copied().unwrap_or_default();
+        Self {
+            spread: spread(sorted),
+            slowest_normal,
+            typical,
+            slowest: sorted.iter().rev().take(3).copied().collect(),
+        }
     }
 
-    pub fn explains(&self, delta: Micros) -> bool {
-        (-self.below..=self.above).contains(&delta)
+    pub fn range(&self) -> Micros {
+        self.slowest_normal - self.spread.fastest
+    }
+
+    /// A change against the typical run, as one against the median. If the typical run took 3 s less
+    /// than the median, 3 s are added to the baseline.
+    pub fn centred(&self, measure: Measure) -> Measure {
+        measure.rebased(self.typical.map_or(Micros::ZERO, |typical| self.spread.median - typical))
+    }
+
+    /// Whether a change from the median stays within this part's own range, or within `margin` of a
+    /// time that a run took.
+    pub fn explains(&self, delta: Micros, margin: Micros) -> bool {
+        let time = self.spread.median + delta;
+        let is_near = self.spread.fastest - margin < time && time < self.slowest_normal + margin;
+        self.spread.runs > 1 && (is_near || delta.abs() <= self.range())
     }
 }
 
-/// The noise of two runs. A regression never makes anything faster, so parts that scatter in both
-/// directions show it.
-#[derive(Clone, Copy, Debug)]
-pub struct Scatter {
-    /// Of the logarithms of the parts' ratios: about a share of each part.
-    pub deviation: f64,
-    /// How many deviations one of the components must pass, and how many the whole run.
-    limits: [f64; 2],
+pub fn spread(times: &[Micros]) -> Spread {
+    let all = || times.iter().copied();
+    let [median, fastest, slowest] =
+        [Micros::median(all()), all().min(), all().max()].map(Option::unwrap_or_default);
+    Spread { runs: times.len(), median, deviation: deviation(times), fastest, slowest }
 }
 
-fn log_ratio(part: &Measure) -> Option<f64> {
-    (part.baseline.min(part.candidate) >= LEAST_PART)
-        .then(|| part.candidate.share_of(part.baseline).ln())
-}
-
-impl Scatter {
-    pub fn of(parts: impl Iterator<Item = Measure>, components: usize) -> Option<Self> {
-        let ratios: Vec<_> = parts.filter_map(|part| log_ratio(&part)).collect();
-        let freedom = ratios.len() as f64 - 1.0;
-        (ratios.iter().filter(|ratio| **ratio < -0.001).count() >= FASTER_PARTS).then(|| Self {
-            deviation: robust_deviation(&ratios, 0.0),
-            limits: [components.max(1), 1]
-                .map(|tests| quantile(freedom, PAIR_ALARM_RATE / tests as f64)),
-        })
-    }
-
-    /// The least share by which one part must grow to stand out.
-    pub fn least_share(self) -> f64 {
-        (self.limits[0] * self.deviation).exp_m1()
-    }
-
-    /// Whether a component's change stands out neither as a whole nor in one of its `parts`.
-    pub fn explains(self, change: Measure, parts: &[Measure]) -> bool {
-        let limit = self.limits[0] * self.deviation;
-        let stands_out = |part: &Measure| {
-            let (shorter, longer) =
-                (part.baseline.min(part.candidate), part.baseline.max(part.candidate));
-            part.delta.share_of(change.delta.abs()) * change.delta.0.signum() as f64 > 0.5
-                && longer.share_of(shorter.max(LEAST_PART)).ln() > limit
-        };
-        self.explains_sum(change, parts, self.limits[0]) && !parts.iter().any(stands_out)
-    }
-
-    pub fn explains_drift(self, change: Measure, parts: &[Measure]) -> bool {
-        self.explains_sum(change, parts, self.limits[1])
-    }
-
-    /// Independent parts add up by their squares, so a sum of many is steadier than each.
-    fn explains_sum(self, change: Measure, parts: &[Measure], t_limit: f64) -> bool {
-        let squares: f64 = parts.iter().map(|part| part.baseline.as_seconds().powi(2)).sum();
-        let steadiness = if squares > 0.0 {
-            (squares.sqrt() / change.baseline.as_seconds()).min(1.0)
-        } else {
-            1.0
-        };
-        let ratio = change.candidate.max(LEAST_PART).share_of(change.baseline.max(LEAST_PART));
-        ratio.ln().abs() <= t_limit * self.deviation * steadiness
-    }
+/// The standard deviation without outliers.
+pub fn deviation(times: &[Micros]) -> Micros {
+    let centre = Micros::median(times.iter().copied()).unwrap_or_default();
+    let distances = times.iter().map(|time| (*time - centre).abs());
+    // A few times that happen to lie close together must not make an outlier of an ordinary one.
+    let usual = Micros::median(distances.clone()).unwrap_or_default().scaled(MAD_TO_DEVIATION);
+    let fence = usual.max(centre.scaled(LEAST_SCATTER)).scaled(OUTLIER);
+    let kept = distances
+        .filter(|distance| *distance <= fence)
+        .map(|distance| distance.as_seconds().powi(2));
+    Micros::from_seconds((kept.clone().sum::<f64>() / (kept.count().max(2) - 1) as f64).sqrt())
 }

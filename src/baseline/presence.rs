@@ -32,9 +32,18 @@ impl<'a> Presence<'a> {
         let mut counts: FxHashMap<_, usize> = FxHashMap::default();
         let mut others: IndexMap<_, _, FxBuildHasher> = IndexMap::default();
         let mut reaches = Vec::new();
+        let farthest = judged(typical)
+            .filter(|own| own.is_timed())
+            .map(|own| own.seen.at)
+            .max()
+            .unwrap_or_default();
         for run in runs {
             let (mut lag, mut reach) = (Micros::ZERO, Micros::ZERO);
+            let mut goes_on = false;
             for milestone in judged(run) {
+                if milestone.is_timed() && !milestone.is_bare_failure() {
+                    goes_on = !known.contains_key(&milestone.identity);
+                }
                 *counts.entry(&milestone.identity).or_default() += 1;
                 match known.get(&milestone.identity) {
                     Some(twin) if twin.is_timed() => {
@@ -44,7 +53,8 @@ impl<'a> Presence<'a> {
                     None => drop(others.entry(&milestone.identity).or_insert((milestone, lag))),
                 }
             }
-            reaches.push(reach);
+            // A smaller stack that ends with something of its own has not stopped early.
+            reaches.push(if goes_on { farthest } else { reach });
         }
         // In a matrix, what few runs have is `added` in those, and nothing in the rest.
         others
@@ -93,8 +103,9 @@ impl<'a> Presence<'a> {
             let stopped = self
                 .reaches
                 .partition_point(|other| *other + Micros::SECOND < self.reaches[all - 1]);
-            let message =
-                format!("the set is split: this is one of {stopped} runs in {all} that stop early");
+            let message = format!(
+                "this run stops early, as {stopped} of the {all} do; the others are taken as healthy"
+            );
             (is_short && stopped >= 2 && stopped * 3 >= all)
                 .then(|| Warning::new(Code::Split, message))
         } else if is_short {

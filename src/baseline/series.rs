@@ -2,12 +2,16 @@
 
 use std::ops::Range;
 
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
 use super::noise;
 use crate::model::{Measure, Micros, Thresholds};
 
 /// Fewer runs on a level are an incident, not a level.
 const LEVEL_RUNS: usize = 3;
 const TREND_RUNS: usize = 8;
+/// The chance of a false shift or trend that one matrix is allowed, over all that it tests.
+const ALARM_RATE: f64 = 0.05;
 /// Several levels always fit somewhat better than one line, which is still the simpler story.
 const FOR_SIMPLICITY: f64 = 1.15;
 
@@ -31,7 +35,7 @@ pub struct Test {
 impl Test {
     /// A few runs often look steadier than they are.
     fn deviation(self, residuals: &[Micros], level: Micros) -> Micros {
-        noise::deviation(residuals, Micros::ZERO).max(level.scaled(self.noise))
+        noise::deviation(residuals).max(level.scaled(self.noise))
     }
 }
 
@@ -52,6 +56,13 @@ pub fn course(times: &[Micros], test: Test) -> Course {
             bounds.windows(3).map(|b| (b[1], Measure::new(level(b), level(&b[1..])))).collect(),
         ),
     }
+}
+
+/// How many deviations chance passes only once in `tests / ALARM_RATE` times.
+fn t_limit(freedom: f64, tests: usize) -> f64 {
+    let distribution =
+        StudentsT::new(0.0, 1.0, freedom.max(1.0)).expect("the parameters are positive");
+    distribution.inverse_cdf(1.0 - ALARM_RATE / tests.max(1) as f64)
 }
 
 fn median(values: &[Micros]) -> Micros {
@@ -75,8 +86,8 @@ fn trend(times: &[Micros], test: Test) -> Option<(Course, Micros)> {
     let ends = Measure::new(first, first + slope.scaled(times.len() as f64 - 1.0));
     // The two halves' medians differ by half of the growth.
     let error = test.deviation(&flat, first).scaled((std::f64::consts::PI / half as f64).sqrt());
-    let is_beyond_noise = ends.delta.scaled(0.5)
-        > error.scaled(noise::t_limit(times.len() as f64 - 2.0, test.searched));
+    let is_beyond_noise =
+        ends.delta.scaled(0.5) > error.scaled(t_limit(times.len() as f64 - 2.0, test.searched));
     (is_beyond_noise && test.thresholds.are_passed_by(ends))
         .then(|| (Course::Trend(slope, ends), distance(flat.iter().map(|time| *time - first))))
 }
@@ -132,7 +143,7 @@ fn is_shift(series: &[Micros], cut: usize, test: Test) -> bool {
         .chain(after.iter().map(|v| *v - levels.candidate))
         .collect();
     let error = (1.0 / before.len() as f64 + 1.0 / after.len() as f64).sqrt();
-    let t_limit = noise::t_limit(series.len() as f64 - 2.0, test.searched * series.len());
+    let t_limit = t_limit(series.len() as f64 - 2.0, test.searched * series.len());
     let is_beyond_noise =
         levels.delta.abs() > test.deviation(&residuals, levels.baseline).scaled(error * t_limit);
     has_held && is_beyond_noise && strays[0] * 5 <= before.len() && strays[1] * 5 <= after.len()

@@ -1,14 +1,16 @@
-//! How long each component usually takes, and how much longer is still normal.
+//! How long each component and each part usually takes, and how much longer is still normal.
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::noise::{self, Band};
-use super::{ENOUGH_RUNS, Quorum};
-use crate::model::{
-    Code, Measure, Micros, Noise, Outcome, Text, Thresholds, Tolerance, Warning, some_of,
-};
+use super::noise::{self, Band, Yardstick};
+use super::part::{self, Key};
+use super::quorum::{ENOUGH_RUNS, Quorum};
+use crate::model::{Code, Measure, Micros, Outcome, Text, Thresholds, Tolerance, Warning, some_of};
 use crate::timeline::{Gauge, Timeline};
+
+/// A gap between two times parts the healthy peers from slow ones if it is this many deviations wide.
+const GAP_DEVIATIONS: f64 = 6.0;
 
 /// One time in the runs that show it, each with the run's index.
 pub type Series = Vec<(usize, Micros)>;
@@ -18,20 +20,25 @@ pub type Series = Vec<(usize, Micros)>;
 pub struct Times {
     /// Of whole components.
     pub series: IndexMap<Text, Series, FxBuildHasher>,
-    bands: FxHashMap<(Text, Gauge), Band>,
-    /// Of the small changes along the critical path, added up.
-    pub overall: Option<Band>,
+    bands: FxHashMap<Key, Band>,
+    /// Of the runs from their first judged milestone to their last.
+    pub total: Option<Band>,
+    pub yardstick: Option<Yardstick>,
     /// The deviation of an ordinary component, as a share of its time.
-    pub noise: f64,
+    pub scatter: f64,
 }
 
-fn values(series: &[(usize, Micros)]) -> Vec<Micros> {
-    series.iter().map(|(_, time)| *time).collect()
+fn sorted(series: &[(usize, Micros)]) -> Vec<Micros> {
+    let mut times: Vec<_> = series.iter().map(|(_, time)| *time).collect();
+    times.sort_unstable();
+    times
 }
 
 impl Times {
+    /// Only the `healthy` runs count, which are given by their indices.
     pub fn of(
         runs: &[Timeline],
+        healthy: &[usize],
         typical: &Timeline,
         quorum: Quorum,
         tolerance: &Tolerance,
@@ -39,43 +46,53 @@ impl Times {
         if runs.len() < 2 {
             return Self::default();
         }
-        let series = series_of(runs, Gauge::Whole);
-        let mut times = Self { noise: ordinary_noise(series.values()), ..Self::default() };
-        // A diff judges one run, and a matrix all of them.
-        let judged = if quorum == Quorum::Peers { runs.len() } else { 1 };
-        let mut t_limits = FxHashMap::default();
-        for gauge in Gauge::ALL {
-            for (name, own) in series_of(runs, gauge) {
-                let (thresholds, mut sorted) = (tolerance.thresholds(&name), values(&own));
-                sorted.sort_unstable();
-                if quorum == Quorum::Peers {
-                    sorted.truncate(split(&sorted, thresholds, times.noise).unwrap_or(own.len()));
-                }
-                let t_limit = *(t_limits.entry(sorted.len())).or_insert_with(|| {
-                    noise::t_limit_of_component(sorted.len(), series.len() * judged)
-                });
-                let expected =
-                    Micros::median(sorted.iter().copied()).unwrap_or_default().scaled(times.noise);
-                let band = Band::of(&sorted, expected, t_limit);
-                times.bands.insert(
-                    (name, gauge),
-                    widened(band, &sorted, quorum, thresholds.min_delta, tolerance.noise),
-                );
-            }
+        let known = typical.milestones().map(|own| &own.identity).zip(0..).collect();
+        let mut all: IndexMap<Key, Series, FxBuildHasher> = IndexMap::default();
+        for &index in healthy {
+            let failed = runs[index].failures().filter(|own| own.seen.outcome == Outcome::Failed);
+            let failed: FxHashSet<_> = failed.map(|own| own.owner()).collect();
+            let lengths = part::lengths(&runs[index], typical, &known).into_iter();
+            let sound = lengths.filter(
+                |(key, _)| !matches!(key, Key::Component(name, _) if failed.contains(name)),
+            );
+            sound.for_each(|(key, time)| all.entry(key).or_default().push((index, time)));
         }
-        times.series = series;
-
-        let sums =
-            values(&times.path_series(typical, runs.len(), |name| !tolerance.has_own_rule(name)));
-        let band = Band::of(&sums, Micros::ZERO, noise::t_limit(runs.len() as f64 - 1.0, judged));
-        let mut band = widened(band, &sums, quorum, Micros::ZERO, tolerance.noise);
-        // Drift is measured from the components' medians, and the usual run may lie above their sum.
-        band.above += (band.spread.median - times.path_series(typical, runs.len(), |_| false)[0].1)
-            .max(Micros::ZERO);
-        Self { overall: Some(band).filter(|_| tolerance.noise == Noise::Auto), ..times }
+        let whole = all.iter().filter_map(|(key, series)| match key {
+            Key::Component(name, Gauge::Whole) => Some((name.clone(), series.clone())),
+            _ => None,
+        });
+        let series: IndexMap<_, _, _> = whole.collect();
+        let scatter = ordinary_scatter(series.values());
+        let band = |series: &Series, thresholds| {
+            let own = series.iter().find(|(index, _)| std::ptr::eq(&runs[*index], typical));
+            band(&sorted(series), own.map(|(_, time)| *time), quorum, thresholds, scatter)
+        };
+        let thresholds = |key: &Key| match key {
+            Key::Component(name, _) => tolerance.thresholds(name),
+            _ => tolerance.overall,
+        };
+        let bands: FxHashMap<_, _> =
+            all.iter().map(|(key, series)| (key.clone(), band(series, thresholds(key)))).collect();
+        // A run that has fewer components than the typical one has not taken the same way.
+        let size = |run: &Timeline| run.schedule.judged().count();
+        let comparable = healthy
+            .iter()
+            .filter(|&&index| size(&runs[index]).abs_diff(size(typical)) * 10 <= size(typical));
+        let totals: Series = comparable
+            .filter_map(|&index| Some((index, runs[index].judged_window()?.length())))
+            .collect();
+        Self {
+            yardstick: Yardstick::of_bands(
+                bands.iter().filter(|(key, _)| key.is_part()).map(|(_, band)| band),
+            ),
+            total: (!totals.is_empty()).then(|| band(&totals, tolerance.overall)),
+            series,
+            bands,
+            scatter,
+        }
     }
 
-    /// Names the runs that the bands leave out: a lone slow baseline, or the slow side of a split.
+    /// Names the runs that the bands leave out: a lone slow baseline, or a slow group of peers.
     pub fn warnings(
         &self,
         runs: &[Timeline],
@@ -85,21 +102,23 @@ impl Times {
         let mut warnings = Vec::new();
         let mut odd: IndexMap<usize, Vec<&str>> = IndexMap::new();
         for (name, series) in self.series.iter().filter(|(name, _)| !tolerance.ignores(name)) {
-            let band = &self.bands[&(name.clone(), Gauge::Whole)];
+            let Some(band) = self.band(name, Gauge::Whole) else { continue };
             let beyond = series.iter().filter(|(_, time)| *time > band.spread.slowest);
             let labels: Vec<_> = beyond.map(|(run, _)| runs[*run].label()).collect();
             if !labels.is_empty() {
                 let slow = some_of(&labels, 3);
                 let message = format!(
-                    "the set is split: {name} is far slower in {slow}, so the other runs are taken as healthy"
+                    "{name} is far slower in {slow} than in the other runs, which are taken as healthy"
                 );
                 warnings.push(Warning::new(Code::Split, message));
             }
-            let change = Measure::new(band.spread.median, band.spread.slowest);
-            if quorum == Quorum::Baselines
-                && tolerance.thresholds(name).are_passed_by(change)
-                && !band.explains(change.delta)
-            {
+            let (change, thresholds) =
+                (Measure::new(band.spread.median, band.spread.slowest), tolerance.thresholds(name));
+            let is_noise = band.explains(change.delta, thresholds.min_delta)
+                || self
+                    .yardstick
+                    .is_some_and(|yardstick| change.delta <= yardstick.allows(change.baseline));
+            if quorum == Quorum::Baselines && thresholds.are_passed_by(change) && !is_noise {
                 let slowest = series.iter().filter(|(_, time)| *time == change.candidate);
                 slowest.take(1).for_each(|(run, _)| odd.entry(*run).or_default().push(name));
             }
@@ -113,7 +132,11 @@ impl Times {
     }
 
     pub fn band(&self, name: &Text, gauge: Gauge) -> Option<&Band> {
-        self.bands.get(&(name.clone(), gauge))
+        self.band_of(&Key::Component(name.clone(), gauge))
+    }
+
+    pub fn band_of(&self, key: &Key) -> Option<&Band> {
+        self.bands.get(key)
     }
 
     /// Each run's time in the `counted` components of the critical path, with the median for any
@@ -139,67 +162,48 @@ impl Times {
     }
 }
 
+/// Baselines are all known to be healthy, so only a lone slowest among enough of them is outvoted.
+/// Peers are not. A slow group of them is left out, and so is the slowest of the rest, which would
+/// otherwise excuse itself.
+fn band(
+    sorted: &[Micros],
+    typical: Option<Micros>,
+    quorum: Quorum,
+    thresholds: Thresholds,
+    scatter: f64,
+) -> Band {
+    let count = sorted.len();
+    if quorum == Quorum::Baselines {
+        return Band::of(sorted, count - usize::from(count >= ENOUGH_RUNS), typical);
+    }
+    let least = count.div_ceil(3).max(2);
+    let is_gap = |cut: &usize| {
+        let gap = Measure::new(sorted[cut - 1], sorted[*cut]);
+        thresholds.are_passed_by(gap)
+            && gap.delta
+                > noise::deviation(&sorted[..*cut])
+                    .max(gap.baseline.scaled(scatter))
+                    .scaled(GAP_DEVIATIONS)
+    };
+    match (least..count).find(is_gap) {
+        // So many are slow that the median would side with them, or lie between the two groups.
+        Some(cut) if count - cut >= least => Band::of(&sorted[..cut], cut, typical),
+        Some(cut) => Band::of(sorted, cut, typical),
+        None => Band::of(sorted, count - 1, typical),
+    }
+}
+
 /// The upper quartile of the components' deviations, as shares of their times. Short components
 /// scatter most and matter least, so they are asked only if there are few others.
-fn ordinary_noise<'a>(all: impl Iterator<Item = &'a Series> + Clone) -> f64 {
+fn ordinary_scatter<'a>(all: impl Iterator<Item = &'a Series> + Clone) -> f64 {
     let shares = |least| {
-        let share = |series: &Series| {
-            let median = Micros::median(values(series))
-                .filter(|median| *median >= least && series.len() > 1)?;
-            Some(noise::deviation(&values(series), Micros::ZERO).share_of(median))
-        };
-        all.clone().filter_map(share).collect::<Vec<_>>()
+        let spreads = all.clone().map(|series| noise::spread(&sorted(series)));
+        let long = spreads.filter(|own| own.median >= least && own.runs > 1);
+        long.map(|own| own.deviation.share_of(own.median)).collect::<Vec<_>>()
     };
     let mut shares = Some(shares(Micros::seconds(10)))
         .filter(|long| long.len() >= 4)
         .unwrap_or_else(|| shares(Micros::SECOND));
     shares.sort_by(f64::total_cmp);
     shares.get(shares.len().saturating_sub(1) * 3 / 4).copied().unwrap_or_default()
-}
-
-fn series_of(runs: &[Timeline], gauge: Gauge) -> IndexMap<Text, Series, FxBuildHasher> {
-    let mut found: IndexMap<Text, Series, FxBuildHasher> = IndexMap::default();
-    for (index, run) in runs.iter().enumerate() {
-        let has_failed = |name: &Text| {
-            run.failures().any(|own| own.owner() == name && own.seen.outcome == Outcome::Failed)
-        };
-        // The first component of a log without its start has begun before it.
-        let whole = run
-            .components()
-            .filter(|own| own.basis.is_some())
-            .skip(usize::from(!run.run.has_start()));
-        for component in whole.filter(|own| !has_failed(&own.name)) {
-            let Some(time) = component.time(gauge) else { continue };
-            found.entry(component.name.clone()).or_default().push((index, time));
-        }
-    }
-    found
-}
-
-/// What two baselines share is normal, and a run must clear it by `margin`. What one alone does is
-/// normal too, until there are enough to outvote it.
-fn widened(mut band: Band, values: &[Micros], quorum: Quorum, margin: Micros, mode: Noise) -> Band {
-    if mode == Noise::Off {
-        return Band { below: Micros::ZERO, above: Micros::ZERO, ..band };
-    } else if quorum == Quorum::Peers || values.len() < 2 {
-        return band;
-    }
-    let mut changes: Vec<_> = values.iter().map(|value| *value - band.spread.median).collect();
-    changes.sort_unstable();
-    let (last, outvoted) = (changes.len() - 1, usize::from(changes.len() >= ENOUGH_RUNS));
-    band.above =
-        band.above.max(changes[last - outvoted]).max(changes[last - 1] + margin - Micros(1));
-    band.below = band.below.max(-changes[outvoted]);
-    band
-}
-
-/// How many of the `sorted` times are the healthy group, if they fall into two large ones. The
-/// median would then side with the broken runs, or lie between the groups and excuse both.
-fn split(sorted: &[Micros], thresholds: Thresholds, noise: f64) -> Option<usize> {
-    let least = sorted.len().div_ceil(3).max(2);
-    let cut = (least..=sorted.len().checked_sub(least)?)
-        .max_by_key(|&cut| sorted[cut] - sorted[cut - 1])?;
-    let gap = Measure::new(sorted[cut - 1], sorted[cut]);
-    let scatter = noise::deviation(&sorted[..cut], Micros::ZERO).max(gap.baseline.scaled(noise));
-    (thresholds.are_passed_by(gap) && gap.delta > scatter.scaled(6.0)).then_some(cut)
 }

@@ -2,7 +2,7 @@
 
 mod guess;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
 use std::sync::LazyLock;
 
@@ -107,9 +107,15 @@ impl Assignment {
     }
 }
 
-/// The user's rules, ahead of the built-in ones.
+/// The components that each component waits for.
+pub type Needs = BTreeMap<Text, Vec<Text>>;
+
+/// What the configuration says about components. Its rules come ahead of the built-in ones.
 #[derive(Clone, Copy)]
-pub struct Catalogue<'a>(pub &'a [Rule]);
+pub struct Catalogue<'a> {
+    pub rules: &'a [Rule],
+    pub needs: &'a Needs,
+}
 
 impl Catalogue<'_> {
     /// Assigns a whole run at once, because an unknown name is guessed from the names around it.
@@ -221,7 +227,7 @@ impl Catalogue<'_> {
                 })
             })
         };
-        search(self.0, |pattern| Grounds::Configuration(pattern.to_string().into()))
+        search(self.rules, |pattern| Grounds::Configuration(pattern.to_string().into()))
             .or_else(|| search(&BUILT_IN.components, |_| Grounds::Catalogue))
     }
 }

@@ -1,45 +1,65 @@
-//! Small changes that add up. Drift is what is left when all that has a finding or a rule of its
-//! own is taken out.
+//! Small changes that add up. Drift is what is left when all that has a finding or a rule of its own
+//! is taken out.
 
-use indexmap::IndexMap;
-
-use super::change::Passed;
+use super::slowdown::{Changes, Judge};
 use super::timing::Timing;
-use super::{Comparison, Ledger, Pair, Parts, doubt};
-use crate::model::{Doubt, Finding, FindingKind, Measure, Micros, Text};
+use crate::model::{Doubt, Finding, FindingKind, Measure, Micros, Text, Unseen};
 use crate::timeline::Gauge;
 
+/// Drift is at least this share of the run's time.
 const SHARE: f64 = 0.10;
 /// The growth that is drift, and the least that it can be in a short run.
 const GROWTH: Micros = Micros::MINUTE;
 const SHORT_GROWTH: Micros = Micros::seconds(20);
 
-pub fn judge(
-    pair: &Pair<'_>,
-    Comparison { timings, ledger, scatter, is_parallel, .. }: &Comparison,
-    changes: &IndexMap<Text, Passed>,
-    parts: &Parts,
-) -> Option<Finding> {
-    let counts = |name: &Text, doubts: &[Doubt]| {
-        let is_excused = |passed: &Passed| passed.doubt.is_some_and(|d| doubts.contains(&d));
+pub fn judge(judge: &Judge<'_>, changes: &Changes, is_parallel: bool) -> Option<Finding> {
+    let Judge { pair, timings, ledger, .. } = *judge;
+    let counts = |name: &Text| {
+        let is_excused =
+            |doubt| matches!(doubt, Doubt::Varies(_) | Doubt::Unseen(Unseen::Parallel));
         timings.contains_key(name)
             && !pair.tolerance.has_own_rule(name)
-            && changes.get(name).is_none_or(is_excused)
+            && changes.get(name).is_none_or(|own| own.doubt.is_some_and(is_excused))
     };
-    let quiet = timings.iter().filter(|(name, timing)| {
-        timing.plain.gauge == Gauge::Whole && counts(name, &[Doubt::PairNoise, Doubt::WithinSpread])
-    });
-    let rest = if *is_parallel {
-        let doubts = [Doubt::PairNoise, Doubt::WithinSpread, Doubt::Parallel];
-        unexplained(ledger, changes, |name| counts(name, &doubts))
+    let (mut rest, largest) = if is_parallel {
+        // Times that overlap do not add up, so this is the end-to-end change less what is explained.
+        let explained =
+            ledger.rows.iter().filter(|(name, _)| !counts(name)).map(|(name, delay)| {
+                // The ledger may have given a part of this growth to whatever ran beside it.
+                let proven = changes.get(name).filter(|own| own.doubt.is_none());
+                proven.map_or(Micros::ZERO, |own| own.reading.measure.delta).max(*delay)
+            });
+        let own =
+            ledger.rows.iter().filter(|(name, _)| counts(name)).map(|(name, delay)| match timings
+                [name]
+                .extent
+            {
+                // Whose an inferred delay is cannot be known, so it may be many components' together.
+                Some(_) => Micros::ZERO,
+                None => timings[name].plain.measure.delta.min(*delay),
+            });
+        (Measure::new(ledger.total.baseline, ledger.total.candidate - explained.sum()), own.max())
     } else {
-        Measure::sum(quiet.clone().map(|(_, timing)| cautious(timing)))
+        let quiet =
+            timings.iter().filter(|(name, own)| own.plain.gauge == Gauge::Whole && counts(name));
+        let measures = quiet.map(|(_, own)| cautious(own));
+        (
+            Measure::sum(measures.clone()).rebased(ledger.beyond_medians),
+            measures.map(|own| own.delta).max(),
+        )
     };
+    // One change that explains most of it is not small changes adding up, and has been judged already.
+    if let Some(largest) = largest.filter(|largest| *largest > rest.delta.scaled(0.5)) {
+        rest = Measure::new(rest.baseline, rest.candidate - largest);
+    }
     let least = ledger.total.baseline.scaled(0.5).clamp(SHORT_GROWTH, GROWTH);
     (rest.delta >= least.max(rest.baseline.scaled(SHARE))).then(|| {
-        let parts: Vec<_> = quiet.flat_map(|(name, _)| parts.measures(name)).collect();
-        let scatters = scatter.is_some_and(|scatter| scatter.explains_drift(rest, &parts));
-        let doubt = doubt::of_noise(pair.usual.times.overall.as_ref(), rest, scatters);
+        let doubt = judge.noise.doubt(
+            rest,
+            pair.usual.times.total.as_ref(),
+            pair.tolerance.overall.min_delta,
+            true,
+        );
         Finding::of_time(FindingKind::Drift, None, rest, doubt)
     })
 }
@@ -48,20 +68,4 @@ pub fn judge(
 fn cautious(timing: &Timing) -> Measure {
     let alike = timing.alike.measure.rebased(timing.by_calls);
     std::cmp::min_by_key(timing.plain.measure, alike, |measure| measure.delta.abs())
-}
-
-/// Times that overlap do not add up, so a parallel run's drift is its end-to-end change, less the
-/// delay of each component that does not `count`.
-fn unexplained(
-    ledger: &Ledger,
-    changes: &IndexMap<Text, Passed>,
-    counts: impl Fn(&Text) -> bool,
-) -> Measure {
-    let explained = ledger.rows.iter().filter(|(name, _)| !counts(name)).map(|(name, delay)| {
-        // The ledger may have given a part of this growth to whatever ran beside it.
-        let proven =
-            changes.get(name).filter(|p| p.doubt.is_none() && p.reading.gauge == Gauge::Extent);
-        proven.map_or(Micros::ZERO, |passed| passed.reading.measure.delta).max(*delay)
-    });
-    Measure::new(ledger.total.baseline, ledger.total.candidate - explained.sum())
 }

@@ -1,59 +1,84 @@
-//! A run and what is usual, to findings.
+//! A run and what is usual, to findings. Nothing here decides the verdict.
 //!
-//! `pair` matches the milestones, and `timing` reads each component's time in both runs. `ending`,
-//! `presence`, `order`, `change` and `drift` each find one sort of difference, and ask `doubt` how
-//! far it holds. `parts` and `cause` explain a slowdown. Nothing here decides the verdict.
+//! `pair` matches the milestones of the two runs. The questions are then asked in this order, and a
+//! later one cannot undo an earlier one:
+//!
+//! 1. Is the run healthy? `failures` and `stop` answer that.
+//! 2. Does it have the same things, in the same order? `presence`, `order` and `unchecked`.
+//! 3. Whose time is it? `timing` reads each component's time and `parts` its pieces. `waits` says who
+//!    waited for whom, and `ledger` splits the end-to-end change along the critical path.
+//! 4. Is the change more than noise? `slowdown` takes out all time that has another explanation, and
+//!    tests what is left against the thresholds and `noise`. `drift` does so for the whole run.
 
-mod cause;
-mod change;
-mod doubt;
+mod context;
 mod drift;
-mod ending;
+mod failures;
 mod ledger;
+mod noise;
 mod order;
 mod pair;
 mod parts;
 mod presence;
 mod sight;
+mod slowdown;
+mod stop;
+mod time_findings;
 mod timing;
 mod unchecked;
+mod waits;
 
-use indexmap::IndexMap;
+use std::sync::Arc;
+
+use indexmap::{IndexMap, IndexSet};
 
 pub use self::ledger::Ledger;
 pub use self::pair::{Pair, Side};
-use self::{parts::Parts, timing::Timing};
-use crate::baseline::Scatter;
-use crate::model::{Doubt, Finding, Text};
+use self::slowdown::{Grounds, Judge};
+use self::{noise::Noise, parts::Parts, timing::Timings, waits::Waits};
+use crate::baseline::Yardstick;
+use crate::model::{Finding, Text, Untimed};
+use crate::timeline::Schedule;
 
 #[derive(Clone, Debug, Default)]
 pub struct Comparison {
     pub findings: Vec<Finding>,
-    pub is_parallel: bool,
-    pub timings: IndexMap<Text, Timing>,
+    pub timings: Timings,
     /// The components whose time could not be compared, or only in part, by the reason.
-    pub unjudged: IndexMap<Doubt, Vec<Text>>,
-    pub scatter: Option<Scatter>,
+    pub untimed: IndexMap<Untimed, Vec<Text>>,
+    pub yardstick: Option<Yardstick>,
     pub ledger: Ledger,
+    /// The baseline's and the candidate's schedule, with the waits that the comparison has found.
+    pub traced: [Arc<Schedule>; 2],
 }
 
 pub fn compare(pair: &Pair<'_>) -> Comparison {
-    let mut findings = ending::failures(pair);
+    let mut findings = failures::find(pair);
     let proven = findings.iter().filter(|failure| failure.is_proven());
-    let failed: Vec<_> = proven.map(|failure| failure.components[0].clone()).collect();
+    let failed: IndexSet<_> =
+        proven.flat_map(|own| own.components.iter().chain(&own.held_up)).cloned().collect();
     findings.extend(presence::judge(pair, &failed));
-    findings.extend(ending::open_end(pair, &findings));
+    findings.extend(stop::open_end(pair, &findings));
     let (moves, is_parallel) = order::judge(pair);
     findings.extend(moves);
 
-    let ledger = ledger::split(pair);
-    let mut comparison = Comparison { findings, is_parallel, ledger, ..Comparison::default() };
-    timing::read_all(pair, &failed, &mut comparison);
-    let parts = Parts::of(pair);
-    comparison.scatter = change::scatter(pair, &comparison, &parts);
-    let changes = change::find(pair, &comparison, &parts);
-    comparison.findings.extend(change::findings(pair, &comparison, &changes, &parts, &failed));
-    comparison.findings.extend(drift::judge(pair, &comparison, &changes, &parts));
-    comparison.findings.extend(unchecked::find(pair, &comparison.findings));
-    comparison
+    let (timings, untimed) = timing::read_all(pair, &failed, is_parallel);
+    let (parts, waits) = Parts::of(pair, &timings);
+    let waits = Waits::of(pair, waits);
+    let traced = waits.traced(pair);
+    let mut ledger = ledger::split(pair, &traced);
+    let noise = Noise::of(pair, &timings, &parts);
+    let judge = Judge::new(pair, &timings, &parts, &waits, &noise, (&traced[1], &ledger));
+    let changes = judge.changes(&failed);
+    let drift = drift::judge(&judge, &changes, is_parallel);
+    time_findings::add(&judge, &changes, &mut findings);
+    findings.extend(drift);
+    for (name, _) in changes
+        .iter()
+        .filter(|(_, own)| own.doubt.is_none() && matches!(own.grounds, Grounds::LateStart(_)))
+    {
+        ledger.charge_detour(name, &traced);
+    }
+    findings.extend(unchecked::find(pair, &findings));
+    let yardstick = noise.yardstick;
+    Comparison { findings, timings, untimed, yardstick, ledger, traced }
 }

@@ -6,7 +6,9 @@ use indexmap::IndexMap;
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 use super::pair::Pair;
-use crate::model::{Detail, Direction, Doubt, Finding, FindingKind, Interval, Micros, Move, Text};
+use crate::model::{
+    Detail, Direction, Doubt, Finding, FindingKind, Interval, Kind, Micros, Move, Text, Varies,
+};
 
 /// Two components that start closer than this, in either run, have no order.
 const MOVE: Micros = Micros::seconds(2);
@@ -57,9 +59,9 @@ pub fn judge(pair: &Pair<'_>) -> (Vec<Finding>, bool) {
             Direction::Later => pair.usual.agrees_on_order(&mover.names[0], other, MOVE),
         };
         let doubt = Doubt::first([
-            (overlaps[0], Doubt::NoOrder),
-            (is_parallel && alignment.is_reshuffled, Doubt::Reshuffled),
-            (!mover.detail.passed.iter().any(was_otherwise), Doubt::OrderVaries),
+            (overlaps[0], Doubt::Varies(Varies::NoOrder)),
+            (is_parallel && alignment.is_reshuffled, Doubt::Varies(Varies::Reshuffled)),
+            (!mover.detail.passed.iter().any(was_otherwise), Doubt::Varies(Varies::OrderVaries)),
         ]);
         let start = pair.candidate.plain.components[&mover.names[0]].start;
         let finding = Finding::new(FindingKind::Moved, mover.names, doubt);
@@ -118,6 +120,13 @@ fn entries<'a>(pair: &'a Pair<'_>) -> Vec<Entry<'a>> {
         let (name, new) = (old.owner(), &pair.candidate.milestones[twin]);
         // A helper role starts whenever its first caller does.
         helpers.extend(old.seen.calls.or(new.seen.calls).map(|_| name));
+        // A step that was tried again has more than one start.
+        helpers.extend(
+            [old, new]
+                .iter()
+                .any(|own| own.seen.kind == Kind::Step && own.seen.turns.len() > 1)
+                .then_some(name),
+        );
         let extents = [old, new].map(|own| Interval::at(own.start()));
         // The steps of a script may be quick, and are not parallel for that.
         let margin = Some(if old.seen.kind.is_in_cluster() { OVERLAP } else { Micros::ZERO });

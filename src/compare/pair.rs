@@ -12,7 +12,7 @@ use crate::baseline::Usual;
 use crate::catalogue::Trust;
 use crate::model::{Kind, Micros, Outcome, Run, Sighting, Symptom, Text, Tolerance};
 use crate::names::single;
-use crate::timeline::{Component, Milestone, Schedule, Timeline};
+use crate::timeline::{Component, Gauge, Milestone, Schedule, Timeline};
 
 /// One run, as far as the other can be held against it. It shares the run's own milestones and
 /// schedule unless pairing has changed them.
@@ -111,6 +111,12 @@ impl<'a> Pair<'a> {
     pub fn whole(&self, name: &Text) -> Option<&Arc<Component>> {
         let side = &self.candidate;
         side.timeline.whole.components.get(name).or(side.plain.components.get(name))
+    }
+
+    /// How long a component takes in the baselines.
+    pub fn usual_time(&self, name: &Text) -> Option<Micros> {
+        let median = self.usual.times.band(name, Gauge::Whole).map(|band| band.spread.median);
+        median.or_else(|| self.baseline.plain.components.get(name)?.time(Gauge::Whole))
     }
 
     pub fn at_work(&self, component: &Text) -> Micros {

@@ -4,10 +4,10 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pair::{Pair, Side};
-use super::{ending, sight};
+use super::{sight, stop};
 use crate::catalogue::Trust;
 use crate::model::{
-    Coverage, Detail, Doubt, Finding, FindingKind, Interval, Micros, Outcome, Text,
+    Coverage, Detail, Doubt, Finding, FindingKind, Interval, Micros, Outcome, Text, Unseen, Varies,
 };
 use crate::timeline::Milestone;
 
@@ -47,10 +47,15 @@ impl Absence<'_> {
             && !(has_stopped && stretch == Stretch::After);
         let is_usual = pair.usual.presence.is_expected(milestone, stretch == Stretch::Inside);
         let blindness = sight::blindness(milestone, &pair.baseline, &pair.candidate);
-        Doubt::first([(!is_usual, Doubt::NotUsual)]).or(blindness).or(Doubt::first([
-            (is_outside, Doubt::OutsideLog),
-            (milestone.trust() == Trust::Presence && is_due_late, Doubt::MayComeLater),
-        ]))
+        Doubt::first([(!is_usual, Doubt::Varies(Varies::NotUsual))]).or(blindness).or(Doubt::first(
+            [
+                (is_outside, Doubt::Unseen(Unseen::OutsideLog)),
+                (
+                    milestone.trust() == Trust::Presence && is_due_late,
+                    Doubt::Unseen(Unseen::MayComeLater),
+                ),
+            ],
+        ))
     }
 }
 
@@ -68,7 +73,7 @@ impl<'a> Entry<'a> {
     }
 }
 
-pub fn judge(pair: &Pair<'_>, failed: &[Text]) -> Vec<Finding> {
+pub fn judge(pair: &Pair<'_>, failed: &IndexSet<Text>) -> Vec<Finding> {
     let (old, new) = (&pair.baseline, &pair.candidate);
     // What was due after a failure was never going to come, whatever else went on beside it.
     let failed_at =
@@ -86,7 +91,7 @@ pub fn judge(pair: &Pair<'_>, failed: &[Text]) -> Vec<Finding> {
     let detailed = |finding: Finding| {
         let name = &finding.components[0];
         let detail = match finding.kind {
-            FindingKind::NotReached => return ending::with_stop(pair, finding, failed.first()),
+            FindingKind::NotReached => return stop::with_stop(pair, finding, failed.first()),
             FindingKind::Missing => silences.get(name).copied().map(Detail::BetweenFiles),
             FindingKind::Added if !old.plain.components.contains_key(name) => {
                 new.plain.components[name].length().map(Detail::Took)

@@ -1,7 +1,7 @@
 //! Whether a run that lacks a milestone could have shown it at all.
 
 use super::pair::Side;
-use crate::model::{Doubt, Kind, Sight};
+use crate::model::{Doubt, Kind, Sight, Unseen};
 use crate::timeline::Milestone;
 
 /// Why the run that is `lacking` a milestone may have had it all the same.
@@ -14,9 +14,9 @@ pub fn blindness(milestone: &Milestone, having: &Side<'_>, lacking: &Side<'_>) -
         && lacking.plain.components.contains_key(milestone.owner());
     let is_cleared_away = milestone.seen.transient && !lacking.run.sees(kind, Sight::Deleted);
     Doubt::first([
-        (!lacking.run.sees(kind, Sight::Absence), Doubt::Expired),
-        (kind == Kind::Service && misses(Sight::Headless), Doubt::Headless),
-        (may_be_hook || is_cleared_away, Doubt::Deleted),
+        (!lacking.run.sees(kind, Sight::Absence), Doubt::Unseen(Unseen::Expired)),
+        (kind == Kind::Service && misses(Sight::Headless), Doubt::Unseen(Unseen::Headless)),
+        (may_be_hook || is_cleared_away, Doubt::Unseen(Unseen::Deleted)),
     ])
 }
 

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::pair::Pair;
 use super::sight;
-use crate::model::{Doubt, Finding, FindingKind, Kind, Measure, Outcome};
+use crate::model::{Doubt, Finding, FindingKind, Kind, Measure, Outcome, Unseen};
 use crate::timeline::Milestone;
 
 /// `findings` are the others. A component that has failed or is absent is not also unchecked.
@@ -38,7 +38,7 @@ pub fn find(pair: &Pair<'_>, findings: &[Finding]) -> Option<Finding> {
         Some(twin) => hides_its_time(pair, own, twin).then_some(twin),
         None => {
             let is_blind = sight::is_uncollected(own, new)
-                || sight::blindness(own, old, new) == Some(Doubt::Expired);
+                || sight::blindness(own, old, new) == Some(Doubt::Unseen(Unseen::Expired));
             (is_blind && !own.seen.transient).then_some(own)
         }
     });

@@ -86,6 +86,11 @@ impl Expectation {
             .filter(|_| matches!(self.kind, FindingKind::Slower | FindingKind::Faster))
     }
 
+    /// The components, if they are expected to fail.
+    pub fn of_failure(&self) -> Option<&Glob> {
+        self.component.as_ref().filter(|_| self.kind == FindingKind::Failed)
+    }
+
     pub(super) fn is_about(&self, kind: FindingKind, component: Option<&Text>) -> bool {
         use FindingKind::{Added, BeyondBaseline, Missing, NotReached};
         // At the end of a stack, a log cannot tell the two of each pair apart.

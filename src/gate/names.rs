@@ -11,7 +11,10 @@ pub fn unmatched<'a>(
 ) -> Vec<Warning> {
     let thresholds = tolerance.components.keys().map(|name| ("thresholds", &**name));
     let budgets = tolerance.budgets.components.keys().map(|name| ("budgets", &**name));
-    let mut unmatched: Vec<_> = thresholds.chain(budgets).collect();
+    let needs = &tolerance.needs;
+    let needed: BTreeSet<_> =
+        needs.keys().chain(needs.values().flatten()).map(|name| ("needs", &**name)).collect();
+    let mut unmatched: Vec<_> = thresholds.chain(budgets).chain(needed).collect();
     unmatched
         .retain(|(_, name)| !runs.clone().any(|run| run.schedule.components.contains_key(*name)));
     let names = || {

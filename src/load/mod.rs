@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use self::inventory::{Inventory, Listed};
 use self::problem::Problem;
 use self::scan::Scan;
-use crate::catalogue::{Catalogue, Rule};
+use crate::catalogue::Catalogue;
 use crate::error::{Error, ErrorKind};
 use crate::input::{self, Walk};
 use crate::model::{Facts, Kind, Micros, Place, Source, Text};
@@ -29,7 +29,7 @@ const RELISTINGS: usize = 20;
 /// [`Config::loader`]: crate::Config::loader
 #[derive(Clone, Copy)]
 pub struct Loader<'a> {
-    components: &'a [Rule],
+    catalogue: Catalogue<'a>,
     rules: OwnRules<'a>,
     source: Option<Source>,
     progress: &'a (dyn Fn(u64) + Sync),
@@ -39,8 +39,8 @@ pub struct Loader<'a> {
 type Held = (Option<Text>, Timeline);
 
 impl<'a> Loader<'a> {
-    pub(crate) fn new(components: &'a [Rule], rules: OwnRules<'a>) -> Self {
-        Self { components, rules, source: None, progress: &|_| () }
+    pub(crate) fn new(catalogue: Catalogue<'a>, rules: OwnRules<'a>) -> Self {
+        Self { catalogue, rules, source: None, progress: &|_| () }
     }
 
     /// Reads this source only. The default is all that a run has.
@@ -156,7 +156,7 @@ impl<'a> Loader<'a> {
         let is_folder_of_baselines =
             saved.iter().any(|(member, _)| crate::wire::saved_number(member).is_some());
         if !inventory.is_empty() && !is_folder_of_baselines {
-            let mut facts = inventory.run(&name, named.choice, Catalogue(self.components))?;
+            let mut facts = inventory.run(&name, named.choice, self.catalogue)?;
             facts.run.unread = unread;
             facts.run.warnings.extend(warnings);
             // Patterns that matched nothing have still been looked for.
@@ -204,7 +204,7 @@ impl<'a> Loader<'a> {
     fn timeline(&self, facts: Facts) -> Result<Timeline, Problem> {
         match facts.greatest_time() > Micros::LONGEST {
             true => Err(Problem::ImpossibleDates),
-            false => Ok(Timeline::derive(facts, Catalogue(self.components))),
+            false => Ok(Timeline::derive(facts, self.catalogue)),
         }
     }
 }

@@ -1,8 +1,8 @@
-//! Why a finding may not be what it seems. `docs/comparing.md` has the same list as a table.
+//! Why a finding may not be what it seems, and why a time could not be compared.
+//! `docs/reference.md` has the same lists as tables.
 
 use std::fmt;
 
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Text;
@@ -16,38 +16,49 @@ pub enum Standing {
     Expected(Text),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
+/// There are three reasons to doubt a finding. Each has a few published codes that say more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(untagged)]
 pub enum Doubt {
-    // Of an absence.
-    NotUsual,
+    Unseen(Unseen),
+    Varies(Varies),
+    Follows(Follows),
+}
+
+/// The source cannot see it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Unseen {
     Headless,
     Deleted,
     Expired,
     OutsideLog,
     MayComeLater,
-    // Of a failure.
+    Parallel,
+}
+
+/// Healthy runs differ in this way too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Varies {
+    NotUsual,
     AlsoUnready,
-    Consequence,
-    // Of a move.
     NoOrder,
     Reshuffled,
     OrderVaries,
-    // Of a time.
-    Parallel,
+    PairNoise,
+    WithinSpread,
+}
+
+/// It follows from something else.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Follows {
+    Consequence,
     Unshared,
     Calls,
     WaitedForAnother,
     Polled,
-    PairNoise,
-    WithinSpread,
-    // Of a time that could not be compared at all.
-    OpenEnd,
-    NoStart,
-    BrokenOff,
-    ReadinessLost,
-    Untimed,
-    Ignored,
 }
 
 impl Doubt {
@@ -58,38 +69,79 @@ impl Doubt {
 
     pub fn reason(self) -> &'static str {
         match self {
-            Self::NotUsual => "too many of the other runs lack it as well",
-            Self::Headless => "it may be headless, which a server log cannot show",
-            Self::Deleted => "it may have been deleted before the dump",
-            Self::Expired => "Events expire, so their absence proves nothing",
-            Self::OutsideLog => "the log that would show it does not cover that time",
-            Self::MayComeLater => {
-                "it is created in its own time, and may have come after the log's end"
+            Self::Unseen(Unseen::Headless) => {
+                "it may be a headless Service, which a server's log cannot show"
             }
-            Self::AlsoUnready => "it is not ready in the baseline either",
+            Self::Unseen(Unseen::Deleted) => "it may have been deleted before the dump was taken",
+            Self::Unseen(Unseen::Expired) => "only Events could show it, and they may have expired",
+            Self::Unseen(Unseen::OutsideLog) => {
+                "the log that would show it does not cover that time"
+            }
+            Self::Unseen(Unseen::MayComeLater) => {
+                "an operator creates it, and may have done so after the log ended"
+            }
+            Self::Unseen(Unseen::Parallel) => Untimed::Parallel.reason(),
+            Self::Varies(Varies::NotUsual) => "too many of the other runs lack it as well",
+            Self::Varies(Varies::AlsoUnready) => "the baselines have this failure too",
+            Self::Varies(Varies::NoOrder) => {
+                "the baseline deploys in parallel, so it has no fixed order"
+            }
+            Self::Varies(Varies::Reshuffled) => {
+                "nearly everything has changed places, as it does in a parallel run"
+            }
+            Self::Varies(Varies::OrderVaries) => "the other runs do not agree on this order",
+            Self::Varies(Varies::PairNoise) => {
+                "other steps got faster by about as much, so this may be noise"
+            }
+            Self::Varies(Varies::WithinSpread) => "healthy runs vary by this much",
+            Self::Follows(Follows::Consequence) => {
+                "it failed because something that ran inside it failed"
+            }
+            Self::Follows(Follows::Unshared) => {
+                "the change may come from milestones that only one run has"
+            }
+            Self::Follows(Follows::Calls) => "it was called a different number of times",
+            Self::Follows(Follows::WaitedForAnother) => {
+                "it spent that time waiting for another component"
+            }
+            Self::Follows(Follows::Polled) => {
+                "it checks its dependencies only now and then, and may have just missed them"
+            }
+        }
+    }
+}
 
-            Self::Consequence => "something that ran in it failed",
-            Self::NoOrder => "the baseline has no order of its own",
-            Self::Reshuffled => "the whole order is reshuffled",
-            Self::OrderVaries => "the other runs do not agree on this order",
-            Self::Parallel => "in a parallel run, an inferred time may be another component's",
-            Self::Unshared => "the change may come from milestones that only one run has",
-            Self::Calls => "it was called a different number of times",
-            Self::WaitedForAnother => "it waited while a slower component was at work",
-            Self::Polled => "it may only have missed a poll of its dependencies",
-            Self::PairNoise => "the two runs scatter this much in both directions",
-            Self::WithinSpread => "the other runs scatter this much",
-            Self::OpenEnd => "a log ends before it does",
-            Self::NoStart => "it began before a log did",
-            Self::BrokenOff => "it failed or broke off in one of the runs",
-            Self::ReadinessLost => "when it was first ready is no longer known",
-            Self::Untimed => "none of its milestones tells how long it took",
+/// Why a component's time could not be compared, or only in part.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Untimed {
+    Parallel,
+    OpenEnd,
+    NoStart,
+    BrokenOff,
+    ReadinessLost,
+    #[serde(rename = "untimed")]
+    NoTime,
+    Ignored,
+}
+
+impl Untimed {
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::Parallel => {
+                "components ran side by side, and this log cannot tell whose time it was"
+            }
+            Self::OpenEnd => "a log ends before the component does",
+            Self::NoStart => "it began before one of the logs did",
+            Self::BrokenOff => "it failed or was interrupted in one of the runs",
+            Self::ReadinessLost => "one of the runs no longer shows when it was first ready",
+            Self::NoTime => "none of its milestones tells how long it took",
             Self::Ignored => "the configuration ignores it",
         }
     }
 }
 
-impl fmt::Display for Doubt {
+impl fmt::Display for Untimed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
     }

@@ -186,6 +186,12 @@ pub struct Change {
     pub critical: Option<bool>,
     /// If not, the most that it could still grow before it would.
     pub slack: Option<Micros>,
+    /// Whether `measure` is that of one part, because the component as a whole hardly grew.
+    pub is_of_part: bool,
+    /// If noise excuses it, by how much healthy steps of this length vary.
+    pub noise: Option<Micros>,
+    /// How many of the baselines were about as slow.
+    pub as_slow: usize,
 }
 
 /// The part of a component's time that grew most.
@@ -200,9 +206,6 @@ pub struct Part {
     /// The gap ends at this other component's milestone, so the time may be that one's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub may_be: Option<Text>,
-    /// Its time is also in another part's.
-    #[serde(skip)]
-    pub is_detail: bool,
 }
 
 /// The phase that grew most.

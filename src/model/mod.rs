@@ -20,7 +20,7 @@ mod warning;
 mod workload;
 
 pub use self::coverage::{Coverage, Sight, Source};
-pub use self::doubt::{Doubt, Standing};
+pub use self::doubt::{Doubt, Follows, Standing, Unseen, Untimed, Varies};
 pub use self::evidence::{Complaint, Evidence};
 pub use self::finding::{
     Cause, Change, Detail, Direction, Ending, Failure, Finding, FindingKind, Move, Part, Stop,

@@ -146,6 +146,8 @@ pub struct Sighting {
     pub replayed: bool,
     /// It is deleted when it has done its work, as a hook is.
     pub transient: bool,
+    /// It failed, and its job went on to further steps.
+    pub is_tolerated: bool,
     /// Its source says that it only holds other milestones.
     pub is_frame: bool,
     /// The milestones that it is declared to wait for.
@@ -174,6 +176,7 @@ impl Sighting {
             message: None,
             replayed: false,
             transient: false,
+            is_tolerated: false,
             is_frame: false,
             needs: Vec::new(),
             poll: None,

@@ -62,6 +62,10 @@ pub struct Tolerance {
     pub ignored: Vec<Glob>,
     /// Components whose time is expected to change.
     pub expected: Vec<Glob>,
+    /// Components that are expected to fail. They excuse no other component's failure.
+    pub expected_to_fail: Vec<Glob>,
+    /// The components that each component waits for.
+    pub needs: BTreeMap<Text, Vec<Text>>,
     pub noise: Noise,
     pub budgets: Budgets,
 }
@@ -73,6 +77,10 @@ impl Tolerance {
 
     pub fn ignores(&self, name: &str) -> bool {
         any_matches(&self.ignored, name)
+    }
+
+    pub fn expects_failure(&self, component: &str) -> bool {
+        any_matches(&self.expected_to_fail, component)
     }
 
     /// Whether the user has already said what this component may do, which keeps it out of drift.

@@ -114,7 +114,10 @@ impl<'a> Pairing<'a> {
             let telling = matches
                 .iter()
                 .filter(|m| !is_swap || !is_generic(m.stem) || sameness(m) == Some(true));
-            let is_label = |word| !is_generic(word) && !self.catalogue.knows(word);
+            let is_label = |word| {
+                generated::lasting_words(word).is_empty()
+                    || !(is_generic(word) || self.catalogue.knows(word))
+            };
             if telling.count() > 1 && rule.words().all(is_label) {
                 used.extend(matches.iter().map(|m| m.known));
                 self.rewritten.extend(matches.iter().map(|m| (right[m.own], left[m.known])));

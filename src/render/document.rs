@@ -65,7 +65,7 @@ pub struct DiffDocument<'a> {
     /// How the candidate's names were translated into those of the first baseline.
     #[serde(serialize_with = "yaml::one_per_line")]
     names: Vec<Names<'a>>,
-    /// Where two runs show their own noise.
+    /// Where the runs show their noise. It is given for a step of one minute.
     #[serde(skip_serializing_if = "Option::is_none")]
     noise: Option<Noise>,
     /// In deployment order.
@@ -166,11 +166,11 @@ struct LedgerRow<'a> {
 impl<'a> From<&'a Diff> for DiffDocument<'a> {
     fn from(diff: &'a Diff) -> Self {
         let comparison = &diff.judged.comparison;
-        let percent = |share: f64| (share * 1000.0).round() / 10.0;
-        let unjudged = comparison.unjudged.iter().map(|(doubt, components)| Unjudged {
+        let percent = |change: Micros| (change.share_of(Micros::MINUTE) * 1000.0).round() / 10.0;
+        let unjudged = comparison.untimed.iter().map(|(why, components)| Unjudged {
             components,
-            reason: doubt.reason(),
-            doubt: doubt.to_string(),
+            reason: why.reason(),
+            doubt: why.to_string(),
         });
         Self {
             schema: DIFF,
@@ -178,14 +178,18 @@ impl<'a> From<&'a Diff> for DiffDocument<'a> {
             baselines: diff.baselines.iter().map(|baseline| (&*baseline.run).into()).collect(),
             candidate: (&*diff.candidate.run).into(),
             names: names(&diff.names),
-            noise: comparison.scatter.map(|own| Noise {
-                percent: percent(own.deviation),
-                provable_percent: percent(own.least_share()),
+            noise: comparison.yardstick.map(|own| Noise {
+                percent: percent(if diff.voters > 1 {
+                    own.allows(Micros::MINUTE)
+                } else {
+                    own.speed_up(Micros::MINUTE)
+                }),
+                provable_percent: percent(own.allows(Micros::MINUTE)),
             }),
             findings: diff.findings(),
             unjudged: unjudged.collect(),
             components: diff.judged.rows.iter().map(Component::from).collect(),
-            critical_path: diff.compared[1].schedule.critical().into_iter().collect(),
+            critical_path: comparison.traced[1].critical().into_iter().collect(),
             total: comparison.ledger.total,
             ledger: comparison
                 .ledger

@@ -20,7 +20,7 @@ pub fn timeline(timeline: &Timeline) -> String {
     let about = [vec![words::origin(&timeline.run)], words::particulars(&timeline.run)].concat();
     let (title, about) = (escaped(timeline.label()), escaped(&about.join(", ")));
     let faults = timeline.faults.iter().take(FAULTS).map(words::fault);
-    let notes = paragraphs(faults.chain(summary::critical_path(timeline)));
+    let notes = paragraphs(faults.chain(summary::critical_path(&timeline.schedule)));
     let table = table(&["Component", "Start", "Duration"], 1, rows);
     format!(
         "### bootdiff: {title}\n\n{about}, {}.\n\n{notes}{}{table}",

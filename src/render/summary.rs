@@ -5,13 +5,16 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 
 use super::words::{self, usually};
-use crate::baseline::LEAST_RUNS;
+
 use crate::gate::Verdict;
 use crate::model::{
     Code, Detail, Ending, Finding, FindingKind, Micros, Standing, Text, counted, some_of,
 };
 use crate::report::{Diff, Matrix, Shift, Trend};
-use crate::timeline::Timeline;
+use crate::timeline::{Schedule, Timeline};
+
+const PATH_LEGS: usize = 30;
+const LONG_STEP: Micros = Micros::seconds(600);
 
 pub fn verdict(verdict: Verdict) -> &'static str {
     if verdict == Verdict::Pass { "PASS" } else { "FAIL" }
@@ -45,13 +48,24 @@ fn tally<'a>(findings: impl Iterator<Item = &'a Finding>) -> String {
     }
 }
 
+fn others(finding: &Finding) -> String {
+    match finding.held_up.len() {
+        0 => String::new(),
+        1 => format!(", and held up {}", finding.held_up[0]),
+        count => format!(", and held up {count} others"),
+    }
+}
+
 /// The first thing to know of a failing run: where it failed or stuck, or what lost most time.
 fn lead(findings: &[Finding]) -> Option<String> {
     let failing = || words::gravest_first(findings).into_iter().filter(|finding| finding.fails);
     let ending = failing().find_map(|finding| match (&finding.detail, finding.culprit()) {
-        (Detail::Failure(_), _) => {
-            Some(format!("{} {}", finding.components[0], words::sentence(finding)))
-        }
+        (Detail::Failure(_), _) => Some(format!(
+            "{} {}{}",
+            finding.components[0],
+            words::sentence(finding),
+            others(finding)
+        )),
         (_, Some((name, stop))) => {
             let (what, how_long) = if stop.ending == Ending::Stuck {
                 ("stuck", "for")
@@ -71,7 +85,12 @@ fn lead(findings: &[Finding]) -> Option<String> {
             .as_ref()
             .map(|cause| format!(" ({})", words::phase(cause.phase)))
             .unwrap_or_default();
-        format!("{} is {} slower{cause}", finding.components[0], change.measure.delta)
+        format!(
+            "{} is {} slower{cause}{}",
+            finding.components[0],
+            change.measure.delta,
+            others(finding)
+        )
     });
     let only = match failing().collect::<Vec<_>>()[..] {
         [one] if one.components.len() < 3 => {
@@ -85,7 +104,7 @@ fn lead(findings: &[Finding]) -> Option<String> {
 /// What follows the verdict: the culprit if there is one, and the count of the findings.
 pub fn of_diff(diff: &Diff) -> Vec<String> {
     let (findings, unjudged) =
-        (diff.findings(), diff.judged.comparison.unjudged.values().map(Vec::len).sum::<usize>());
+        (diff.findings(), diff.judged.comparison.untimed.values().map(Vec::len).sum::<usize>());
     let (unchecked, findings): (Vec<_>, Vec<_>) =
         findings.iter().cloned().partition(|own| own.kind == FindingKind::Unchecked);
     let mut parts = Vec::from_iter(lead(&findings));
@@ -222,16 +241,15 @@ pub fn names_of_runs(matrix: &Matrix, most: usize) -> impl Iterator<Item = Strin
 
 /// How noisy the runs are, and so how small a slowdown could have been proven.
 fn noise(diff: &Diff) -> Option<String> {
-    let percent = |share: f64| format!("{:.0}%", share * 100.0);
-    match diff.judged.comparison.scatter {
-        Some(scatter) => Some(format!(
-            "noise: times scatter by ±{} between the two runs; one must grow by {} to stand out",
-            percent(scatter.deviation),
-            percent(scatter.least_share())
-        )),
-        None => (diff.voters >= LEAST_RUNS)
-            .then(|| format!("noise: a component usually scatters by ±{}", percent(diff.noise))),
-    }
+    let yardstick = diff
+        .judged
+        .comparison
+        .yardstick
+        .filter(|own| own.allows(LONG_STEP) >= Micros::seconds(20))?;
+    let (short, long) = (yardstick.allows(Micros::MINUTE), yardstick.allows(LONG_STEP));
+    Some(format!(
+        "noise: a step of one minute may vary by {short} between these runs, and one of ten minutes by {long}"
+    ))
 }
 
 /// What holds for the whole comparison, and is said once.
@@ -253,7 +271,7 @@ pub fn notes(diff: &Diff) -> Vec<String> {
         )
     });
     // Where the run stopped, the finding says more.
-    let unjudged = diff.judged.comparison.unjudged.iter().filter_map(|(doubt, names)| {
+    let unjudged = diff.judged.comparison.untimed.iter().filter_map(|(doubt, names)| {
         let is_told = |name: &Text| {
             findings.get(name).is_some_and(|own| {
                 own.iter().any(|finding| {
@@ -265,17 +283,26 @@ pub fn notes(diff: &Diff) -> Vec<String> {
         (!names.is_empty())
             .then(|| format!("not timed: {} ({})", some_of(&names, 4), doubt.reason()))
     });
-    critical_path(&diff.compared[1]).into_iter().chain(inferred).chain(unjudged).collect()
+    critical_path(&diff.judged.comparison.traced[1])
+        .into_iter()
+        .chain(inferred)
+        .chain(unjudged)
+        .collect()
 }
 
 /// Nothing where components come one after another, and the path is the whole order.
-pub fn critical_path(timeline: &Timeline) -> Option<String> {
-    let names: Vec<_> = timeline.schedule.critical().into_iter().map(|name| &**name).collect();
-    let more = if names.len() > 30 { " → …" } else { "" };
-    timeline
-        .schedule
-        .overlaps
-        .then(|| format!("critical path: {}{more}", names[..names.len().min(30)].join(" → ")))
+pub fn critical_path(schedule: &Schedule) -> Option<String> {
+    let mut legs: Vec<_> = schedule.path.iter().collect();
+    legs.dedup_by_key(|leg| &leg.component);
+    let mut line =
+        format!("critical path: {}", legs.first().filter(|_| schedule.overlaps)?.component);
+    for leg in legs.iter().skip(1).take(PATH_LEGS) {
+        line += &format!(" {} {}", if leg.is_guessed { '⇢' } else { '→' }, leg.component);
+    }
+    if legs.len() > PATH_LEGS + 1 {
+        line += " …";
+    }
+    Some(if line.contains('⇢') { line + " (⇢ is a guess from the timing)" } else { line })
 }
 
 /// The largest changes in deployment order, and the rest as one row.

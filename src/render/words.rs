@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::model::{
-    Aspect, Cause, Complaint, Detail, Difference, Direction, Ending, Evidence, Finding,
+    Aspect, Cause, Change, Complaint, Detail, Difference, Direction, Ending, Evidence, Finding,
     FindingKind, Micros, NamePair, Outcome, Part, Phase, Run, Sighting, Standing, Text, counted,
     some_of, task_of,
 };
@@ -112,6 +112,7 @@ pub fn headline(finding: &Finding) -> String {
                 FindingKind::OverBudget => format!("{delta} over its budget of {baseline}"),
                 FindingKind::Shift => format!("shifts by {} from this run on", delta.signed()),
                 FindingKind::Trend => format!("has grown steadily by {amount}"),
+                _ if change.is_of_part => format!("one part is {kind} by {amount}"),
                 _ => format!("{kind} by {amount}"),
             }
         }
@@ -160,9 +161,13 @@ pub fn explanation(finding: &Finding) -> Vec<String> {
     match &finding.detail {
         Detail::Change(change) => {
             lines.extend(change.cause.as_ref().map(cause).or(change.part.as_ref().map(part)));
-            lines.extend(change.spread.map(|s| {
+            lines.extend(change.spread.filter(|spread| spread.runs > 1).map(|s| {
                 format!("{} took {} to {}", counted(s.runs, "run"), s.fastest, s.slowest)
             }));
+            lines.extend(change.noise.map(|most| {
+                format!("a step of this length may vary by {most} between these runs")
+            }));
+            lines.extend(as_slow(finding, change));
             lines.extend((change.critical == Some(false)).then(|| match change.slack {
                 Some(slack) => {
                     format!("it did not delay the run, and has at most {slack} of slack left")
@@ -202,6 +207,29 @@ pub fn explanation(finding: &Finding) -> Vec<String> {
     lines
 }
 
+/// If a baseline or two were as slow, the threshold that would accept this slowdown.
+fn as_slow(finding: &Finding, change: &Change) -> Option<String> {
+    let (count, name) =
+        (Some(change.as_slow).filter(|count| *count > 0)?, finding.components.first()?);
+    let said = format!(
+        "{count} of the other runs {} about as slow",
+        if count == 1 { "was" } else { "were" }
+    );
+    let seconds = (change.measure.delta.as_seconds() * 1.1 / 10.0).ceil() * 10.0;
+    let name = serde_json::Value::from(&**name);
+    Some(match finding.is_proven() {
+        true => format!(
+            "{said}; to accept that, add `thresholds: {{components: {{{name}: {{min-delta: {seconds}s}}}}}}`"
+        ),
+        false => said,
+    })
+}
+
+/// Those that waited for a finding's component, in one line.
+pub fn held_up(finding: &Finding, most: usize) -> Option<String> {
+    (!finding.held_up.is_empty()).then(|| format!("held up: {}", some_of(&finding.held_up, most)))
+}
+
 /// Where to look in the logs: `at 03:45:12, line 310`.
 pub fn whereabouts(finding: &Finding) -> Option<String> {
     let clock = finding.clock.as_ref().map(|clock| format!("at {clock}"));
@@ -224,7 +252,11 @@ pub fn details(finding: &Finding) -> Vec<String> {
     let evidence = finding.evidence.iter().map(placed_complaint);
     let lines =
         all.into_iter().chain(explanation(finding)).chain(evidence).chain(whereabouts(finding));
-    lines.chain(not_reached(finding, 60)).chain(excuse(finding)).collect()
+    lines
+        .chain(held_up(finding, 60))
+        .chain(not_reached(finding, 60))
+        .chain(excuse(finding))
+        .collect()
 }
 
 pub fn phase(phase: Phase) -> String {

@@ -19,8 +19,7 @@ pub struct Diff {
     pub(crate) compared: [Timeline; 2],
     /// How many of the baselines took part.
     pub(crate) voters: usize,
-    /// The deviation of an ordinary component among them, as a share of its time.
-    pub(crate) noise: f64,
+
     pub(crate) candidate: Timeline,
     /// How the candidate's names were translated into those of the first baseline.
     pub(crate) names: Vec<NamePair>,
@@ -44,6 +43,7 @@ impl Diff {
         let baselines: Vec<_> = translated.into_iter().map(|own| own.timeline).collect();
         let mut diff = Self::before_gate(&baselines, &candidate, &config.tolerance())?;
         diff.judged.warnings.extend(warnings);
+        diff.judged.use_own_namespaces(&names);
         Ok(Self { names, ..diff }.through_gate(config))
     }
 
@@ -51,15 +51,12 @@ impl Diff {
     /// over a budget.
     pub fn without_baseline(candidate: &Timeline, config: &Config) -> Self {
         let tolerance = config.tolerance();
-        let nothing = [Timeline {
-            run: Run { label: "no baseline".into(), ..Run::default() }.into(),
-            ..Timeline::default()
-        }];
+        let nothing = [Timeline::empty("no baseline")];
         let own = candidate.narrowed(&Scope::of(candidate), &tolerance, |_| false);
         let usual = Usual::of(&nothing, Quorum::Baselines, &tolerance);
         let pair = Pair::new(&usual, &own, &tolerance);
         let mut judged = Judged::unchecked(&pair);
-        rows::open(&pair, &mut judged.rows);
+        rows::open(&pair, &judged.comparison.traced, &mut judged.rows);
         judged
             .comparison
             .findings
@@ -73,7 +70,7 @@ impl Diff {
             baselines: Vec::new(),
             compared: [nothing, own],
             voters: 0,
-            noise: 0.0,
+
             names: Vec::new(),
             candidate,
             judged,
@@ -102,7 +99,7 @@ impl Diff {
         let usual = Usual::of(&runs, Quorum::Baselines, tolerance);
         let pair = Pair::new(&usual, &narrowed, tolerance);
         let mut judged = Judged::of(&pair)?;
-        rows::open(&pair, &mut judged.rows);
+        rows::open(&pair, &judged.comparison.traced, &mut judged.rows);
 
         let typical = &baselines
             [indices[runs.iter().position(|run| std::ptr::eq(run, usual.typical)).unwrap_or(0)]];
@@ -119,7 +116,7 @@ impl Diff {
         Ok(Self {
             baselines: baselines.to_vec(),
             voters: runs.len(),
-            noise: usual.times.noise,
+
             names: Vec::new(),
             compared: [usual.typical.clone(), narrowed.clone()],
             candidate: candidate.clone(),

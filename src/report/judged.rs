@@ -1,11 +1,15 @@
 //! One run's comparison, as both reports begin with it.
 
+use std::collections::HashMap;
+
 use super::rows::{self, Row};
 use super::warnings;
 use crate::compare::{self, Comparison, Pair};
 use crate::error::{Error, ErrorKind};
 use crate::gate;
-use crate::model::{Budgets, FindingKind, Interval, Warning};
+use crate::model::{
+    Budgets, FindingKind, Interval, NamePair, Warning, in_namespace, split_namespace,
+};
 use crate::timeline::Timeline;
 
 #[derive(Clone, Debug, Default)]
@@ -41,6 +45,24 @@ impl Judged {
             warnings: warnings::of_comparison(pair, &comparison),
             window: pair.candidate.timeline.judged_window(),
             comparison,
+        }
+    }
+
+    /// What the run lacks is known only by the baseline's name. This puts it in the run's own namespace,
+    /// where a reader would look for it.
+    pub fn use_own_namespaces(&mut self, names: &[NamePair]) {
+        let own: HashMap<&str, &str> =
+            names.iter().map(|pair| (&*pair.baseline, &*pair.candidate)).collect();
+        let absences = self
+            .comparison
+            .findings
+            .iter_mut()
+            .filter(|own| matches!(own.kind, FindingKind::Missing | FindingKind::NotReached));
+        for milestone in absences.flat_map(|finding| &mut finding.milestones) {
+            let (namespace, name) = split_namespace(milestone);
+            if let Some(namespace) = namespace.and_then(|namespace| own.get(namespace)) {
+                *milestone = in_namespace(namespace, name);
+            }
         }
     }
 

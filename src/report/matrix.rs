@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::judged::Judged;
 use super::{Diff, Sides, sources, warnings};
 use crate::baseline::series::{self, Course, Test};
-use crate::baseline::{Band, Quorum, Usual};
+use crate::baseline::{Quorum, Usual, noise};
 use crate::compare::{Comparison, Pair};
 use crate::config::Config;
 use crate::error::{Error, ErrorKind};
@@ -118,7 +118,7 @@ impl Matrix {
         let (all, names): (Vec<_>, Vec<_>) =
             translated.into_iter().map(|own| (own.timeline, own.names)).unzip();
         let (reference, runs) = all.split_at(usize::from(reference.is_some()));
-        let (names, reference) = (names.into_iter().skip(reference.len()), reference.first());
+        let (names, reference) = (&names[reference.len()..], reference.first());
         let panel = Panel::of(runs, None, tolerance);
         let usual = Usual::of(&panel.runs, Quorum::Peers, tolerance);
         let typical = panel.runs.iter().position(|run| std::ptr::eq(run, usual.typical));
@@ -135,9 +135,10 @@ impl Matrix {
                 .map(|diff| diff.judged),
             };
             let mut column = compared.unwrap_or_else(incomparable);
+            column.use_own_namespaces(&names[index]);
             column.add_budgets(run, &tolerance.budgets);
             // A matrix shows none of this, and may have a thousand runs.
-            column.comparison.timings = IndexMap::new();
+            (column.comparison.timings, column.comparison.traced) = Default::default();
             column.rows.iter_mut().for_each(|row| (row.drawn, row.milestones) = Default::default());
             column
         };
@@ -181,7 +182,7 @@ impl Matrix {
         Self {
             rows: rows(&usual, &columns),
             total: total(&columns),
-            runs: runs.iter().zip(columns).zip(names).map(run).collect(),
+            runs: runs.iter().zip(columns).zip(names.iter().cloned()).map(run).collect(),
             reference: reference.map(|reference| reference.run.clone()),
             typical: usual.typical.clone(),
             shifts,
@@ -258,7 +259,7 @@ fn courses(
         let times: Vec<_> = series.iter().map(|(_, time)| *time).collect();
         let thresholds = component.map_or(tolerance.overall, |name| tolerance.thresholds(name));
         // The noise of many components evens out in the whole run.
-        let noise = component.map_or(0.0, |_| usual.times.noise);
+        let noise = component.map_or(0.0, |_| usual.times.scatter);
         let before = shifts.len() + trends.len();
         match series::course(&times, Test { thresholds, searched: usual.times.series.len(), noise })
         {
@@ -342,6 +343,6 @@ fn total(columns: &[Judged]) -> MatrixRow {
     };
     let cells: IndexMap<_, _> = columns.iter().map(cell).enumerate().collect();
     let lengths: Vec<_> = cells.values().filter_map(|cell| cell.duration).collect();
-    let usual = Some(Band::of(&lengths, Micros::ZERO, 0.0).spread).filter(|spread| spread.runs > 0);
+    let usual = Some(noise::spread(&lengths)).filter(|spread| spread.runs > 0);
     MatrixRow { name: Matrix::WHOLE_RUN.into(), usual, cells }
 }

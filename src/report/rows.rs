@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::compare::{Comparison, Pair, Side};
 use crate::model::{FindingKind, Measure, Micros, Sighting, Spread, Text};
-use crate::timeline::{Component, Gauge, Milestone};
+use crate::timeline::{Component, Gauge, Milestone, Schedule};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -57,8 +57,10 @@ pub fn align(pair: &Pair<'_>, Comparison { findings, timings, .. }: &Comparison)
         .filter(|f| f.kind == FindingKind::Moved)
         .flat_map(|f| &f.components)
         .collect();
-    let changes: FxHashMap<_, _> =
-        findings.iter().filter_map(|f| Some((f.components.first()?, f.change()?))).collect();
+    let changes: FxHashMap<_, _> = findings
+        .iter()
+        .filter_map(|f| Some((f.components.first()?, f.change().filter(|own| !own.is_of_part)?)))
+        .collect();
 
     // What the candidate lacks follows the last component before it that kept its place.
     let mut absent: FxHashMap<Option<&Text>, Vec<&Text>> = FxHashMap::default();
@@ -112,16 +114,15 @@ pub fn align(pair: &Pair<'_>, Comparison { findings, timings, .. }: &Comparison)
 }
 
 /// Adds what only a report of two runs shows.
-pub fn open(pair: &Pair<'_>, rows: &mut [Row]) {
+pub fn open(pair: &Pair<'_>, [old, new]: &[Arc<Schedule>; 2], rows: &mut [Row]) {
     let mut opened = paired(pair);
     let faulty: FxHashSet<_> = pair.faults.iter().map(Milestone::owner).collect();
     for row in rows {
-        let old =
-            pair.baseline.plain.components.get(&row.name).filter(|_| row.sides != Sides::Candidate);
+        let old = old.components.get(&row.name).filter(|_| row.sides != Sides::Candidate);
         let new = if faulty.contains(&row.name) {
             pair.whole(&row.name)
         } else {
-            pair.candidate.plain.components.get(&row.name)
+            new.components.get(&row.name)
         };
         let new = new.filter(|_| row.sides != Sides::Baseline);
         row.drawn = [old.cloned(), new.cloned()];

@@ -2,7 +2,7 @@
 
 use crate::catalogue::KUBERNETES;
 use crate::compare::{Comparison, Pair};
-use crate::model::{Code, Doubt, FindingKind, Kind, Sight, Warning};
+use crate::model::{Code, FindingKind, Kind, Sight, Untimed, Warning};
 use crate::timeline::{Scope, Timeline};
 
 /// A run's own warnings, each with its label.
@@ -30,7 +30,7 @@ fn parallel(comparison: &Comparison) -> Option<Warning> {
                    audit log or a dump of the objects would measure them";
     // The control plane's own time is inferred even where all else is measured.
     let matters =
-        comparison.unjudged.get(&Doubt::Parallel)?.iter().any(|name| &**name != KUBERNETES);
+        comparison.untimed.get(&Untimed::Parallel)?.iter().any(|name| &**name != KUBERNETES);
     matters.then(|| Warning::new(Code::Parallel, message))
 }
 

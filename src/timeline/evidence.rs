@@ -5,27 +5,52 @@ use rustc_hash::FxHashMap;
 use super::Timeline;
 use crate::model::{Evidence, Interval, Micros, Text};
 
+/// The positions of a run's complaints.
+#[derive(Debug, Default)]
+pub struct Index {
+    by_component: FxHashMap<Text, Vec<usize>>,
+    /// Those that do not say what they are about.
+    general: Vec<usize>,
+}
+
 impl Timeline {
-    /// The complaints during one component.
+    /// The complaints about one component, and the general ones while it was at work.
     pub(crate) fn evidence_of(&self, name: &str) -> Vec<&Evidence> {
         let Some(component) = self.schedule.components.get(name) else { return Vec::new() };
+        let index = self.complaints.get_or_init(|| self.index());
         // In a parallel run, the gaps between its own milestones are inferred to be others'.
         let between = Some(component.extent).filter(|_| component.is_inferred());
         let spans = || component.spans.iter().map(|span| span.interval).chain(between);
-        let own = |about: &Text| {
-            self.milestones.iter().any(|m| m.seen.name == *about && &**m.owner() == name)
+        let is_meanwhile = |position: &&usize| {
+            let evidence = &self.run.evidence[**position];
+            // One of several servers sees only some milestones, so its group may span several gaps.
+            let said = Interval::new(evidence.at, evidence.until - Micros::SECOND);
+            spans().any(|span| {
+                span.from <= said.to && (said.from < span.to || span.to == self.run.end)
+            })
         };
-        let mut known = FxHashMap::default();
-        let concerns = |evidence: &&Evidence| match &evidence.about {
-            Some(about) => *known.entry(about.clone()).or_insert_with(|| own(about)),
-            None => {
-                // One of several servers sees only some milestones, so its group may span several gaps.
-                let said = Interval::new(evidence.at, evidence.until - Micros::SECOND);
-                spans().any(|span| {
-                    span.from <= said.to && (said.from < span.to || span.to == self.run.end)
-                })
-            }
-        };
-        self.run.evidence.iter().filter(concerns).collect()
+        let own = index.by_component.get(name).into_iter().flatten();
+        let mut positions: Vec<_> = own.chain(index.general.iter().filter(is_meanwhile)).collect();
+        positions.sort_unstable();
+        positions.dedup();
+        positions.into_iter().map(|&position| &self.run.evidence[position]).collect()
+    }
+
+    fn index(&self) -> Index {
+        let mut about: FxHashMap<&Text, Vec<usize>> = FxHashMap::default();
+        let mut index = Index::default();
+        for (position, evidence) in self.run.evidence.iter().enumerate() {
+            evidence
+                .about
+                .as_ref()
+                .map_or(&mut index.general, |name| about.entry(name).or_default())
+                .push(position);
+        }
+        for (own, positions) in
+            self.milestones().filter_map(|own| Some((own, about.get(&own.seen.name)?)))
+        {
+            index.by_component.entry(own.owner().clone()).or_default().extend(positions);
+        }
+        index
     }
 }

@@ -13,6 +13,9 @@ fn layer(milestone: &Milestone) -> Layer<'_> {
     (!kind.is_in_cluster()).then_some((kind, milestone.seen.tool.as_ref()))
 }
 
+/// Steps may seem to overlap by this much, because a deployer prints some of its lines late.
+const LATE_LINES: Micros = Micros::SECOND;
+
 pub fn mark(milestones: &mut [Milestone]) {
     let found = find(milestones);
     for (index, milestone) in milestones.iter_mut().enumerate() {
@@ -42,10 +45,10 @@ fn find(milestones: &[Milestone]) -> FxHashSet<usize> {
         let mut reach = None;
         for (position, &(span, index)) in steps.iter().enumerate() {
             // Of steps that run side by side, nobody can say which holds what.
-            let is_alone = reach.is_none_or(|reach| reach <= span.from + Micros::SECOND)
+            let is_alone = reach.is_none_or(|reach| reach <= span.from + LATE_LINES)
                 && steps
                     .get(position + 1)
-                    .is_none_or(|(next, _)| span.to <= next.from + Micros::SECOND);
+                    .is_none_or(|(next, _)| span.to <= next.from + LATE_LINES);
             reach = reach.max(Some(span.to));
             if is_alone && holds_others(&milestones[index], span, &firsts) {
                 frames.insert(index);

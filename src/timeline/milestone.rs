@@ -17,13 +17,20 @@ pub struct Milestone {
     pub(crate) assigned: Assignment,
     /// When it was at work, as far as that is stated. Empty for an instant.
     pub(crate) stated: Vec<Interval>,
-    /// The component of the declared dependency that ended last.
-    pub(crate) after: Option<Text>,
+    /// What it had to wait for, in the order in which they ended.
+    pub(crate) awaits: Vec<Awaited>,
     pub(crate) is_frame: bool,
     /// It came after the bootstrap had ended.
     pub(crate) is_late: bool,
     /// It lies in a test namespace that no other run has.
     pub(crate) is_short_lived: bool,
+}
+
+/// A dependency that was met: when it ended, and whose it is.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Awaited {
+    pub end: Micros,
+    pub component: Text,
 }
 
 impl Milestone {
@@ -36,7 +43,7 @@ impl Milestone {
             identity,
             assigned,
             stated: Vec::new(),
-            after: None,
+            awaits: Vec::new(),
             is_frame: false,
             is_late: false,
         }
@@ -99,6 +106,19 @@ impl Milestone {
         self.stated.first().map_or(self.seen.at, |span| span.from)
     }
 
+    /// From when others could use it: when its first pod was ready, or else when it ended.
+    pub(crate) fn first_use(&self) -> Option<Micros> {
+        self.seen.workload.as_ref().and_then(|workload| workload.serving).or(self.seen.end)
+    }
+
+    /// Notes that it waited for `other`, which only a comparison of two runs has shown.
+    pub(crate) fn wait_for(&mut self, other: &Self) {
+        let (Some(end), [span]) = (other.seen.end, &mut self.stated[..]) else { return };
+        span.from = span.from.max(end.min(span.to));
+        self.awaits.push(Awaited { end, component: other.owner().clone() });
+        self.awaits.sort();
+    }
+
     /// Whether it has a stated start and end, and ended well.
     pub(crate) fn is_measured(&self) -> bool {
         !self.stated.is_empty() && self.seen.outcome == Outcome::Done
@@ -146,6 +166,12 @@ impl Milestone {
     /// Whether its source shows that it is ready or done, with or without the time.
     pub(crate) fn is_ready(&self) -> bool {
         self.is_measured() || self.seen.outcome == Outcome::Lost
+    }
+
+    /// Whether it was still at work, or still not ready, when its source ended.
+    pub(crate) fn is_open(&self) -> bool {
+        let outcome = self.seen.outcome;
+        outcome == Outcome::Unfinished || (outcome.is_failure() && self.stated.is_empty())
     }
 
     pub(crate) fn is_unfinished(&self) -> bool {

@@ -1,9 +1,11 @@
 //! One run: its sources on one clock, its spans, and the critical path.
 //!
-//! `fuse` lays the sources together. `stated` finds the spans that they state and `frames` those that
-//! only hold others; `spans` fills the gaps, and `schedule` derives every component's time. `scope`
-//! and `panel` narrow runs to what all of them can show.
+//! `fuse` lays the sources together. `stated` finds the spans that they state, and `frames` those that
+//! only hold others. `spans` fills the gaps, `schedule` derives every component's time, and `path`
+//! finds who followed whom. `scope` and `panel` narrow runs to what all of them can show, and
+//! `waiting` tells a workload's waiting from its own time.
 
+mod component;
 mod evidence;
 mod frames;
 pub mod fuse;
@@ -15,13 +17,15 @@ mod scope;
 mod silence;
 mod spans;
 mod stated;
+pub mod waiting;
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+pub use self::component::{Basis, Component, Edge, Gauge, Span};
 pub use self::milestone::Milestone;
-pub use self::schedule::{Basis, Component, Edge, Gauge, Schedule, Span};
+pub use self::schedule::Schedule;
 pub use self::{panel::Panel, scope::Scope};
 use crate::catalogue::{Catalogue, Trust};
 use crate::model::{
@@ -43,6 +47,7 @@ pub struct Timeline {
     pub(crate) set_aside: Arc<Vec<Milestone>>,
     /// The schedule as all sources show it, from before the run was narrowed.
     pub(crate) whole: Arc<Schedule>,
+    complaints: Arc<OnceLock<evidence::Index>>,
 }
 
 /// How one milestone is to be read beside other runs.
@@ -61,7 +66,7 @@ impl Timeline {
         let assigned = catalogue.assign(&sightings);
         let milestones =
             sightings.into_iter().zip(assigned).map(|(seen, own)| Milestone::new(seen.into(), own));
-        Self::complete(run, milestones.collect())
+        Self::complete(run, milestones.collect(), catalogue)
     }
 
     /// The same run under other names. Each milestone keeps its real name for the reports.
@@ -80,11 +85,11 @@ impl Timeline {
                 ..Milestone::new(own.seen.clone(), assigned)
             },
         );
-        Self::complete(Run::clone(&self.run), milestones.collect())
+        Self::complete(Run::clone(&self.run), milestones.collect(), catalogue)
     }
 
-    fn complete(mut run: Run, mut milestones: Vec<Milestone>) -> Self {
-        stated::find_spans(&mut milestones);
+    fn complete(mut run: Run, mut milestones: Vec<Milestone>, catalogue: Catalogue<'_>) -> Self {
+        stated::find_spans(&mut milestones, catalogue.needs, run.resolution());
         silence::end_bootstrap(&mut run, &mut milestones, Micros::ZERO);
         run.warnings.retain(|warning| warning.code != Code::ReadinessLost);
         run.warnings.extend(lost_readiness(&milestones));
@@ -97,6 +102,11 @@ impl Timeline {
         frames::mark(&mut milestones);
         let schedule = Schedule::of(&milestones, &run).into();
         Self { run, milestones: milestones.into(), schedule, ..Self::default() }
+    }
+
+    /// A run in which nothing happened.
+    pub(crate) fn empty(label: &str) -> Self {
+        Self { run: Run { label: label.into(), ..Run::default() }.into(), ..Self::default() }
     }
 
     pub(crate) fn set_label(&mut self, label: Text) {

@@ -9,8 +9,8 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use super::Milestone;
-use super::schedule::{Basis, Edge, Point, Span};
-use crate::model::{Cover, Interval, Micros, Outcome, Run, Text};
+use super::component::{Basis, Edge, Point, Span};
+use crate::model::{Cover, Interval, Micros, Run, Text};
 
 /// Helm creates a chart's CRDs this shortly before it begins the release.
 const LEAD_IN: Micros = Micros::seconds(5);
@@ -29,7 +29,16 @@ pub fn closed<'a>(
     });
     let mut measured: Vec<_> = stated(milestones, false).collect();
     measured.extend(lead_ins(&measured, gaps.clone().map(|(milestone, _)| milestone)));
-    let inferred = uncovered(gaps, &cover(&measured));
+    // Time in which something waits for a dependency is accounted for, and so is not inferred to be anyone's.
+    let waits = milestones
+        .iter()
+        .filter(|m| !m.awaits.is_empty())
+        .map(|m| Interval::new(m.seen.at, m.start()));
+    let accounted = measured
+        .iter()
+        .map(|(_, interval)| *interval)
+        .chain(waits.filter(|wait| wait.length() > Micros::ZERO));
+    let inferred = uncovered(gaps, &accounted.collect());
     let busy = cover(measured.iter().chain(&inferred));
     measured.extend(frame_margins(stated(milestones, true).collect(), &busy));
 
@@ -95,10 +104,7 @@ pub fn open<'a>(
     points: &[Point],
     run: &'a Run,
 ) -> impl Iterator<Item = (&'a Milestone, Span)> + use<'a> {
-    let never_ended = milestones.iter().filter(|m| {
-        let has_no_end = m.seen.outcome == Outcome::Unfinished || m.stated.is_empty();
-        m.is_timed() && m.seen.outcome >= Outcome::Unfinished && has_no_end
-    });
+    let never_ended = milestones.iter().filter(|m| m.is_timed() && m.is_open());
     let is_measured =
         |name| milestones.iter().any(|m| m.owner() == name && m.is_timed() && !m.stated.is_empty());
     let last = points.last().filter(|point| point.edge == Edge::Instant);

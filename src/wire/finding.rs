@@ -28,6 +28,9 @@ struct Finding<'a> {
     doubt: Option<Doubt>,
     #[serde(skip_serializing_if = "is_false")]
     expected: bool,
+    /// The components that waited for it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    held_up: Option<&'a [Text]>,
     /// When it began, by the candidate's own clock.
     #[serde(skip_serializing_if = "Option::is_none")]
     clock: Option<&'a Text>,
@@ -146,6 +149,8 @@ impl Serialize for model::Finding {
                 _ => None,
             },
             expected: matches!(self.standing, Standing::Expected(_)),
+            held_up: matches!(self.kind, FindingKind::Slower | FindingKind::Failed)
+                .then_some(&self.held_up),
             clock: self.clock.as_ref(),
             place: self.place.as_ref().map(|place| place.to_string().into()),
             detail: (&self.detail).into(),

@@ -223,6 +223,9 @@ struct Milestone {
     /// It may be gone from a later dump.
     #[serde(default, skip_serializing_if = "is_false")]
     transient: bool,
+    /// It failed, and its job went on to further steps.
+    #[serde(default, skip_serializing_if = "is_false")]
+    tolerated: bool,
     /// Its source says that it only holds other milestones.
     #[serde(default, skip_serializing_if = "is_false")]
     frame: bool,
@@ -290,6 +293,7 @@ impl From<&timeline::Milestone> for Milestone {
             poll: seen.poll,
             replayed: seen.replayed,
             transient: seen.transient,
+            tolerated: seen.is_tolerated,
             frame: seen.is_frame,
             phases: phases.into_iter().map(|(phase, time)| (Word::Known(phase), time)).collect(),
             images,
@@ -345,6 +349,7 @@ impl Milestone {
             message: self.message,
             replayed: self.replayed,
             transient: self.transient,
+            is_tolerated: self.tolerated,
             is_frame: self.frame,
             needs: self.needs,
             poll: self.poll,

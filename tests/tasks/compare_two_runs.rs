@@ -154,9 +154,10 @@ fn a_lost_service_is_missing_and_a_renamed_one_is_not() {
         found(&diff(&full(), &full().replacing("glance-api", "glance-public"))),
         ["(renamed glance)"]
     );
+    assert_eq!(found(&diff(&full(), &full().replacing("auth-system/", "sso/"))), NONE);
     assert_eq!(
-        found(&diff(&full(), &full().replacing("auth-system/", "sso/"))),
-        ["(renamed keycloak)"; 2]
+        found(&diff(&full(), &full().replacing("openstack/glance-api", "monitoring/glance-api"))),
+        ["(renamed glance)"]
     );
     let two_for_two = full().replacing("heat-api", "heat-a").replacing("heat-cfn", "heat-b");
     assert_eq!(found(&diff(&full(), &two_for_two)), ["missing heat", "(added heat)"]);
@@ -307,7 +308,10 @@ fn a_long_tail_warns() {
 fn later_work_and_test_workloads_are_not_the_bootstrap() {
     let baseline = full().with_service(90_000.0, "shop/cart").with_service(900.0, "e2e-x7k2p/web");
     let diff = diff(&baseline, &full().with_service(950.0, "services-4821/web"));
-    assert_eq!((found(&diff), codes(diff.warnings())), (vec![], vec!["after-bootstrap"]));
+    assert_eq!(
+        (found(&diff), codes(diff.warnings())),
+        (vec![], vec!["after-bootstrap", "short-lived", "short-lived"])
+    );
 }
 
 #[test]

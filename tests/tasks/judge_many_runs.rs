@@ -78,7 +78,7 @@ fn what_a_pairs_noise_excuses_is_shown_and_can_be_made_to_fail() {
     assert_eq!((excused.passed(), strict.passed()), (true, false));
     assert_eq!(excused.findings().len(), strict.findings().len());
     assert_eq!(json(&excused)["findings"][0]["doubt"], "pair-noise");
-    assert_contains(&render(&excused, Format::Text), "noise: times scatter by ±");
+    assert_contains(&render(&excused, Format::Text), "noise: a step of one minute may vary by");
 }
 
 #[test]
@@ -91,7 +91,7 @@ fn many_real_stalls_are_not_a_pairs_noise() {
 
 #[test]
 fn a_stall_that_a_pairs_noise_would_hide_stands_out_in_a_short_part() {
-    let stalled = |after| failing(&diff(&noisy(1), &noisy(2).stalled(after, 80.0)));
+    let stalled = |after| failing(&diff(&noisy(1), &noisy(2).stalled(after, 55.0)));
     // Of cinder's two parts, the first takes 34 s and the second 288 s.
     assert_eq!(stalled("rabbitmq-cinder"), ["slower cinder"]);
     assert_eq!(stalled("cinder-api"), NONE);
@@ -101,8 +101,8 @@ fn a_stall_that_a_pairs_noise_would_hide_stands_out_in_a_short_part() {
 fn a_noisy_component_is_excused_and_a_steady_one_is_not() {
     let baselines =
         || [0.0, 150.0, 40.0, 110.0, 10.0, 70.0].map(|wait| full().stalled("glance-api", wait));
-    // Slower than every baseline, but within their noise.
-    let diff = against(baselines(), &full().stalled("glance-api", 190.0).stalled("heat-api", 70.0));
+    // Slower than every baseline, but within their range of the median.
+    let diff = against(baselines(), &full().stalled("glance-api", 160.0).stalled("heat-api", 70.0));
     assert_eq!(found(&diff), ["(slower glance)", "slower heat"]);
     let spread = find(&json(&diff)["components"], "name", "glance")["spread"].clone();
     [("fastest", 192.8), ("median", 247.8), ("slowest", 342.8), ("runs", 6.0)]
@@ -119,7 +119,7 @@ fn one_slow_baseline_counts_among_four_and_is_outvoted_among_five() {
     let slow = |wait| full().stalled("glance-api", wait);
     let four = || [0.0, 0.0, 0.0, 200.0].map(slow);
     assert_eq!(
-        [failing(&against(four(), &slow(200.0))), failing(&against(four(), &slow(201.0)))],
+        [failing(&against(four(), &slow(200.0))), failing(&against(four(), &slow(220.0)))],
         [vec![], vec!["slower glance"]]
     );
     let five = against([0.0, 0.0, 200.0, 0.0, 0.0].map(slow), &slow(100.0));

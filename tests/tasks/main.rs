@@ -2,6 +2,9 @@
 
 mod support;
 
+mod blame_the_cause;
+mod check_health;
+mod compare_other_names;
 mod compare_two_runs;
 mod configure_the_gate;
 mod follow_the_docs;
@@ -13,6 +16,7 @@ mod keep_secrets;
 mod properties;
 mod publish_reports;
 mod random_graphs;
+mod read_a_doubt;
 mod read_ansible;
 mod read_audit_logs;
 mod read_bundles;

@@ -92,6 +92,30 @@ impl Graph {
         text
     }
 
+    /// Everything is created at once, and each pod waits in an init container. That names what it waits
+    /// for only if the needs are `declared`.
+    fn dump(&self, is_declared: bool) -> String {
+        let times = self.times();
+        let apps = self.0.iter().zip(&times).enumerate().flat_map(
+            |(index, ((_, needs), (start, end)))| {
+                let needs: Vec<_> =
+                    needs.iter().filter(|_| is_declared).map(|&need| name(need)).collect();
+                objects::app(&name(index), 10.0, &needs, *start, Some(*end))
+            },
+        );
+        objects::dump(apps)
+    }
+
+    /// The components that have to wait longer if this one takes `seconds` longer.
+    fn held_up_by(&self, index: usize, seconds: u32, least: f64) -> Vec<String> {
+        let starts = self.times().into_iter().zip(self.stalled(index, seconds).times());
+        starts
+            .enumerate()
+            .filter(|(_, (was, now))| now.0 - was.0 >= least)
+            .map(|(other, _)| name(other))
+            .collect()
+    }
+
     /// One playbook for each component, as an orchestrator runs them.
     fn playbooks(&self) -> String {
         let mut lines = Vec::new();
@@ -197,6 +221,22 @@ proptest! {
         let finding = list(&document["findings"]).iter().find(|finding| finding["fails"] == true).unwrap();
         prop_assert_eq!(micros(&finding["delta"]), i64::from(seconds) * 1_000_000);
         prop_assert_eq!(&finding["critical"], stalled.critical_path().contains(&name(index)));
+    }
+
+    #[test]
+    fn where_pods_wait_one_stall_is_one_finding_with_its_victims(graph in graph(), is_declared in any::<bool>(), which in any::<Index>(), seconds in 25..600_u32) {
+        let index = which.index(graph.0.len());
+        let diff = diff_texts("", &[graph.dump(is_declared)], &graph.stalled(index, seconds).dump(is_declared));
+        prop_assert_eq!(found(&diff), [format!("slower {}", name(index))]);
+        let mut held_up: Vec<String> = serde_json::from_value(json(&diff)["findings"][0]["held_up"].clone()).unwrap();
+        held_up.sort();
+        prop_assert_eq!(held_up, graph.held_up_by(index, seconds, 10.0));
+    }
+
+    #[test]
+    fn the_critical_path_follows_what_pods_say_they_wait_for(graph in graph()) {
+        let path = json(&read(graph.dump(true)))["critical_path"].clone();
+        prop_assert_eq!(&list(&path)[1..], &graph.critical_path()[1..]);
     }
 
     #[test]

@@ -134,7 +134,7 @@ fn audit_logs_compare_with_each_other_and_with_a_server_log() {
         ["(missing cilium)", "missing cert-manager", "(missing percona)", "(missing edge)"]
     );
     assert_eq!(codes(mixed.warnings()), ["partial-view"]);
-    assert_contains(&render(&mixed, Format::Text), "it may be headless");
+    assert_contains(&render(&mixed, Format::Text), "it may be a headless Service");
 }
 
 #[test]

@@ -1,76 +1,11 @@
 use bootdiff::{Diff, Format};
 use serde_json::{Value, json};
 
+use crate::support::objects::*;
 use crate::support::{self, *};
 
 fn stack(baseline: &str, candidate: &str) -> Diff {
     diff_files(&format!("recorded/stack/{baseline}"), &format!("recorded/stack/{candidate}"))
-}
-
-fn object(kind: &str, name: &str, created: f64, rest: Value) -> Value {
-    let mut object = json!({"kind": kind, "metadata": {"name": name, "namespace": "shop", "creationTimestamp": stamp(created)}});
-    merge(&mut object, rest);
-    object
-}
-
-fn merge(value: &mut Value, more: Value) {
-    match more {
-        Value::Object(fields) => {
-            fields.into_iter().for_each(|(key, more)| merge(&mut value[key], more))
-        }
-        other => *value = other,
-    }
-}
-
-fn condition(name: &str, is_true: bool, reason: &str, at: f64) -> Value {
-    let status = if is_true { "True" } else { "False" };
-    json!({"type": name, "status": status, "reason": reason, "message": "no room", "lastTransitionTime": stamp(at), "lastUpdateTime": stamp(at)})
-}
-
-fn deployment(name: &str, created: f64, ready: Option<f64>) -> Value {
-    let reason = if ready.is_some() { "NewReplicaSetAvailable" } else { "ReplicaSetUpdated" };
-    let conditions = [condition("Progressing", true, reason, ready.unwrap_or(created))];
-    object(
-        "Deployment",
-        name,
-        created,
-        json!({"metadata": {"labels": {"app.kubernetes.io/instance": name}}, "status": {"conditions": conditions}}),
-    )
-}
-
-fn pod(kind: &str, owner: &str, created: f64, status: Value) -> Value {
-    let owner_name = if kind == "ReplicaSet" { format!("{owner}-x") } else { owner.into() };
-    let metadata = json!({"ownerReferences": [{"kind": kind, "name": owner_name}], "labels": {"pod-template-hash": "x"}});
-    object(
-        "Pod",
-        &format!("{owner}-{created}"),
-        created,
-        json!({"metadata": metadata, "spec": {"containers": [{"image": "cart:2"}]}, "status": status}),
-    )
-}
-
-fn running(started: f64, ready: f64) -> Value {
-    json!({"conditions": [condition("Ready", true, "", ready)], "containerStatuses": [{"state": {"running": {"startedAt": stamp(started)}}}]})
-}
-
-fn dump(items: impl IntoIterator<Item = Value>) -> String {
-    let first = [deployment("first", 0.0, Some(10.0))].into_iter();
-    format!(
-        "{:#}",
-        json!({"apiVersion": "v1", "items": first.chain(items).collect::<Vec<_>>(), "kind": "List"})
-    )
-}
-
-/// How long the last milestone took, or how else it ended.
-fn ending(items: impl IntoIterator<Item = Value>) -> String {
-    let document = support::json(&read(dump(items)));
-    let last = list(&document["milestones"]).last().unwrap();
-    match last["outcome"].as_str().or((last["failed"] == true).then_some("failed")) {
-        Some(outcome) => {
-            format!("{outcome} {}", last["message"].as_str().unwrap_or_default()).trim().into()
-        }
-        None => format!("{}s", (micros(&last["end"]) - micros(&last["at"])) / 1_000_000),
-    }
 }
 
 #[test]
@@ -220,7 +155,7 @@ fn a_flap_a_reboot_or_a_rollout_is_no_slow_bootstrap() {
     assert_eq!(with("StatefulSet", 2, vec![first(), (50.0, running(55.0, 80.0))]), "60s");
     assert_eq!(with("StatefulSet", 2, vec![first(), (900.0, running(905.0, 930.0))]), "lost");
     assert_eq!(with("DaemonSet", 2, vec![first(), (900.0, running(905.0, 930.0))]), "30s");
-    assert_eq!(with("StatefulSet", 1, vec![(20.0, running(25.0, 2000.0))]), "lost");
+    assert_eq!(with("StatefulSet", 1, vec![(20.0, running(25.0, 2000.0))]), "1980s");
     let mut rebooted = running(300.0, 305.0);
     rebooted["containerStatuses"][0]["lastState"] =
         json!({"terminated": {"reason": "Unknown", "exitCode": 255}});
@@ -229,7 +164,10 @@ fn a_flap_a_reboot_or_a_rollout_is_no_slow_bootstrap() {
     let mut rolled = deployment("web", 20.0, Some(3000.0));
     rolled["metadata"]["annotations"] = json!({"deployment.kubernetes.io/revision": "2"});
     let diff = diff_texts("", &[dump([deployment("web", 20.0, Some(30.0))])], &dump([rolled]));
-    assert_eq!((found(&diff), codes(diff.warnings())), (vec![], vec!["readiness-lost"]));
+    assert_eq!(
+        (found(&diff), codes(diff.warnings())),
+        (vec!["(unchecked web)".into()], vec!["readiness-lost"])
+    );
 }
 
 #[test]
@@ -246,7 +184,7 @@ fn what_never_became_ready_says_why() {
         with(json!({"conditions": [condition("PodScheduled", false, "Unschedulable", 20.0)]})),
         "unready shop/cart: cannot be scheduled: no room"
     );
-    assert_eq!(with(waiting("ContainerCreating")), "starting shop/cart: 0 of 1 replicas are ready");
+    assert_eq!(with(waiting("ContainerCreating")), "starting shop/cart: 0 of 1 pods are ready");
     let job = object(
         "Job",
         "sync",
@@ -257,7 +195,7 @@ fn what_never_became_ready_says_why() {
 }
 
 #[test]
-fn an_unready_workload_is_doubted_if_it_is_new_or_unready_in_the_baseline_too() {
+fn an_unready_workload_is_doubted_only_if_it_is_unready_in_the_baseline_too() {
     let run =
         |ready, last| dump([deployment("cart", 20.0, ready), deployment("web", 20.0, Some(last))]);
     let doubt = |baseline, candidate: String| {
@@ -265,7 +203,7 @@ fn an_unready_workload_is_doubted_if_it_is_new_or_unready_in_the_baseline_too() 
     };
     assert_eq!(doubt(run(Some(30.0), 30.0), run(None, 30.0)), Value::Null);
     assert_eq!(doubt(run(None, 30.0), run(None, 30.0)), "also-unready");
-    assert_eq!(doubt(run(Some(30.0), 30.0), run(None, 24.0)), "just-created");
+    assert_eq!(doubt(run(Some(30.0), 30.0), run(None, 24.0)), Value::Null);
 }
 
 #[test]
@@ -426,8 +364,9 @@ fn what_was_ready_for_a_moment_or_has_stalled_is_not_up() {
             condition("Available", false, "", second)
         ]))
     };
-    assert_eq!(ending([down_at(50.0)]), "unready shop/cart: it did not stay ready");
-    assert_eq!(ending([down_at(5000.0)]), "10s");
+    for second in [50.0, 5000.0] {
+        assert_eq!(ending([down_at(second)]), "unready shop/cart: 0 of 1 pods are ready");
+    }
 
     let container = json!({"restartCount": 3, "state": {"running": {"startedAt": stamp(70.0)}}, "lastState": {"terminated": {"exitCode": 1, "reason": "Error"}}});
     let between_crashes =
@@ -484,12 +423,12 @@ fn what_was_due_after_a_failure_is_not_reached_and_what_was_due_before_is_missin
 }
 
 #[test]
-fn a_late_start_while_a_slower_component_is_at_work_is_doubted() {
+fn a_late_start_while_a_slower_component_is_at_work_is_held_up_by_it() {
     let run = |db_ready: f64| {
         let app = deployment("app", db_ready - 5.0, Some(db_ready + 10.0));
         dump([deployment("db", 11.0, Some(db_ready)), app])
     };
     let diff = diff_texts("", &[run(40.0)], &run(300.0));
-    assert_eq!(found(&diff), ["slower db", "(slower app)"]);
-    assert_eq!(support::json(&diff)["findings"][1]["doubt"], "waited-for-another");
+    assert_eq!(found(&diff), ["slower db"]);
+    assert_eq!(support::json(&diff)["findings"][0]["held_up"], json!(["app"]));
 }

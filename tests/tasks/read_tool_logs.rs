@@ -198,7 +198,10 @@ fn helm_and_helmfile_show_each_release_and_the_one_that_failed() {
             (expected.map(String::from).to_vec(), vec!["failed cache".into()])
         );
     }
-    assert_contains(&refusal(without_stamps(&helm4)), "output of helm without timestamps");
+    // A failure needs no clock, but without one there is nothing else to show.
+    let untimed = without_stamps(&helm4);
+    assert_contains(&bootdiff::Report::summary(&read(&untimed)), "failed in");
+    assert_contains(&refusal(untimed.replace("Error: ", "")), "output of helm without timestamps");
 }
 
 #[test]

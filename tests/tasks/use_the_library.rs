@@ -25,7 +25,7 @@ fn a_finding_gives_its_times_its_cause_and_its_reason() {
     assert_eq!(finding.times(), Some((Duration::from_millis(6357), Duration::from_millis(32891))));
     assert_eq!(
         (&*cause.phase(), cause.object(), cause.delta().as_secs()),
-        ("readiness", "openstack/nova-api", 15)
+        ("readiness", "openstack/nova-conductor", 14)
     );
     assert_eq!(finding.reason(), Some("a new release"));
 }

@@ -24,6 +24,7 @@ struct Page<'a> {
     notes: Vec<String>,
     is_parallel: bool,
     has_open: bool,
+    has_waiting: bool,
     unreached: Option<String>,
     accepting: Option<String>,
     has_spread: bool,
@@ -123,6 +124,10 @@ pub fn diff(diff: &Diff) -> Result<String, EncodeError> {
         premises: summary::premises(diff, false).collect(),
         notes: summary::notes(diff),
         is_parallel: diff.compared[1].schedule.overlaps,
+        has_waiting: all
+            .iter()
+            .flat_map(|row| row.drawn.iter().flatten())
+            .any(|own| own.waiting.length() > Micros::ZERO),
         has_open: all
             .iter()
             .flat_map(|row| row.drawn.iter().flatten())

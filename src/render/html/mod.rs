@@ -79,6 +79,7 @@ impl FindingView {
             evidence: finding.evidence.clone(),
             asides: [
                 words::whereabouts(finding),
+                words::held_up(finding, 60),
                 words::not_reached(finding, 60),
                 words::excuse(finding),
             ]
@@ -133,7 +134,12 @@ impl Bar {
             .spans
             .is_empty()
             .then(|| (Self::over(axis, component.start, component.start), "aside"));
-        spans.chain(untimed).collect()
+        let waits = component
+            .waiting
+            .parts()
+            .iter()
+            .map(|wait| (Self::over(axis, wait.from, wait.to), "waiting"));
+        waits.chain(spans).chain(untimed).collect()
     }
 }
 

@@ -60,7 +60,7 @@ pub fn timeline(timeline: &Timeline) -> Result<String, EncodeError> {
         Head::new(timeline.label().into(), None, about.concat().join(" · "), timeline.warnings());
     Ok(Page {
         head,
-        path: summary::critical_path(timeline),
+        path: summary::critical_path(&timeline.schedule),
         ticks: ticks(axis),
         rows: rows.collect(),
     }

@@ -267,6 +267,9 @@ impl Table<'_> {
                 screen.space(4).wrap(&whereabouts, DIM);
             }
         }
+        if let Some(victims) = words::held_up(finding, if screen.verbose { 60 } else { 12 }) {
+            screen.space(4).wrap(&victims, DIM);
+        }
         if let Some(excuse) = words::excuse(finding) {
             screen.space(4).wrap(&excuse, DIM);
         }

@@ -57,8 +57,11 @@ pub fn timeline(timeline: &Timeline, style: &Style) -> String {
         }
     }
     screen.end();
-    if let Some(path) = summary::critical_path(timeline) {
-        screen.wrap(&format!("■ {path}"), DIM).wrap("□ beside it", DIM);
+    if let Some(path) = summary::critical_path(&timeline.schedule) {
+        screen.wrap(&format!("■ {path}"), DIM).wrap("□ beside the critical path", DIM);
+    }
+    if timeline.components().any(|component| component.waiting.length() > Micros::ZERO) {
+        screen.wrap("╌ waiting for a dependency", DIM);
     }
     if timeline.components().any(|component| component.is_guessed) {
         screen.wrap(&format!("{GUESSED} a guessed name: --verbose says why, and `components` in bootdiff.yaml sets it"), DIM);
@@ -94,6 +97,9 @@ fn bar(
     let at = |time: Micros| column(axis.position(time), width);
     let mut cells = vec![' '; width.max(1)];
     cells[at(component.start)] = '·';
+    for wait in component.waiting.parts() {
+        cells[at(wait.from)..at(wait.to)].fill('╌');
+    }
     for span in component.spans.iter().rev() {
         let (from, to) = (at(span.interval.from), at(span.interval.to));
         let is_brief = (axis.position(span.interval.to) - axis.position(span.interval.from))

@@ -101,6 +101,9 @@ struct Written {
     message: Option<String>,
     /// The line's time, if no timestamp stands before it.
     at: Option<String>,
+    /// A step that begins with this line shows that the job goes on after the failures before it.
+    #[serde(default, rename = "goes-on")]
+    goes_on: bool,
 }
 
 fn regex<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Regex, D::Error> {
@@ -204,6 +207,7 @@ pub struct Said {
     pub took: Option<Micros>,
     pub message: Option<Text>,
     pub at: Option<Moment>,
+    pub goes_on: bool,
 }
 
 impl Pattern {
@@ -216,7 +220,7 @@ impl Pattern {
     }
 
     pub fn read(&self, line: &Line<'_>) -> Option<Said> {
-        let Written { regex, field, marks, name, component, took, message, at } = &self.0;
+        let Written { regex, field, marks, name, component, took, message, at, goes_on } = &self.0;
         let value = match field {
             Some(path) => Some(line.field(path)?),
             None => None,
@@ -241,6 +245,7 @@ impl Pattern {
         };
         Some(Said {
             marks: *marks,
+            goes_on: *goes_on,
             name: match marks {
                 Mark::Step => own_name.map(|name| generated::without_hashes(&name).into()),
                 _ => own_name,

@@ -26,6 +26,8 @@ pub struct Steps {
     reason: Option<Reason>,
     /// The failures that a later try has made up for.
     failed_tries: Vec<Evidence>,
+    /// The step that failed last, and when.
+    last_failure: Option<(usize, Micros)>,
     /// How many `fork` lines have not been joined.
     forks: usize,
     /// When the latest marked line came.
@@ -109,10 +111,16 @@ impl Steps {
             Mark::Start if said.name.is_none() => {
                 self.unnamed = self.open.is_empty().then_some((now, place))
             }
-            Mark::Start => drop(self.start(&said, pattern, now, place)?),
+            Mark::Start => {
+                named.into_iter().for_each(|index| self.start_over(index, now));
+                self.start(&said, pattern, now, place)?;
+            }
             Mark::Step if meant.is_some() && meant == self.open.last().copied() => {}
             Mark::Step => {
                 self.end_all(now);
+                if let Some((failed, _)) = self.last_failure.filter(|_| said.goes_on) {
+                    self.all[failed].seen.is_tolerated = true;
+                }
                 self.start(&said, pattern, now, place)?;
             }
             Mark::Progress => return Ok(meant.and_then(stated_end).unwrap_or(now)),
@@ -196,6 +204,25 @@ impl Steps {
         Ok(Some(index))
     }
 
+    /// If a step that had succeeded before a failure begins again, the tool has started over. The time
+    /// of the first attempt was then lost to the step that failed.
+    fn start_over(&mut self, index: usize, now: Micros) {
+        let Some((failed, at)) = self.last_failure.filter(|(failed, _)| *failed != index) else {
+            return;
+        };
+        let step = &mut self.all[index];
+        if self.nests || !step.is_done() || step.seen.turns.iter().any(|turn| turn.to > at) {
+            return;
+        }
+        let lost = std::mem::take(&mut step.seen.turns);
+        step.seen.at = now;
+        let culprit = &mut self.all[failed];
+        culprit.failed_turns += lost.len();
+        culprit.seen.at = lost.iter().map(|turn| turn.from).fold(culprit.seen.at, Micros::min);
+        culprit.seen.turns.extend(lost);
+        culprit.seen.turns.sort_unstable_by_key(|turn| turn.to);
+    }
+
     /// Ends or fails a milestone, which this line may be the first to name.
     fn conclude(
         &mut self,
@@ -238,6 +265,7 @@ impl Steps {
             step.seen.message = step.seen.message.take().or(said.message);
             step.failed.get_or_insert((end, place));
             step.failed_turns += usize::from(was_at_work);
+            self.last_failure = Some((index, end));
         } else if was_at_work || self.first_only {
             self.make_up_for_failure(index);
         }

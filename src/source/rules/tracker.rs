@@ -24,8 +24,9 @@ pub struct Tracker<'a> {
     has_matched: bool,
     /// How often the time has changed from one line of the current run to the next.
     ticks: usize,
-    /// Whether any run had a clock, or no step that needed one.
+    /// Whether any run had a clock, and whether any had steps and no clock.
     has_timed: bool,
+    has_untimed: bool,
     has_stamped_marks: bool,
     /// The time that the lines themselves gave last.
     own_time: Option<Moment>,
@@ -48,6 +49,7 @@ impl<'a> Tracker<'a> {
             has_matched: false,
             ticks: 0,
             has_timed: false,
+            has_untimed: false,
             has_stamped_marks: false,
             own_time: None,
             repeat: None,
@@ -191,6 +193,7 @@ impl<'a> Tracker<'a> {
         let stamped = self.part.take().filter(|_| has_clock || sightings.is_empty());
         let is_timed = stamped.is_some() || self.states_durations;
         self.has_timed |= is_timed;
+        self.has_untimed |= !is_timed && !sightings.is_empty();
         if !is_timed {
             // Nothing can be timed, but a failure needs no clock.
             sightings.retain(|sighting| sighting.outcome == Outcome::Failed);
@@ -218,7 +221,7 @@ impl<'a> Tracker<'a> {
 
     /// What to say if the log gives no run. It must be asked after [`Self::finish`].
     pub fn advice(&self) -> Option<Advice> {
-        let is_untimed = self.has_matched && !self.has_timed;
+        let is_untimed = self.has_untimed || (self.has_matched && !self.has_timed);
         match self.tool().cloned() {
             Some(tool) if is_untimed => Some(Advice::UntimedTool(tool)),
             Some(tool) => Some(Advice::IdleTool(tool)),

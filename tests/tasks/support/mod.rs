@@ -2,6 +2,7 @@
 
 pub mod envelopes;
 pub mod log;
+pub mod objects;
 pub mod simulation;
 
 use std::fs;
@@ -140,6 +141,36 @@ pub fn diff(baseline: &Log, candidate: &Log) -> Diff {
 
 pub fn diff_files(baseline: &str, candidate: &str) -> Diff {
     Diff::new(&[load(baseline)], &load(candidate), &Config::default()).unwrap()
+}
+
+/// The two runs of a folder in `testdata/made/pairs`.
+pub fn made_pair(name: &str) -> Result<Diff, bootdiff::Error> {
+    let mut files: Vec<_> = fs::read_dir(testdata("made/pairs").join(name))
+        .unwrap()
+        .map(|file| file.unwrap().path())
+        .collect();
+    files.sort();
+    let runs = Config::default().loader().load_all(&files)?;
+    Diff::new(&runs[..1], &runs[1], &Config::default())
+}
+
+/// Two recordings of the stack that is applied all at once.
+pub fn eager(baseline: &str, candidate: &str) -> Diff {
+    diff_files(
+        &format!("recorded/eager/{baseline}.json.gz"),
+        &format!("recorded/eager/{candidate}.json.gz"),
+    )
+}
+
+/// Each doubted finding as `kind components: doubt`.
+pub fn doubts(diff: &Diff) -> Vec<String> {
+    let document = json(diff);
+    let lines = found(diff).into_iter().zip(list(&document["findings"]));
+    lines
+        .filter_map(|(line, finding)| {
+            Some(format!("{}: {}", line.trim_matches(['(', ')']), finding["doubt"].as_str()?))
+        })
+        .collect()
 }
 
 /// Each finding as `kind components`, in brackets if it does not fail.

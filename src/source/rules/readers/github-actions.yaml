@@ -4,8 +4,8 @@ name: github-actions
 recognise: ["Current runner version: ", "##[group]Run "]
 patterns:
   - {match: '^Current runner version: ', marks: run}
-  - {match: '^##\[group\]Run ([\w.-]+/[\w./-]+)@\S+$', name: $1, marks: step}
-  - {match: '^##\[group\]Run (.+)', name: $1, marks: step}
+  - {match: '^##\[group\]Run ([\w.-]+/[\w./-]+)@\S+$', name: $1, marks: step, goes-on: true}
+  - {match: '^##\[group\]Run (.+)', name: $1, marks: step, goes-on: true}
   - {match: '^Post job cleanup\.$', name: post job, marks: step}
   - {match: '^##\[error\](.*)', marks: failure, message: $1}
   - {match: '^Cleaning up orphan processes', marks: finish}

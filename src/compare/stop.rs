@@ -1,49 +1,12 @@
-//! How the candidate ended: what failed, where it stuck, and whether its log trails on.
+//! Where the candidate stopped, and whether its log trails on.
 
-use indexmap::IndexMap;
-
+use super::context::with_context;
 use super::pair::{Pair, Side};
-use super::{cause, doubt};
-use crate::model::{
-    Detail, Ending, Failure, Finding, FindingKind, Kind, Measure, Micros, Stop, Text,
-};
-use crate::timeline::{Basis, Gauge, Milestone};
+use crate::model::{Detail, Ending, Finding, FindingKind, Measure, Micros, Stop, Text};
+use crate::timeline::{Basis, Milestone};
 
 /// A log may trail on for twice the baseline's time and this much more.
 const TAIL: Micros = Micros::seconds(120);
-
-/// One finding for each component.
-pub fn failures(pair: &Pair<'_>) -> Vec<Finding> {
-    let mut groups: IndexMap<&Text, Vec<_>> = IndexMap::new();
-    for failed in pair.faults.iter().filter(|fault| fault.is_failure()) {
-        groups.entry(failed.owner()).or_default().push((doubt::of_failure(pair, failed), failed));
-    }
-    let finding = |(name, mut group): (&Text, Vec<(_, &Milestone)>)| {
-        // The cluster's own word says more than that of the tool that waited for it.
-        group.sort_by_key(|(doubt, m)| {
-            (*doubt, m.seen.message.is_none(), !m.seen.kind.is_in_cluster())
-        });
-        let (doubt, first) = group[0];
-        group.retain(|(other, _)| *other == doubt);
-        let (after, usual) = match (first.seen.kind, pair.whole(name)) {
-            // A server is at work for as long as it lives, not only while it starts.
-            (Kind::ControlPlane, Some(server)) => (first.seen.at - server.start, None),
-            _ => (pair.at_work(name), usual_time(pair, name)),
-        };
-        let finding = Finding {
-            milestones: group.iter().map(|(_, failed)| failed.seen.name.clone()).collect(),
-            detail: Detail::Failure(Failure { message: first.seen.message.clone(), after, usual }),
-            ..Finding::new(FindingKind::Failed, vec![name.clone()], doubt)
-        };
-        cause::with_context(pair, finding, name, Some(first))
-    };
-    groups.into_iter().map(finding).collect()
-}
-
-fn usual_time(pair: &Pair<'_>, name: &Text) -> Option<Micros> {
-    let median = pair.usual.times.band(name, Gauge::Whole).map(|band| band.spread.median);
-    median.or_else(|| pair.baseline.plain.components.get(name)?.time(Gauge::Whole))
-}
 
 /// Adds where the candidate stopped: where it `failed`, or else in what was still at work.
 pub fn with_stop(pair: &Pair<'_>, finding: Finding, failed: Option<&Text>) -> Finding {
@@ -61,7 +24,7 @@ pub fn with_stop(pair: &Pair<'_>, finding: Finding, failed: Option<&Text>) -> Fi
         return finding;
     };
     let stuck_for = stuck_in.map_or(Micros::ZERO, |name| pair.at_work(name));
-    let usual = stuck_in.and_then(|name| usual_time(pair, name));
+    let usual = stuck_in.and_then(|name| pair.usual_time(name));
     let ran_on = side.run.end - last.seen.extent().to;
     // A slow component in a log that is cut right after one of its milestones did not hang.
     let thresholds = pair.tolerance.thresholds(last.owner());
@@ -75,7 +38,7 @@ pub fn with_stop(pair: &Pair<'_>, finding: Finding, failed: Option<&Text>) -> Fi
     };
     let (name, stuck_in) = (last.seen.name.clone(), stuck_in.cloned());
     let detail = Detail::Stop(Stop { last: name, ran_on, stuck_in, stuck_for, usual, ending });
-    cause::with_context(
+    with_context(
         pair,
         Finding { detail, ..finding },
         last.owner(),
@@ -93,7 +56,8 @@ pub fn open_end(pair: &Pair<'_>, findings: &[Finding]) -> Option<Finding> {
     let is_long = tail(&pair.candidate)? > tail(&pair.baseline)?.scaled(2.0) + TAIL;
     let is_explained = findings.iter().any(|finding| {
         finding.stop().is_some()
-            || (finding.kind == FindingKind::Failed && finding.components.contains(name))
+            || (finding.kind == FindingKind::Failed
+                && (finding.components.contains(name) || finding.held_up.contains(name)))
     });
     (is_long && !is_explained && !pair.tolerance.ignores(name)).then(|| {
         with_stop(pair, Finding::new(FindingKind::OpenEnd, vec![name.clone()], None), None)

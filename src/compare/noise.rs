@@ -1,0 +1,76 @@
+//! Whether a change stands out from the noise of the runs.
+
+use super::pair::Pair;
+use super::parts::{Parts, Shape};
+use super::timing::{Timing, Timings};
+use crate::baseline::{Band, Yardstick};
+use crate::model::{self, Doubt, Measure, Micros, Varies};
+
+/// From this many baselines, their ranges show the noise well enough without the candidate's help.
+const SELF_SUFFICIENT_RUNS: usize = 5;
+/// A slowdown that did not delay the run must be this many times the yardstick.
+const OFF_PATH_FACTOR: f64 = 3.0;
+
+pub struct Noise {
+    pub yardstick: Option<Yardstick>,
+    /// The doubt that the yardstick gives. Nothing, if the thresholds are to decide alone.
+    doubt: Option<Doubt>,
+}
+
+impl Noise {
+    pub fn of(pair: &Pair<'_>, timings: &Timings, parts: &Parts<'_>) -> Self {
+        if pair.tolerance.noise == model::Noise::Off {
+            return Self { yardstick: None, doubt: None };
+        }
+        // A change that another explanation has a share in says nothing about noise.
+        let is_certain = |own: &Timing| {
+            own.plain.measure == own.alike.measure
+                && own.extent.is_none()
+                && own.by_calls == Micros::ZERO
+                && !own.precedes_newcomer
+        };
+        let certain = timings
+            .iter()
+            .filter(|(_, own)| is_certain(own))
+            .flat_map(|(name, _)| parts.of_component(name));
+        let shared =
+            certain.filter(|part| !matches!(part.shape, Shape::New)).map(|part| part.measure);
+        let runs = pair.usual.runs.len();
+        let of_pair =
+            (runs < SELF_SUFFICIENT_RUNS).then(|| Yardstick::of_speed_ups(shared)).flatten();
+        let yardstick =
+            of_pair.into_iter().chain(pair.usual.times.yardstick).reduce(Yardstick::max);
+        Self {
+            yardstick,
+            doubt: Some(Doubt::Varies(if runs == 1 {
+                Varies::PairNoise
+            } else {
+                Varies::WithinSpread
+            })),
+        }
+    }
+
+    /// By how much a step of this length may change without standing out.
+    pub fn allowance(&self, usual: Micros, has_delayed_run: bool) -> Option<Micros> {
+        Some(self.yardstick?.allows(usual).scaled(if has_delayed_run {
+            1.0
+        } else {
+            OFF_PATH_FACTOR
+        }))
+    }
+
+    /// The doubt, unless a change passes the yardstick and leaves its own `band` by `margin`.
+    pub fn doubt(
+        &self,
+        change: Measure,
+        band: Option<&Band>,
+        margin: Micros,
+        has_delayed_run: bool,
+    ) -> Option<Doubt> {
+        let is_small = self
+            .allowance(change.baseline, has_delayed_run)
+            .is_some_and(|most| change.delta.abs() <= most);
+        self.doubt
+            .filter(|_| is_small || band.is_some_and(|band| band.explains(change.delta, margin)))
+    }
+}

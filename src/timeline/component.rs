@@ -1,0 +1,136 @@
+//! One piece of software in one run, and the spans that make its time.
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::catalogue::Trust;
+use crate::model::{Cover, Interval, Micros, Text};
+
+/// What a time rests on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Basis {
+    /// A source states its start and its end.
+    Measured,
+    /// It is the gap until the next milestone.
+    Inferred,
+    /// The log ends first, so it is a lower bound.
+    Open,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Span {
+    pub interval: Interval,
+    pub basis: Basis,
+}
+
+/// The ways to say how long a component took. Two runs are compared by one that both allow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Gauge {
+    /// Its duration and its wait.
+    Whole,
+    /// The same up to its last milestone, for a component whose end is unknown.
+    SoFar,
+    /// From its first milestone to its last, for a parallel run in which a gap may be anyone's.
+    Extent,
+}
+
+impl Gauge {
+    pub const ALL: [Self; 3] = [Self::Whole, Self::SoFar, Self::Extent];
+}
+
+/// One piece of software in one run.
+#[derive(Clone, Debug)]
+pub struct Component {
+    pub(crate) name: Text,
+    pub(crate) start: Micros,
+    /// That of its most trusted milestone.
+    pub(crate) trust: Trust,
+    pub(crate) is_guessed: bool,
+    /// Nothing, if none of its milestones tells a time.
+    pub(crate) basis: Option<Basis>,
+    /// In order of time, with an open one last.
+    pub(crate) spans: Vec<Span>,
+    /// The union of its spans, without an open one.
+    pub(crate) work: Cover,
+    /// The idle time before each stretch of its work.
+    pub(crate) idle: Cover,
+    /// When it existed but only waited for a dependency.
+    pub(crate) waiting: Cover,
+    /// The component after which it began.
+    pub(crate) follows: Option<Text>,
+    /// From its first timed milestone to its last.
+    pub(crate) extent: Interval,
+    /// The most that it could grow without delaying the run. Nothing on the critical path.
+    pub(crate) slack: Option<Micros>,
+}
+
+impl Component {
+    /// Such as `keystone`.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// When it began, from the run's first record.
+    pub fn start(&self) -> Duration {
+        self.start.to_duration()
+    }
+
+    /// How long it was at work, if the log shows its end.
+    pub fn duration(&self) -> Option<Duration> {
+        self.length().map(Micros::to_duration)
+    }
+
+    pub(crate) fn length(&self) -> Option<Micros> {
+        self.basis.filter(|basis| *basis != Basis::Open).map(|_| self.work.length())
+    }
+
+    pub(crate) fn end(&self) -> Option<Micros> {
+        self.length().map(|_| self.work.parts().last().map_or(self.extent.to, |last| last.to))
+    }
+
+    /// Its duration, or for an open component the least that this can be.
+    pub(crate) fn at_least(&self) -> Micros {
+        self.spans.iter().map(|span| span.interval).collect::<Cover>().length()
+    }
+
+    pub(crate) fn time(&self, gauge: Gauge) -> Option<Micros> {
+        self.basis?;
+        Some(match gauge {
+            Gauge::Whole => self.length()? + self.idle.length(),
+            Gauge::SoFar => self.work.before(self.extent.to) + self.idle.length(),
+            Gauge::Extent => self.extent.length(),
+        })
+    }
+
+    /// Whether most of its time so far is only inferred.
+    pub(crate) fn is_inferred(&self) -> bool {
+        let of = |basis| {
+            self.spans
+                .iter()
+                .filter(move |span| span.basis == basis)
+                .map(|span| span.interval.length())
+        };
+        of(Basis::Measured).next().is_none()
+            || of(Basis::Inferred).sum::<Micros>() > of(Basis::Measured).sum()
+    }
+}
+
+/// A timed instant: a milestone, or where a span of one begins or ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Point {
+    pub at: Micros,
+    /// Coarse stamps make ties. What ended then is taken to have let the others begin.
+    pub edge: Edge,
+    /// Its index among the run's milestones.
+    pub milestone: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Edge {
+    End,
+    Instant,
+    Start,
+}

@@ -1,0 +1,367 @@
+use bootdiff::{Diff, Format, Matrix, Report};
+use proptest::prelude::*;
+use proptest::sample::Index;
+use serde_json::{Value, json};
+
+use crate::support::objects::*;
+use crate::support::{self, *};
+
+fn with_status(kind: &str, status: Value) -> Value {
+    object(kind, "cart", 20.0, json!({"status": status}))
+}
+
+fn conditions(all: &[(&str, bool, &str)]) -> Value {
+    json!({"conditions": all.iter().map(|(name, holds, reason)| condition(name, *holds, reason, 50.0)).collect::<Vec<_>>()})
+}
+
+fn crashing(code: u8) -> Value {
+    json!({"containerStatuses": [{"restartCount": 6, "state": {"waiting": {"reason": "CrashLoopBackOff"}}, "lastState": {"terminated": {"exitCode": code, "reason": "Error"}}}]})
+}
+
+fn helm_record(revision: u8, status: &str) -> Value {
+    let labels =
+        json!({"owner": "helm", "name": "cart", "version": revision.to_string(), "status": status});
+    object(
+        "Secret",
+        &format!("sh.helm.release.v1.cart.v{revision}"),
+        20.0 + f64::from(revision),
+        json!({"metadata": {"labels": labels}}),
+    )
+}
+
+fn is_saved(text: &str) -> bool {
+    config("").save(&read(text), tempfile::tempdir().unwrap().path(), None).is_ok()
+}
+
+#[test]
+fn what_is_broken_now_fails_whatever_is_known_of_its_time() {
+    let argo = |sync, phase| json!({"health": {"status": "Healthy"}, "sync": {"status": sync}, "operationState": {"phase": phase}});
+    let sidecar = json!({
+        "containerStatuses": [{"name": "main", "state": {"terminated": {"exitCode": 3, "reason": "Error"}}}],
+        "initContainerStatuses": [{"name": "proxy", "state": {"terminated": {"exitCode": 143, "reason": "Error"}}}],
+    });
+    let bad_init = json!({"initContainerStatuses": [{"name": "prep", "image": "prep:typo", "state": {"waiting": {"reason": "ErrImagePull"}}}]});
+    let broken = [
+        vec![with_status("StatefulSet", json!({"replicas": 0}))],
+        vec![with_status("DaemonSet", json!({"desiredNumberScheduled": 3, "numberReady": 2}))],
+        vec![
+            with_status("StatefulSet", json!({})),
+            pod("StatefulSet", "cart", 20.0, crashing(255)),
+        ],
+        vec![with_status("StatefulSet", json!({})), pod("StatefulSet", "cart", 20.0, bad_init)],
+        vec![pod("DaemonSet", "cart", 20.0, crashing(1))],
+        vec![pod("Database", "cart", 20.0, crashing(1))],
+        vec![with_status(
+            "Deployment",
+            json!({"replicas": 2, "updatedReplicas": 1, "readyReplicas": 1}),
+        )],
+        vec![
+            deployment("cart", 20.0, Some(30.0)),
+            with_status("Job", conditions(&[("Failed", true, "")])),
+            pod("Job", "cart", 20.0, sidecar),
+        ],
+        vec![with_status("Job", json!({"active": 1}))],
+        vec![helm_record(1, "superseded"), helm_record(2, "failed")],
+        vec![with_status("Application", argo("Unknown", ""))],
+        vec![with_status("Application", argo("Synced", "Running"))],
+        vec![with_status(
+            "ClusterOperator",
+            conditions(&[("Available", true, ""), ("Degraded", true, "")]),
+        )],
+        vec![with_status("Bucket", conditions(&[("Ready", true, ""), ("Synced", false, "")]))],
+        vec![with_status("Widget", conditions(&[("Stalled", true, "")]))],
+        vec![with_status(
+            "HTTPRoute",
+            json!({"parents": [conditions(&[("Accepted", false, "")])]}),
+        )],
+        vec![with_status(
+            "Rollout",
+            conditions(&[
+                ("Available", true, ""),
+                ("Progressing", false, "ProgressDeadlineExceeded"),
+            ]),
+        )],
+        vec![with_status("Backup", json!({"phase": "Failed"}))],
+        vec![deployment("cart", 90_000.0, None)],
+    ];
+    let said = broken.map(|items| {
+        let text = dump(items);
+        let diff = diff_texts("", &[dump([])], &text);
+        assert!(!diff.passed() && !is_saved(&text), "{text}");
+        assert_contains(&read(&text).summary(), "failed in");
+        diff.findings().iter().find_map(|finding| finding.message()).unwrap().to_owned()
+    });
+    insta::assert_snapshot!(said.join("\n"));
+}
+
+#[test]
+fn the_clutter_of_a_healthy_cluster_passes() {
+    let done = json!({"completionTime": stamp(40.0)});
+    let mut given_up = crashing(1);
+    given_up["phase"] = "Failed".into();
+    let clutter = [
+        vec![object("Deployment", "cart", 20.0, json!({"spec": {"replicas": 0}}))],
+        vec![object(
+            "DeploymentConfig",
+            "cart",
+            20.0,
+            json!({"spec": {"replicas": 0}, "status": conditions(&[("Available", false, "")])}),
+        )],
+        vec![with_status("DaemonSet", json!({"desiredNumberScheduled": 0}))],
+        vec![with_status("Job", done), pod("Job", "cart", 20.0, given_up.clone())],
+        vec![deployment("cart", 20.0, Some(30.0)), pod("ReplicaSet", "cart", 20.0, given_up)],
+        vec![pod("Job", "backup-29143560", 20.0, crashing(1))],
+        vec![helm_record(1, "failed"), helm_record(2, "deployed")],
+        vec![with_status("PersistentVolumeClaim", json!({"phase": "Pending"}))],
+        vec![with_status(
+            "Bucket",
+            conditions(&[("Ready", true, ""), ("Synced", false, "ReconcilePaused")]),
+        )],
+    ];
+    for text in clutter.map(dump) {
+        assert!(diff_texts("", &[dump([])], &text).passed() && is_saved(&text), "{text}");
+    }
+}
+
+#[test]
+fn what_usually_runs_and_is_switched_off_has_failed() {
+    let mut off = deployment("cart", 20.0, Some(20.0));
+    off["spec"] = json!({"replicas": 0});
+    assert_eq!(
+        failing(&diff_texts(
+            "",
+            &[dump([deployment("cart", 20.0, Some(30.0))])],
+            &dump([off.clone()])
+        )),
+        ["failed cart"]
+    );
+    assert_eq!(found(&diff_texts("", &[dump([off.clone()])], &dump([off]))), NONE);
+}
+
+#[test]
+fn an_unready_baseline_excuses_no_graver_failure_and_is_outvoted() {
+    let (waiting, ready) = (deployment("cart", 2.0, None), deployment("cart", 2.0, Some(9.0)));
+    let looping = dump([waiting.clone(), pod("ReplicaSet", "cart", 2.0, crashing(1))]);
+    assert_eq!(failing(&diff_texts("", &[dump([waiting.clone()])], &looping)), ["failed cart"]);
+    let baselines = [dump([ready.clone()]), dump([waiting.clone()]), dump([ready])];
+    assert_eq!(failing(&diff_texts("", &baselines, &dump([waiting]))), ["failed cart"]);
+}
+
+#[test]
+fn a_pass_says_in_its_last_line_what_it_did_not_check() {
+    let whole = dump(app("db", 20.0, &[], 20.0, Some(30.0)));
+    for left in [2, 0] {
+        let partial = dump(app("db", 20.0, &[], 20.0, Some(30.0)).into_iter().take(left));
+        let diff = diff_texts("", std::slice::from_ref(&whole), &partial);
+        assert_eq!(found(&diff), ["(unchecked db)"]);
+        assert_eq!(
+            render(&diff, Format::Text).lines().last(),
+            Some("PASS  no findings; not checked: db")
+        );
+        assert!(!diff_texts("fail-on: unchecked", std::slice::from_ref(&whole), &partial).passed());
+    }
+}
+
+#[test]
+fn a_lost_time_is_checked_if_even_its_latest_is_early_enough() {
+    let rolled = |ready| {
+        let mut cart = deployment("cart", 20.0, Some(ready));
+        cart["metadata"]["annotations"] = json!({"deployment.kubernetes.io/revision": "2"});
+        dump([cart])
+    };
+    let usual = [dump([deployment("cart", 20.0, Some(30.0))])];
+    assert_eq!(
+        [35.0, 300.0].map(|ready| found(&diff_texts("", &usual, &rolled(ready)))),
+        [vec![], vec!["(unchecked cart)"]]
+    );
+    assert_eq!(
+        failing(&diff_texts("", &[rolled(35.0)], &dump([deployment("cart", 20.0, Some(300.0))]))),
+        ["slower cart"]
+    );
+}
+
+#[test]
+fn a_source_that_gave_nothing_is_trouble() {
+    let desk = Desk::new();
+    desk.write("usual/api.log", full().text())
+        .write("usual/objects.json", dump([]))
+        .write("today/api.log", full().text());
+    assert_eq!(desk.run("save usual green").status, 0);
+    for spoilt in [
+        "",
+        r#"{"apiVersion": "v1", "items": [], "kind": "List"}"#,
+        "The connection was refused\n",
+        &dump([])[..200],
+    ] {
+        desk.write("today/objects.json", spoilt);
+        for baseline in ["usual", "green"] {
+            assert_contains(
+                &desk.refusal(&format!("diff {baseline} today")),
+                "objects.json: nothing could be read",
+            );
+        }
+    }
+}
+
+#[test]
+fn one_unreadable_file_of_a_bundle_warns() {
+    let bundle = load("made/redacted-bundle");
+    assert_eq!(codes(bundle.warnings()), ["unreadable-file"]);
+    assert_contains(&bundle.warnings()[0].to_string(), "widgets.yaml");
+}
+
+#[test]
+fn a_poor_baseline_does_not_open_the_gate() {
+    let desk = Desk::new();
+    for name in ["run-000001.bootdiff.yaml", "last-week.yaml"] {
+        desk.write(&format!("{name}.d/{name}"), "");
+        assert_contains(
+            &desk.refusal(&format!("diff {name}.d full.log --allow-no-baseline")),
+            name,
+        );
+    }
+    let bare = full().keeping(|record| record.at < 5.0).text();
+    assert_eq!(
+        failing(&diff_texts("", &[full().text(), bare], &full().without("valkey").text())),
+        ["missing valkey"]
+    );
+}
+
+#[test]
+fn a_log_without_its_clock_or_its_end_does_not_pass() {
+    assert_eq!(failing(&made_pair("gitlab-cut").unwrap()), ["not-reached cleanup_file_variables"]);
+    assert_eq!(failing(&made_pair("jenkins-unstable").unwrap()), ["failed Smoke"]);
+    assert_contains(&made_pair("kubeadm-no-clock").unwrap_err().to_string(), "without timestamps");
+    assert_contains(&made_pair("gke-two-clusters").unwrap_err().to_string(), "several clusters");
+}
+
+#[test]
+fn a_dump_is_recognised_whatever_stands_around_it() {
+    let text = dump(app("db", 20.0, &[], 20.0, Some(30.0)));
+    let whole: Value = serde_json::from_str(&text).unwrap();
+    let yaml = serde_yaml::to_string(&whole).unwrap();
+    let warnings = "Warning: v1 ComponentStatus is deprecated\nE0302 09:00:00.000000 1 memcache.go:287] no metrics\n".repeat(500);
+    let mut forms = vec![
+        format!("{warnings}{text}"),
+        format!("{warnings}{yaml}"),
+        format!("```yaml\n{yaml}```\nThat was all.\n"),
+        format!("{yaml}admin@control-1:~$ \n"),
+        format!("{yaml}{yaml}"),
+        text.replace("\"kind\"", "\x1b[34;1m\"kind\"\x1b[0m"),
+    ];
+    forms.extend(
+        (3000..4200).step_by(7).map(|width| {
+            format!("{{\"note\": \"{}\",{}", " ".repeat(width), &whole.to_string()[1..])
+        }),
+    );
+    forms.iter().for_each(|form| assert_eq!(seconds(&read(form)), seconds(&read(&text))));
+
+    let log = recorded("terraform/failed.txt");
+    assert_eq!(
+        seconds(&read(format!("{:#}\n{log}", json!({"account": "demo"})))),
+        seconds(&read(&log))
+    );
+}
+
+#[test]
+fn a_fleet_fails_all_of_its_broken_runs_and_only_those() {
+    let run = |number: usize| {
+        read(dump([
+            deployment("shop", 20.0, (number % 2 == 1).then_some(30.0)),
+            deployment("mail", 50.0, Some(60.0)),
+        ]))
+    };
+    let matrix = Matrix::new(&Vec::from_iter((0..52).map(run)), &config("")).unwrap();
+    for (number, (_, findings)) in matrix.runs().enumerate() {
+        let failing: Vec<_> =
+            outline(findings).into_iter().filter(|line| !line.starts_with('(')).collect();
+        assert_eq!(failing, if number % 2 == 1 { vec![] } else { vec!["failed shop"] });
+    }
+}
+
+/// One application of a generated cluster.
+#[derive(Clone, Debug)]
+struct App {
+    /// The silence before it is created.
+    pause: u32,
+    takes: u32,
+    is_ready: bool,
+    has_failed_job: bool,
+}
+
+fn cluster() -> impl Strategy<Value = Vec<App>> {
+    let app = (0..20_u32, 1..60_u32).prop_map(|(pause, takes)| App {
+        pause,
+        takes,
+        is_ready: true,
+        has_failed_job: false,
+    });
+    prop::collection::vec(app, 2..6)
+}
+
+fn ways_to_be_worse() -> impl Strategy<Value = Vec<(Index, u8, u32)>> {
+    prop::collection::vec(
+        (any::<Index>(), 0..4_u8, prop_oneof![1..30_u32, 30..1000_u32, 1000..20_000_u32]),
+        1..5,
+    )
+}
+
+fn worsen(apps: &mut [App], &(which, way, seconds): &(Index, u8, u32)) {
+    let app = which.get_mut(apps);
+    match way {
+        0 => app.takes += seconds,
+        1 => app.pause += seconds,
+        2 => app.is_ready = false,
+        _ => app.has_failed_job = true,
+    }
+}
+
+fn objects(apps: &[App]) -> Vec<Value> {
+    let (mut now, mut items) = (10.0, Vec::new());
+    for (own, name) in apps.iter().zip(["alder", "birch", "cedar", "elm", "fir", "hazel"]) {
+        now += f64::from(own.pause);
+        items.extend(app(name, now, &[], now, own.is_ready.then_some(now + f64::from(own.takes))));
+        let failed = json!({"status": {"conditions": [condition("Failed", true, "", now + 1.0)]}});
+        items.extend(own.has_failed_job.then(|| object("Job", name, now, failed)));
+        now += f64::from(own.takes);
+    }
+    items
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn making_a_run_worse_never_turns_a_fail_into_a_pass(mut apps in cluster(), ways in ways_to_be_worse()) {
+        let baseline = [read(dump(objects(&apps)))];
+        let mut has_failed = false;
+        for way in &ways {
+            worsen(&mut apps, way);
+            let passes = Diff::new(&baseline, &read(dump(objects(&apps))), &config("")).unwrap().passed();
+            prop_assert!(!(passes && (has_failed || way.1 >= 2 || way.2 >= 100)), "{:?}", apps);
+            has_failed = !passes;
+        }
+    }
+
+    #[test]
+    fn save_accepts_exactly_the_runs_in_which_the_timeline_shows_no_failure(mut apps in cluster(), ways in ways_to_be_worse()) {
+        ways.iter().for_each(|way| worsen(&mut apps, way));
+        let text = dump(objects(&apps));
+        let shown = render(&read(&text), Format::Text);
+        let shows_failure = ["failed:", "not ready:", "unfinished:"].iter().any(|word| shown.contains(word));
+        prop_assert_eq!(shows_failure, apps.iter().any(|own| !own.is_ready || own.has_failed_job));
+        prop_assert_eq!(is_saved(&text), !shows_failure);
+    }
+
+    #[test]
+    fn the_order_of_objects_and_copies_of_them_change_nothing(mut apps in cluster(), ways in ways_to_be_worse(), moves in prop::collection::vec(any::<(Index, Index, bool)>(), 1..30)) {
+        ways.iter().for_each(|way| worsen(&mut apps, way));
+        let mut items = objects(&apps);
+        let expected = support::json(&read(dump(items.clone())));
+        for (from, to, is_copied) in moves {
+            let item = if is_copied { from.get(&items).clone() } else { items.remove(from.index(items.len())) };
+            items.insert(to.index(items.len()), item);
+        }
+        prop_assert_eq!(support::json(&read(dump(items))), expected);
+    }
+}
