@@ -31,6 +31,8 @@ pub enum ErrorKind {
     Incomparable,
     /// Anything else.
     Other,
+    /// A run failed or is unfinished, so it cannot be saved as a baseline.
+    Unhealthy,
 }
 
 impl Error {

@@ -36,6 +36,9 @@ mod gate;
 mod health;
 mod input;
 mod limits;
+#[cfg(feature = "watch")]
+#[doc(hidden)]
+pub mod live;
 mod load;
 mod log;
 mod model;

@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::model::{Outcome, Tolerance};
 use crate::timeline::Timeline;
 use crate::wire::{self, timeline::Document};
@@ -29,9 +29,12 @@ impl Timeline {
                 if fault.seen.outcome == Outcome::Unfinished { "is unfinished" } else { "failed" };
             let remedy =
                 format!("save a run that succeeded, or list `{}` under `ignore`", fault.owner());
-            return Err(Error::new(
+            return Err(ErrorKind::Unhealthy.about(
                 self.label(),
-                format!("it {state} in {}, so it is no baseline; {remedy}", fault.seen.name),
+                format!(
+                    "this run {state} in {}, so it cannot be a baseline; {remedy}",
+                    fault.seen.name
+                ),
             ));
         }
         let name = folder.to_string_lossy();

@@ -6,13 +6,22 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
-use bootdiff::{
-    Config, Diff, Error, FindingKind, Format, Matrix, Report, Schema, Source, Timeline,
-};
+use bootdiff::{Config, Diff, Error, FindingKind, Format, Matrix, Report, Schema, Source};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, Args, ColorChoice, Parser, Subcommand};
 
 use super::Status;
+
+/// Those that every timeline has, and the one that needs a date.
+pub const TIMELINE_FORMATS: &[Format] = &[
+    Format::Text,
+    Format::Yaml,
+    Format::Json,
+    Format::Markdown,
+    Format::Html,
+    Format::Trace,
+    Format::Otlp,
+];
 
 const RUNS: &str = "A run is a log, a dump of objects, a saved timeline, a directory, an archive, or - \
 for standard input. PATH#2 is the second of several runs in PATH, and PATH#last the newest.";
@@ -22,11 +31,11 @@ for standard input. PATH#2 is the second of several runs in PATH, and PATH#last 
 #[derive(Parser)]
 #[command(name = "bootdiff", version, max_term_width = 100, after_help = format!("{RUNS}
 
-Exit status: 0 pass, 1 a finding fails the gate, 2 trouble.
+The exit status is 0 if the run passes, 1 if it fails, and 2 if it could not be judged.
 
 Examples:
   bootdiff diff green.log today.log
-  bootdiff save today.log green --keep 10
+  bootdiff watch green --save --give-up-after 10m -- ./deploy
   bootdiff matrix clusters/*.tar.gz"))]
 pub struct Cli {
     #[command(subcommand)]
@@ -39,7 +48,7 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Show one run, or export it
-    #[command(mut_arg("format", formats::<Timeline>), after_help = format!("{RUNS}
+    #[command(mut_arg("format", formats(TIMELINE_FORMATS)), after_help = format!("{RUNS}
 
 Examples:
   bootdiff timeline kube-apiserver.log
@@ -64,10 +73,10 @@ Examples:
     Save {
         /// The run to save; one that failed or is unfinished is refused
         run: PathBuf,
-        /// The folder, which is made if need be
+        /// The folder of baselines; it is created if it does not exist
         #[arg(value_name = "DIR")]
         folder: PathBuf,
-        /// Delete the oldest saved runs beyond this many [default: keep all]
+        /// Keep only this many of the newest saved runs [default: keep all]
         #[arg(long, value_name = "N")]
         keep: Option<NonZeroUsize>,
         #[command(flatten)]
@@ -75,20 +84,20 @@ Examples:
         #[command(flatten)]
         notes: Notes,
     },
-    /// Judge the last run against the others
-    #[command(mut_arg("format", formats::<Diff>), after_help = format!("{RUNS}
+    /// Compare a run with one or more healthy baselines
+    #[command(mut_arg("format", formats(Diff::FORMATS)), after_help = format!("{RUNS}
 
 Examples:
   bootdiff diff green.log today.log
   bootdiff diff green today.log --report junit=bootdiff.xml
   bootdiff diff green.log today.log --fail-on missing,not-reached -o report.html"))]
     Diff {
-        /// Runs that were healthy, or a folder of saved ones; with several, their median and spread count
+        /// Runs that were healthy, or a folder of them; several tell how much each time usually varies
         #[arg(required = true, value_name = "BASELINE")]
         baselines: Vec<PathBuf>,
         /// The run to judge
         candidate: PathBuf,
-        /// If the baselines are absent or their folder is empty, compare nothing and say so
+        /// If the baselines do not exist yet, judge only the run's health and say so
         #[arg(long)]
         allow_no_baseline: bool,
         #[command(flatten)]
@@ -100,15 +109,29 @@ Examples:
         #[command(flatten)]
         writing: Writing,
     },
-    /// Judge many runs against each other
-    #[command(mut_arg("format", formats::<Matrix>), after_help = format!("{RUNS}
+    /// Run a deployment, record it, and judge it against the baselines
+    #[cfg(all(feature = "watch", unix))]
+    #[command(
+        mut_arg("format", formats(Diff::FORMATS)),
+        after_help = "\
+The command's output passes through, and is read as a log. Meanwhile the cluster that the kubeconfig \
+names is watched. It need not exist yet, and bootdiff only reads from it. The watch ends when the \
+command has ended and everything that the baselines have is ready.
+
+Examples:
+  bootdiff watch green --allow-no-baseline --save --give-up-after 10m -- ./deploy
+  bootdiff watch green --timeout 30m --report junit=bootdiff.xml"
+    )]
+    Watch(Box<Watch>),
+    /// Compare many runs with each other, and find the odd ones
+    #[command(mut_arg("format", formats(Matrix::FORMATS)), after_help = format!("{RUNS}
 
 Examples:
   bootdiff matrix clusters/*.log
   bootdiff matrix clusters/*.log --reference known-good.log
   bootdiff matrix green --fail-on shift,trend -o trend.html"))]
     Matrix {
-        /// Two or more runs, or a folder of saved ones; give the oldest first to find shifts and trends
+        /// Two or more runs, or a folder of them; list the oldest first to find changes over time
         #[arg(required = true, value_name = "RUN")]
         runs: Vec<PathBuf>,
         /// Judge every run against this one, which is known to be good
@@ -124,7 +147,7 @@ Examples:
     /// Print the JSON Schema of a document or of the configuration
     #[command(after_help = "Examples:\n  bootdiff schema config > bootdiff.schema.json")]
     Schema {
-        /// Which one
+        /// The document whose schema to print
         #[arg(value_parser = one_of(Schema::ALL))]
         document: Schema,
     },
@@ -141,20 +164,63 @@ Examples:
     Man,
 }
 
+#[cfg(all(feature = "watch", unix))]
+#[derive(Args)]
+pub struct Watch {
+    /// Runs that were healthy, or a folder of them; without any, only the run's health is judged
+    #[arg(value_name = "BASELINE")]
+    pub baselines: Vec<PathBuf>,
+    /// The command that deploys; without one, only the cluster is watched
+    #[arg(last = true, value_name = "COMMAND")]
+    pub command: Vec<std::ffi::OsString>,
+    /// If the baselines do not exist yet, judge only the run's health and say so
+    #[arg(long)]
+    pub allow_no_baseline: bool,
+    /// The cluster's kubeconfig, which may appear or change later [default: $KUBECONFIG or ~/.kube/config]
+    #[arg(long, value_name = "FILE")]
+    pub kubeconfig: Option<PathBuf>,
+    /// The context to use [default: the kubeconfig's current one]
+    #[arg(long, value_name = "NAME")]
+    pub context: Option<String>,
+    /// Stop the command and fail once a component is this much later than in any baseline
+    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    pub give_up_after: Option<Duration>,
+    /// Stop the command and fail if the run has not ended after this long
+    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    pub timeout: Option<Duration>,
+    /// Add the run to the folder of baselines if it is healthy, even if it was slower
+    #[arg(long)]
+    pub save: bool,
+    /// With --save, keep only this many of the newest saved runs [default: keep all]
+    #[arg(long, value_name = "N", requires = "save")]
+    pub keep: Option<NonZeroUsize>,
+    /// Write the run's timeline to this file, however the run ends; its extension gives the format
+    #[arg(long, value_name = "FILE")]
+    pub timeline: Option<PathBuf>,
+    #[command(flatten)]
+    pub gate: Gate,
+    #[command(flatten)]
+    pub reading: Reading,
+    #[command(flatten)]
+    pub notes: Notes,
+    #[command(flatten)]
+    pub writing: Writing,
+}
+
 #[derive(Args, Default)]
 #[command(next_help_heading = "Gate")]
 pub struct Gate {
-    /// The findings that fail, separated by commas
+    /// The kinds of finding that make the run fail, separated by commas
     /// [default: failed,not-reached,not-seen,missing,moved,slower,drift,over-budget]
     #[arg(long, value_name = "KINDS", value_delimiter = ',', value_parser = kind_or_none())]
     fail_on: Vec<Option<FindingKind>>,
-    /// The least change of a duration that counts [default: 20s]
+    /// A duration must change by at least this much to be reported [default: 20s]
     #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
     min_delta: Option<Duration>,
-    /// That least change as a percentage of the shorter duration; both must be passed [default: 15]
+    /// It must also change by this percentage of the shorter of the two times [default: 15]
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     min_percent: Option<f64>,
-    /// Whether a slowdown must also stand out from the scatter of the runs [default: auto]
+    /// With auto, a slowdown passes if healthy runs vary by as much; with off, it does not [default: auto]
     #[arg(long, value_parser = PossibleValuesParser::new(["auto", "off"]).map(|word| word == "auto"))]
     noise: Option<bool>,
 }
@@ -162,7 +228,7 @@ pub struct Gate {
 #[derive(Args, Default)]
 #[command(next_help_heading = "Input")]
 pub struct Notes {
-    /// Note something about the run, such as commit=4f2a9c1; it is saved and shown; repeatable
+    /// A note to save and show with the run, such as commit=4f2a9c1; can be repeated
     #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
     pub meta: Vec<(String, String)>,
 }
@@ -184,13 +250,13 @@ pub struct Writing {
     /// The format of the main output [default: text, or by the extension of --output]
     #[arg(long, short)]
     pub format: Option<Format>,
-    /// Write the main output to a file, which is replaced whole or not at all
+    /// Write the main output to a file instead of standard output
     #[arg(long, short, value_name = "FILE")]
     pub output: Option<PathBuf>,
-    /// Write one more report beside the main output; repeatable
+    /// Write another report to a file, besides the main output; can be repeated
     #[arg(long, value_name = "FORMAT=FILE", value_parser = report)]
     pub report: Vec<(Format, PathBuf)>,
-    /// Fold nothing, and open components into their milestones and evidence
+    /// Show every component with its milestones, and all errors that the logs report
     #[arg(long, short)]
     pub verbose: bool,
 }
@@ -236,8 +302,8 @@ where
     PossibleValuesParser::new(names(choices)).try_map(|name| name.parse())
 }
 
-fn formats<R: Report>(format: Arg) -> Arg {
-    format.value_parser(one_of(R::FORMATS))
+fn formats(all: &'static [Format]) -> impl Fn(Arg) -> Arg {
+    move |format| format.value_parser(one_of(all))
 }
 
 fn kind_or_none() -> impl TypedValueParser<Value = Option<FindingKind>> {

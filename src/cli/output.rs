@@ -70,7 +70,7 @@ impl Outputs {
         }
     }
 
-    pub fn write(&self, report: &impl Report, terminal: &Terminal) -> Result<(), Error> {
+    pub fn write_files(&self, report: &impl Report, terminal: &Terminal) -> Result<(), Error> {
         // All are written before any is put in place, so a full disk leaves every old file.
         let mut staged = Vec::new();
         for target in &self.files {
@@ -85,6 +85,11 @@ impl Outputs {
                 staged.persist(file).map_err(|failure| unwritable(&target.name, &failure.error))?;
             }
         }
+        Ok(())
+    }
+
+    pub fn write(&self, report: &impl Report, terminal: &Terminal) -> Result<(), Error> {
+        self.write_files(report, terminal)?;
         let style = terminal.screen_style().verbose(self.verbose);
         let is_shown = match self.stdout {
             Some(format) => terminal::print(report.render(format, &style)?.as_bytes())?,
@@ -181,6 +186,7 @@ fn by_extension(path: &Path) -> Result<Format, Error> {
         "html" | "htm" => Format::Html,
         "xml" => Format::Junit,
         "trace" => Format::Trace,
+        "otlp" => Format::Otlp,
         "txt" | "text" | "log" | "diff" | "" => Format::Text,
         _ => {
             let advice = "its extension names no format; add --format, or use .yaml, .json, .md, .html, .xml or .txt";

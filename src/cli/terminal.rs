@@ -37,6 +37,17 @@ impl Terminal {
         }
     }
 
+    /// For what is drawn on standard error. It keeps clear of the last column, where a line would wrap.
+    #[cfg(all(feature = "watch", unix))]
+    pub fn error_style(&self) -> Style {
+        let stderr = io::stderr();
+        let width =
+            terminal_size::terminal_size_of(&stderr).map_or(80, |(width, _)| usize::from(width.0));
+        Style::default()
+            .color(self.is_coloured(|| AutoStream::choice(&stderr)))
+            .width(width.saturating_sub(1))
+    }
+
     pub fn file_style(&self) -> Style {
         Style::default().color(self.is_coloured(|| ColorChoice::Never))
     }

@@ -5,7 +5,8 @@ use rustc_hash::FxHashSet;
 
 use super::pair::Pair;
 use super::sight;
-use crate::model::{Doubt, Finding, FindingKind, Kind, Measure, Outcome, Unseen};
+use crate::catalogue::KUBERNETES;
+use crate::model::{Doubt, Finding, FindingKind, Kind, Measure, Outcome, Text, Unseen};
 use crate::timeline::Milestone;
 
 /// `findings` are the others. A component that has failed or is absent is not also unchecked.
@@ -42,9 +43,14 @@ pub fn find(pair: &Pair<'_>, findings: &[Finding]) -> Option<Finding> {
             (is_blind && !own.seen.transient).then_some(own)
         }
     });
-    let (components, milestones): (IndexSet<_>, IndexSet<_>) = (unseen.chain(unknown))
+    let refused = new.run.coverage.iter().flat_map(|coverage| &coverage.refused);
+    let refused = refused.map(|kind| {
+        (KUBERNETES.into(), format!("{kind} objects (not allowed to list them)").into())
+    });
+    let (components, milestones): (IndexSet<Text>, IndexSet<Text>) = (unseen.chain(unknown))
         .filter(|own| !told.contains(own.owner()) && !pair.tolerance.ignores(own.owner()))
         .map(|own| (own.owner().clone(), own.seen.name.clone()))
+        .chain(refused)
         .unzip();
     (!components.is_empty()).then(|| Finding {
         milestones: milestones.into_iter().collect(),

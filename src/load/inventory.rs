@@ -7,6 +7,7 @@ use super::problem::Problem;
 use crate::catalogue::Catalogue;
 use crate::model::{Code, Facts, Micros, Place, Source, Warning, counted};
 use crate::source::assemble::{self, Account};
+use crate::source::select::{self, Log};
 use crate::timeline::fuse;
 
 const LISTED_RUNS: usize = 40;
@@ -58,7 +59,15 @@ impl Series {
 pub struct Inventory(Vec<Series>);
 
 impl Inventory {
-    pub fn of(sources: Vec<Vec<Account>>, wanted: Option<Source>) -> Result<Self, Problem> {
+    pub fn of(
+        logs: Vec<Log>,
+        dump: Option<Account>,
+        wanted: Option<Source>,
+    ) -> Result<Self, Problem> {
+        let parts = select::by_source(logs, dump.as_ref().map(|dump| dump.part.window().from));
+        let mut sources =
+            parts.into_iter().map(assemble::accounts).collect::<Result<Vec<_>, _>>()?;
+        sources.push(Vec::from_iter(dump));
         let source = |runs: &Vec<Account>| runs[0].part.coverage.source;
         let mut sources: Vec<_> = sources.into_iter().filter(|runs| !runs.is_empty()).collect();
         sources.sort_by_key(|runs| source(runs).rank());
@@ -91,8 +100,11 @@ impl Inventory {
         choice: Choice,
         catalogue: Catalogue<'_>,
     ) -> Result<Facts, Problem> {
-        let leading = self.0.remove(self.leading(choice));
+        let mut leading = self.0.remove(self.leading(choice));
+        let is_one_of_many = leading.deployments.len() > 1;
         let anchor = match (choice, &leading.deployments[..]) {
+            // The usual case, in which a large run need not be copied.
+            (Choice::Only, _) if leading.runs.len() == 1 => leading.runs.remove(0),
             (Choice::Only, [indices]) | (Choice::Last, [.., indices]) => leading.joined(indices)?,
             (Choice::Number(number), _) if (1..=leading.runs.len()).contains(&number) => {
                 leading.joined(&[number - 1])?
@@ -101,7 +113,6 @@ impl Inventory {
                 return Err(which_run(name, leading.runs.iter().map(Listed::of_account).collect()));
             }
         };
-        let is_one_of_many = leading.deployments.len() > 1;
         let (mut accounts, mut warnings) = (Vec::new(), Vec::new());
         for series in &self.0 {
             let mut during = series.during(&anchor, catalogue);
@@ -121,7 +132,14 @@ impl Inventory {
         accounts.insert(0, anchor);
         let mut facts = fuse::facts(accounts, catalogue)?;
         facts.run.warnings.extend(warnings);
+        facts.shorten_commands();
         Ok(facts)
+    }
+
+    /// How many deployments there are to choose from.
+    #[cfg(feature = "watch")]
+    pub fn deployments(&self, choice: Choice) -> usize {
+        self.0[self.leading(choice)].deployments.len()
     }
 
     /// The source whose runs are counted.

@@ -2,6 +2,8 @@
 
 mod inventory;
 mod label;
+#[cfg(feature = "watch")]
+mod live;
 mod problem;
 mod scan;
 
@@ -17,7 +19,7 @@ use crate::catalogue::Catalogue;
 use crate::error::{Error, ErrorKind};
 use crate::input::{self, Walk};
 use crate::model::{Facts, Kind, Micros, Place, Source, Text};
-use crate::source::{OwnRules, assemble, select};
+use crate::source::{Advice, OwnRules};
 use crate::timeline::Timeline;
 
 const STDIN: &str = "standard input";
@@ -67,8 +69,8 @@ impl<'a> Loader<'a> {
         each.map(|one| Ok(one?.remove(0))).collect()
     }
 
-    /// The same with one result for each path, in which a folder of saved timelines stands for all
-    /// of them, oldest first.
+    /// The same with one result for each path, in which a folder stands for all of its runs: its
+    /// saved timelines, oldest first, or the logs or dumps of several clusters, by name.
     pub fn load_sets(&self, paths: &[impl AsRef<Path>]) -> Vec<Result<Vec<Timeline>, Error>> {
         self.load_some(paths, |named| named.choice == Choice::Only)
     }
@@ -125,6 +127,46 @@ impl<'a> Loader<'a> {
     }
 
     fn at_path(&self, named: &Named, is_set: bool) -> Result<Vec<Held>, Problem> {
+        match self.as_one_input(named, is_set) {
+            Err(problem) if is_set && named.path.is_dir() && problem.is_several_runs() => {
+                self.one_by_one(named, &problem)?.ok_or(problem)
+            }
+            held => held,
+        }
+    }
+
+    /// Reads each entry of a folder as a run of its own. Nothing, unless they are whole runs of one sort:
+    /// the rotated files of two runs, or a log and a dump of each, must not be taken for more runs.
+    fn one_by_one(&self, folder: &Named, problem: &Problem) -> Result<Option<Vec<Held>>, Problem> {
+        let Ok(entries) = std::fs::read_dir(&folder.path) else { return Ok(None) };
+        let mut names: Vec<_> = entries
+            .flatten()
+            .map(|entry| entry.file_name().to_string_lossy().into_owned())
+            .collect();
+        names.retain(|name| !name.starts_with('.'));
+        names.sort();
+        let loaded: Vec<_> =
+            names.par_iter().map(|name| self.as_one_input(&folder.member(name), false)).collect();
+        let mut runs: Vec<Held> = Vec::new();
+        for (name, held) in names.iter().zip(loaded) {
+            match held {
+                Ok(mut held) => runs.push((Some(name.as_str().into()), held.remove(0).1)),
+                // Notes and other files may lie beside the runs.
+                Err(
+                    Problem::Unrecognised
+                    | Problem::EmptyFolder
+                    | Problem::Advice(Advice::UnknownLog),
+                ) => {}
+                Err(other) if other.is_several_runs() => return Ok(None),
+                Err(other) => return Err(Problem::Unreadable(format!("{name}: {other}"))),
+            }
+        }
+        let is_whole = !matches!(problem, Problem::WhichRun { count, .. } if *count != runs.len());
+        let is_alike = runs.windows(2).all(|two| two[0].1.run.source() == two[1].1.run.source());
+        Ok((is_whole && is_alike && runs.len() > 1).then_some(runs))
+    }
+
+    fn as_one_input(&self, named: &Named, is_set: bool) -> Result<Vec<Held>, Problem> {
         let read = || self.held(named, is_set, |walk| walk.path(&named.path));
         let was_pruned = |held: &Result<_, _>| matches!(held, Err(Problem::Input(error)) if error.has_vanished());
         (0..RELISTINGS).map(|_| read()).find(|held| !was_pruned(held)).unwrap_or_else(read)
@@ -144,13 +186,7 @@ impl<'a> Loader<'a> {
         let Scan { logs, dump: objects, saved, advice, has_content, .. } = scan;
         let dump = objects.account(None)?;
         drop(objects);
-        let mut sources =
-            select::by_source(logs, dump.as_ref().map(|dump| dump.part.window().from))
-                .into_iter()
-                .map(assemble::accounts)
-                .collect::<Result<Vec<_>, _>>()?;
-        sources.push(Vec::from_iter(dump));
-        let inventory = Inventory::of(sources, self.source)?;
+        let inventory = Inventory::of(logs, dump, self.source)?;
         let name = named.path.to_string_lossy();
         // Beside logs, a saved timeline is only what an earlier step made of them.
         let is_folder_of_baselines =

@@ -38,6 +38,10 @@ pub enum Problem {
 }
 
 impl Problem {
+    pub fn is_several_runs(&self) -> bool {
+        matches!(self, Self::WhichRun { .. } | Self::Objects(objects::Error::SeveralClusters))
+    }
+
     pub fn about(self, subject: &str) -> Error {
         let kind = match &self {
             Self::Input(error) if error.is_absent() => ErrorKind::Absent,

@@ -92,6 +92,10 @@ pub struct Coverage {
     pub sights: BTreeSet<Sight>,
     /// The sorts of workload of which a dump has no object at all.
     pub uncollected: BTreeSet<Sort>,
+    /// The kinds of resource that a live watch would have seen, even if there was none.
+    pub watched: BTreeSet<Text>,
+    /// The kinds of object that a live watch was not allowed to list.
+    pub refused: BTreeSet<Text>,
     /// How much earlier than the truth its times may be: a second, or nothing for a finer clock.
     pub resolution: Micros,
     /// From its first record to its last.
@@ -112,6 +116,8 @@ impl Coverage {
             kinds: BTreeSet::new(),
             sights: BTreeSet::from([Sight::Absence]),
             uncollected: BTreeSet::new(),
+            watched: BTreeSet::new(),
+            refused: BTreeSet::new(),
             resolution: Micros::SECOND,
             window,
             has_start: true,

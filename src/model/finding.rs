@@ -124,6 +124,8 @@ pub enum Detail {
     Took(Micros),
     Move(Move),
     Change(Box<Change>),
+    /// It stands for many findings of one kind, in a report for people.
+    Folded,
 }
 
 #[derive(Clone, Debug)]

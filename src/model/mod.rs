@@ -1,5 +1,6 @@
-//! The vocabulary that every stage shares. `docs/comparing.md` has a glossary.
+//! The vocabulary that every stage shares. `docs/reference.md` has a glossary.
 
+pub mod command;
 mod coverage;
 mod doubt;
 mod evidence;

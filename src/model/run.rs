@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Coverage, Evidence, Kind, Micros, Sight, Sighting, Source, Stamp, Text, Warning};
+use super::{
+    Coverage, Evidence, Kind, Micros, Sight, Sighting, Source, Stamp, Text, Warning, command,
+};
 
 #[derive(Clone, Debug)]
 pub struct Facts {
@@ -85,5 +87,20 @@ impl Run {
     /// What the log's own clock showed at `at`.
     pub fn time_of_day(&self, at: Micros) -> Option<Text> {
         self.clock.map(|clock| clock.time_of_day_after(at).into())
+    }
+}
+
+impl Facts {
+    /// Keeps no more of a command line than [`command::short_names`] allows.
+    pub fn shorten_commands(&mut self) {
+        let short = command::short_names(self.sightings.iter());
+        let names = self
+            .sightings
+            .iter_mut()
+            .filter(|own| command::is_command(own))
+            .map(|own| &mut own.name);
+        for name in names.chain(self.run.evidence.iter_mut().filter_map(|own| own.about.as_mut())) {
+            *name = short.get(name).unwrap_or(name).clone();
+        }
     }
 }

@@ -7,6 +7,46 @@ use regex::bytes::{Captures, Regex, RegexBuilder};
 
 const MASK: &[u8] = b"***";
 
+/// How the tokens of well-known services begin.
+const PREFIXES: [&str; 36] = [
+    "ghp_",
+    "gho_",
+    "ghu_",
+    "ghs_",
+    "ghr_",
+    "github_pat_",
+    "glpat-",
+    "glptt-",
+    "glrt-",
+    "gldt-",
+    "glcbt-",
+    "glsa_",
+    "glc_",
+    "sha256~",
+    "xoxb-",
+    "xoxp-",
+    "xoxa-",
+    "xapp-",
+    "sk_live_",
+    "sk_test_",
+    "rk_live_",
+    "AIza",
+    "ya29.",
+    "GOCSPX-",
+    "npm_",
+    "pypi-Ag",
+    "hvs.",
+    "hvb.",
+    "dop_v1_",
+    "dckr_pat_",
+    "hf_",
+    "SG.",
+    "shpat_",
+    "tskey-",
+    "AGE-SECRET-KEY-",
+    "pul-",
+];
+
 /// Each alternative has one group, which is the credential.
 static SHAPES: LazyLock<Regex> = LazyLock::new(|| {
     // A value is quoted, perhaps within a quoted string, or ends with its word.
@@ -16,21 +56,29 @@ static SHAPES: LazyLock<Regex> = LazyLock::new(|| {
         r"://([\w-]{20,})@".to_owned(),
         r#"(?i:authorization)\\?["']?[:=]\s*\[?\\?["']?\w+\s+([^\s"'\\\]]+)"#.to_owned(),
         r"(?i:bearer)\s+([\w.~+/=-]{8,})".to_owned(),
-        format!(r#"(?i:passw(?:or)?d|passphrase)\\?["']?(?:\s*=|:)\s*{VALUE}"#),
+        format!(r#"(?i:passw(?:or)?d|passphrase|[_-]pass|(?:api|access|account|secret|private)[_-]?key|client-key-data)\\?["']?(?:\s*=|:)\s*{VALUE}"#),
+// A bare `token:` or `secret:` is often prose, but `client_secret:` is not.
+format!(r#"(?i:\w_(?:token|secret|key)|(?:client|api|app|access|auth|refresh)-?(?:token|secret)):\s*{VALUE}"#),
+r#"(?i:[?&;](?:sig|signature|key|x-(?:amz|goog)-(?:signature|credential)))=([^\s"'&]+)"#.to_owned(),
+r#"(?i:cookie):\s*([^"']+)"#.to_owned(),
+r#""auth\\?":\s*\\?"([^"\\]+)"#.to_owned(),
+r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(.+)".to_owned(),
         format!(
-            r#"(?i:token|secret|pwd|(?:api|access|secret|private)[_-]?key)(?:=|\\?["']:\s*){VALUE}"#
+            r#"(?i:token|secret|pwd|credentials?|\w_key)(?:=|\\?["']:\s*){VALUE}"#
         ),
         format!(
-            r"--(?:[a-z]+-)*(?:password|token|client-secret|(?:api|access|secret|certificate)-key)\s+{VALUE}"
+            r"--(?:[a-z]+-)*(?:password|passphrase|token|client-secret|(?:api|access|secret|certificate)-key)\s+{VALUE}"
         ),
-        r#"\s(?:-u|--user)\s+["']?[^\s:]+:([^\s"']+)"#.to_owned(),
-        r"\blogin\s(?:\S+\s+){0,4}?-p\s+(\S+)".to_owned(),
-        r#"\b[A-Z]\w*-(?:\w+-)*(?i:token|key):\s*([^\s"']+)"#.to_owned(),
-        r"hooks\.slack\.com/services/(\S+)".to_owned(),
+        r#"\s(?:-u\s*|--user[\s=]+)["']?[^\s:]+:([^\s"']+)"#.to_owned(),
+        r"\b(?:login\s(?:\S+\s+){0,8}?-p\s+|sshpass\s+-p\s*|mysql\w*\s(?:\S+\s+){0,8}?-p)(\S+)".to_owned(),
+        r#"\b(?:[A-Z]\w*|x)-(?:\w+-)*(?i:token|key):\s*([^\s"']+)"#.to_owned(),
+        r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks|webhook\.office\.com|api\.telegram\.org)/(\S+)".to_owned(),
         r"(?i:token)\W{1,3}([a-z0-9]{6}\.[a-z0-9]{16})\b".to_owned(),
         r"(?:^|[^\w./-])([a-z0-9]{6}\.[a-z0-9]{16})(?:$|[^\w./-]|\.\s|\.$)".to_owned(),
         r"\b(eyJ[\w-]{5,}\.[\w-]{5,}(?:\.[\w-]*)?)".to_owned(),
-        r"\b((?:gh[pousr]_|github_pat_|glpat-|sha256~)[\w-]{16,}|AKIA[A-Z0-9]{16})".to_owned(),
+        // The random part has a digit or a capital, which a name such as `npm_install_everything` lacks.
+format!(r"\b((?:{})[a-z_.-]*[A-Z0-9][\w.+/=-]{{12,}})", PREFIXES.map(regex::escape).join("|")),
+r"\b((?:AKIA|ASIA)[A-Z0-9]{16}|sk-(?:[a-z]+\d*-)*[A-Za-z0-9_]{20}[\w-]*|K10[0-9a-f]{64}::\S+)".to_owned(),
     ];
     RegexBuilder::new(&shapes.join("|")).unicode(false).build().expect("the shapes are valid")
 });
@@ -54,39 +102,35 @@ pub fn masked(text: &str) -> Cow<'_, str> {
 
 /// Compiling the shapes takes as long as an ordinary comparison, and most texts are plain names.
 fn may_hold_one(text: &str) -> bool {
-    const SIGNS: [&str; 23] = [
+    const SIGNS: [&str; 19] = [
         " -u",
         "--user",
-        "login ",
+        " -p",
         "-secret ",
-        "key:",
-        "slack",
+        "hook",
+        "telegram",
         "@",
         "authorization",
         "bearer",
+        "token",
         "passw",
         "passphrase",
-        "token",
-        "secret=",
-        "secret\"",
-        "secret'",
-        "secret\\",
-        "pwd",
         "eyj",
-        "key=",
-        "key\"",
-        "key'",
-        "key\\",
         "key ",
+        "key-",
+        "=",
+        ": ",
+        "\":",
+        "':",
     ];
     let lower = text.to_ascii_lowercase();
+    // The names of Ansible's tasks have ` : ` in them.
+    let has_sign = |piece: &str| SIGNS.iter().any(|sign| piece.contains(sign));
     let is_long_word = |word: &str| word.len() >= 16;
-    SIGNS.iter().any(|sign| lower.contains(sign))
-        || lower.contains("glpat-")
-        || lower.contains("sha256~")
-        || lower
-            .split(|c: char| !c.is_ascii_alphanumeric())
-            .any(|word| is_long_word(word) && word.contains(|c: char| c.is_ascii_digit()))
+    lower.split(" : ").any(has_sign)
+        || ["key:", "secret:", "pass:", "cookie:"].iter().any(|sign| lower.contains(sign))
+        || PREFIXES.iter().any(|prefix| text.contains(prefix))
+        || lower.split(|c: char| !c.is_ascii_alphanumeric()).any(is_long_word)
 }
 
 #[cfg(test)]
@@ -112,8 +156,25 @@ mod tests {
             (r#"-H "PRIVATE-TOKEN: hunter2""#, r#"-H "PRIVATE-TOKEN: ***""#),
             ("post hooks.slack.com/services/T0/B0/x", "post hooks.slack.com/services/***"),
             ("bad eyJhbGciOi.eyJzdWIiOi.c2ln here", "bad *** here"),
+            (
+                "GET https://host/blob?sv=2&sig=hunter2 failed",
+                "GET https://host/blob?sv=2&sig=*** failed",
+            ),
+            ("client_secret: hunter2", "client_secret: ***"),
+            ("DB_PASS=hunter2 AccountKey=aGk=;", "DB_PASS=*** AccountKey=***;"),
+            ("x-api-key: hunter2", "x-api-key: ***"),
+            ("mysql -uroot -phunter2 shop", "mysql -uroot -p*** shop"),
+            ("Set-Cookie: id=hunter2", "Set-Cookie: ***"),
+            ("-----BEGIN PRIVATE KEY----- made up", "-----BEGIN PRIVATE KEY-----***"),
         ] {
             assert_eq!([masked(text), masked(expected)], [expected; 2]);
+        }
+    }
+
+    #[test]
+    fn the_tokens_of_well_known_services_are_masked() {
+        for prefix in super::PREFIXES {
+            assert_eq!(masked(&format!("bad {prefix}MadeUpMadeUp0123 here")), "bad *** here");
         }
     }
 
@@ -126,6 +187,7 @@ mod tests {
             "module.clusterprimary01.aws_eks_cluster.this",
             "registry.example/nova@sha256:0123456789abcdef0123",
             "password : Generate one",
+            "npm_install_dependencies : Fetch",
         ] {
             assert_eq!(masked(text), text);
         }

@@ -8,7 +8,6 @@ use serde::Deserialize;
 
 use super::thing::Thing;
 use crate::model::{Code, Identity, NamePair, Text, Warning};
-use crate::timeline::Timeline;
 
 /// Each key is a whole word of a name, or several, and its value is what other runs call that.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -26,8 +25,7 @@ impl Aliases {
     }
 
     /// A run's milestones with the aliases applied, and the aliases that matched.
-    pub(super) fn apply<'a>(&self, run: &'a Timeline) -> (Vec<Thing<'a>>, Vec<NamePair>) {
-        let mut things: Vec<_> = run.milestones().map(Thing::new).collect();
+    pub(super) fn apply<'a>(&self, mut things: Vec<Thing<'a>>) -> (Vec<Thing<'a>>, Vec<NamePair>) {
         if self.0.is_empty() {
             return (things, Vec::new());
         }

@@ -45,7 +45,7 @@ pub fn translate(
     // How many runs have each namespace that holds an id.
     let mut holders: FxHashMap<Text, usize> = FxHashMap::default();
     for (index, run) in runs.iter().enumerate() {
-        let (mut things, mut names) = aliases.apply(run);
+        let (mut things, mut names) = aliases.apply(Thing::all_of(run));
         used.extend(names.iter().map(|pair| pair.candidate.clone()));
         names.extend(Pairing::translate(&known, &mut things, catalogue));
         for namespace in with_ids(&things).into_keys() {

@@ -1,7 +1,7 @@
 //! A milestone while its name is being translated.
 
-use crate::model::{Identity, Kind, Text, generated};
-use crate::timeline::Milestone;
+use crate::model::{Identity, Kind, Text, command, generated};
+use crate::timeline::{Milestone, Timeline};
 
 #[derive(Clone)]
 pub struct Thing<'a> {
@@ -16,7 +16,22 @@ pub struct Thing<'a> {
 pub type Group<'a> = (Kind, Option<&'a Text>);
 
 impl<'a> Thing<'a> {
-    pub fn new(milestone: &'a Milestone) -> Self {
+    /// Earlier releases saved whole command lines as names, which are shortened here as they are today.
+    pub fn all_of(run: &'a Timeline) -> Vec<Self> {
+        let short = command::short_names(run.milestones().map(|own| &*own.seen));
+        let thing = |milestone: &'a Milestone| {
+            let mut thing = Self::new(milestone);
+            if let Some(name) =
+                short.get(&milestone.seen.name).filter(|_| command::is_command(&milestone.seen))
+            {
+                thing.rename(name.clone());
+            }
+            thing
+        };
+        run.milestones().map(thing).collect()
+    }
+
+    fn new(milestone: &'a Milestone) -> Self {
         let seen = &milestone.seen;
         Self {
             milestone,

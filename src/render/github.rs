@@ -1,6 +1,8 @@
 //! Workflow commands that GitHub Actions shows as annotations.
 
-use super::{Report, summary, words};
+use std::borrow::Cow;
+
+use super::{Report, fold, summary, words};
 use crate::model::{Finding, Warning, counted, shortened};
 use crate::report::{Diff, Matrix};
 
@@ -16,14 +18,14 @@ struct Annotation {
 
 pub fn diff(diff: &Diff) -> String {
     let findings =
-        words::gravest_first(diff.findings()).into_iter().map(|finding| (String::new(), finding));
+        fold::folded(diff.findings()).into_iter().map(|finding| (String::new(), finding));
     commands(findings, diff.warnings(), summary::notes(diff)) + &diff.summary() + "\n"
 }
 
 pub fn matrix(matrix: &Matrix) -> String {
     let findings = matrix.runs().flat_map(|(label, all)| {
-        all.iter()
-            .filter(|own| own.fails || !summary::is_course(own))
+        fold::folded(all.iter().filter(|own| own.fails || !summary::is_course(own)))
+            .into_iter()
             .map(move |finding| (format!("{label}: "), finding))
     });
     commands(
@@ -35,7 +37,7 @@ pub fn matrix(matrix: &Matrix) -> String {
 }
 
 fn commands<'a>(
-    findings: impl Iterator<Item = (String, &'a Finding)>,
+    findings: impl Iterator<Item = (String, Cow<'a, Finding>)>,
     warnings: &[Warning],
     notes: Vec<String>,
 ) -> String {
@@ -43,6 +45,7 @@ fn commands<'a>(
     let mut notices: Vec<_> =
         notes.into_iter().map(|message| Annotation { title: "bootdiff".into(), message }).collect();
     for (run, finding) in findings {
+        let finding = &*finding;
         let subject = format!("{run}{}", words::subject(finding));
         let mut lines = vec![format!("{subject}: {}", words::sentence(finding))];
         lines.extend(words::details(finding));

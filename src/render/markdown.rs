@@ -1,6 +1,6 @@
 //! GitHub-flavoured Markdown, for a pull request or a job summary.
 
-use super::{Report, summary, words};
+use super::{Report, fold, summary, words};
 use crate::gate;
 use crate::model::{Finding, Warning, counted, shortened};
 use crate::report::{Diff, Matrix};
@@ -21,7 +21,12 @@ pub fn timeline(timeline: &Timeline) -> String {
     let (title, about) = (escaped(timeline.label()), escaped(&about.join(", ")));
     let faults = timeline.faults.iter().take(FAULTS).map(words::fault);
     let notes = paragraphs(faults.chain(summary::critical_path(&timeline.schedule)));
-    let table = table(&["Component", "Start", "Duration"], 1, rows);
+    let mut table = table(&["Component", "Start", "Duration"], 1, rows);
+    let wins: String =
+        summary::wins(timeline).iter().map(|win| format!("1. {}\n", escaped(win))).collect();
+    if !wins.is_empty() {
+        table += &format!("\n**{}**\n\n{wins}", summary::WINS);
+    }
     format!(
         "### bootdiff: {title}\n\n{about}, {}.\n\n{notes}{}{table}",
         escaped(&timeline.summary()),
@@ -52,7 +57,7 @@ pub fn diff(diff: &Diff) -> String {
     out += ".\n\n";
     out += &warnings(diff.warnings());
     if !diff.findings().is_empty() {
-        let rows = words::gravest_first(diff.findings()).into_iter().map(finding);
+        let rows = fold::folded(diff.findings()).into_iter().map(|own| finding(&own));
         out += &table(&["Gate", "Component", "Finding"], 3, rows);
         out += "\n";
     }
@@ -93,14 +98,16 @@ pub fn matrix(matrix: &Matrix) -> String {
     let mut findings: Vec<_> = matrix
         .runs()
         .flat_map(|(label, all)| {
-            all.iter().filter(|f| !summary::is_course(f)).map(move |f| (label, f))
+            fold::folded(all.iter().filter(|f| !summary::is_course(f)))
+                .into_iter()
+                .map(move |f| (label, f))
         })
         .collect();
     findings.sort_by_key(|(_, finding)| finding.gravity());
     if !findings.is_empty() {
         let rows = findings
             .into_iter()
-            .map(|(label, found)| [vec![escaped(label)], finding(found)].concat());
+            .map(|(label, found)| [vec![escaped(label)], finding(&found)].concat());
         out += &(table(&["Run", "Gate", "Component", "Finding"], 4, rows) + "\n");
     }
     let courses = summary::courses(matrix);

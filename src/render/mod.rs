@@ -2,13 +2,15 @@
 
 mod axis;
 mod document;
+mod fold;
 mod github;
 mod html;
 mod junit;
 mod markdown;
+mod otlp;
 mod schema;
-mod summary;
-mod text;
+pub(crate) mod summary;
+pub(crate) mod text;
 mod trace;
 mod words;
 
@@ -44,6 +46,9 @@ pub enum Format {
     Github,
     /// The Chrome trace format, for Perfetto.
     Trace,
+    /// An OpenTelemetry trace as OTLP/JSON. Only a timeline with a full date has this format, so it is
+    /// not among [`Report::FORMATS`].
+    Otlp,
 }
 
 impl Format {
@@ -56,6 +61,7 @@ impl Format {
         Self::Junit,
         Self::Github,
         Self::Trace,
+        Self::Otlp,
     ];
 }
 
@@ -109,7 +115,7 @@ impl Style {
 
 /// A result that can be written out. Only this crate implements it.
 pub trait Report: sealed::Sealed {
-    /// The formats that it has.
+    /// The formats that it always has.
     const FORMATS: &[Format];
 
     /// The whole report. Equal input gives equal bytes. Fails for a format that it does not have.
@@ -153,6 +159,7 @@ impl Report for Timeline {
             Format::Markdown => Ok(markdown::timeline(self)),
             Format::Html => html::timeline(self),
             Format::Trace => trace::runs([self]),
+            Format::Otlp => otlp::timeline(self),
             Format::Junit | Format::Github => return Err(lacking::<Self>(format)),
         };
         blaming(format, rendered)
@@ -164,7 +171,16 @@ impl Report for Timeline {
 }
 
 impl Report for Diff {
-    const FORMATS: &[Format] = Format::ALL;
+    const FORMATS: &[Format] = &[
+        Format::Text,
+        Format::Yaml,
+        Format::Json,
+        Format::Markdown,
+        Format::Html,
+        Format::Junit,
+        Format::Github,
+        Format::Trace,
+    ];
 
     fn render(&self, format: Format, style: &Style) -> Result<String, Error> {
         let rendered = match format {
@@ -175,6 +191,7 @@ impl Report for Diff {
             Format::Junit => junit::diff(self),
             Format::Github => Ok(github::diff(self)),
             Format::Trace => trace::runs(self.baselines.iter().chain([&self.candidate])),
+            Format::Otlp => return Err(lacking::<Self>(format)),
         };
         blaming(format, rendered)
     }
@@ -203,7 +220,7 @@ impl Report for Matrix {
             Format::Html => html::matrix(self),
             Format::Junit => junit::matrix(self),
             Format::Github => Ok(github::matrix(self)),
-            Format::Trace => return Err(lacking::<Self>(format)),
+            Format::Trace | Format::Otlp => return Err(lacking::<Self>(format)),
         };
         blaming(format, rendered)
     }

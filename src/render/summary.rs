@@ -6,11 +6,13 @@ use indexmap::IndexMap;
 
 use super::words::{self, usually};
 
+use crate::baseline::Yardstick;
 use crate::gate::Verdict;
 use crate::model::{
-    Code, Detail, Ending, Finding, FindingKind, Micros, Standing, Text, counted, some_of,
+    Code, Doubt, Ending, Finding, FindingKind, Micros, Standing, Text, Thresholds, Varies, counted,
+    some_of,
 };
-use crate::report::{Diff, Matrix, Shift, Trend};
+use crate::report::{Diff, Headline, Matrix, Shift, Trend};
 use crate::timeline::{Schedule, Timeline};
 
 const PATH_LEGS: usize = 30;
@@ -56,49 +58,36 @@ fn others(finding: &Finding) -> String {
     }
 }
 
-/// The first thing to know of a failing run: where it failed or stuck, or what lost most time.
-fn lead(findings: &[Finding]) -> Option<String> {
-    let failing = || words::gravest_first(findings).into_iter().filter(|finding| finding.fails);
-    let ending = failing().find_map(|finding| match (&finding.detail, finding.culprit()) {
-        (Detail::Failure(_), _) => Some(format!(
-            "{} {}{}",
-            finding.components[0],
-            words::sentence(finding),
-            others(finding)
-        )),
-        (_, Some((name, stop))) => {
-            let (what, how_long) = if stop.ending == Ending::Stuck {
-                ("stuck", "for")
-            } else {
-                ("the log ends", "after")
-            };
-            Some(format!("{what} in {name} {how_long} {}{}", stop.stuck_for, usually(stop.usual)))
+/// The first thing to know of a failing run.
+fn lead(headline: Headline<'_>) -> String {
+    match headline {
+        Headline::Broken(finding) => match finding.culprit() {
+            Some((name, stop)) if stop.ending == Ending::Stuck => {
+                format!("stuck in {name} for {}{}", stop.stuck_for, usually(stop.usual))
+            }
+            Some((name, stop)) => {
+                format!("the log ends in {name} after {}{}", stop.stuck_for, usually(stop.usual))
+            }
+            None => {
+                format!("{} {}{}", finding.components[0], words::sentence(finding), others(finding))
+            }
+        },
+        Headline::Missing { components, of } => match components[..] {
+            [only] => format!("{only} is missing"),
+            _ => format!("{} of {of} components are missing", components.len()),
+        },
+        Headline::Slower(finding) => {
+            let delta = finding.change().map(|change| change.measure.delta).unwrap_or_default();
+            let cause = finding
+                .cause()
+                .map(|cause| format!(" ({})", words::phase(cause.phase)))
+                .unwrap_or_default();
+            format!("{} is {delta} slower{cause}{}", finding.components[0], others(finding))
         }
-        _ => None,
-    });
-    let slower = failing()
-        .filter(|finding| finding.kind == FindingKind::Slower)
-        .filter_map(|own| Some((own, own.change()?)));
-    let slowest = slower.max_by_key(|(_, change)| change.measure.delta).map(|(finding, change)| {
-        let cause = change
-            .cause
-            .as_ref()
-            .map(|cause| format!(" ({})", words::phase(cause.phase)))
-            .unwrap_or_default();
-        format!(
-            "{} is {} slower{cause}{}",
-            finding.components[0],
-            change.measure.delta,
-            others(finding)
-        )
-    });
-    let only = match failing().collect::<Vec<_>>()[..] {
-        [one] if one.components.len() < 3 => {
-            Some(format!("{}: {}", words::subject(one), words::headline(one)))
+        Headline::Only(finding) => {
+            format!("{}: {}", words::subject(finding), words::headline(finding))
         }
-        _ => None,
-    };
-    ending.or(slowest).or(only)
+    }
 }
 
 /// What follows the verdict: the culprit if there is one, and the count of the findings.
@@ -106,13 +95,21 @@ pub fn of_diff(diff: &Diff) -> Vec<String> {
     let (findings, unjudged) =
         (diff.findings(), diff.judged.comparison.untimed.values().map(Vec::len).sum::<usize>());
     let (unchecked, findings): (Vec<_>, Vec<_>) =
-        findings.iter().cloned().partition(|own| own.kind == FindingKind::Unchecked);
-    let mut parts = Vec::from_iter(lead(&findings));
+        findings.iter().partition(|own| own.kind == FindingKind::Unchecked);
+    let mut parts = Vec::from_iter(diff.headline().map(lead));
+    // The lead has counted these.
+    let has_told_some = matches!(diff.headline(), Some(Headline::Missing { .. }));
+    let findings: Vec<_> = findings
+        .into_iter()
+        .filter(|own| !(has_told_some && own.fails && own.kind == FindingKind::Missing))
+        .collect();
     if diff.voters == 0 {
         parts.push("nothing was compared".into());
     }
-    if findings.len() > parts.len() || (parts.is_empty() && diff.voters > 0) {
-        parts.push(tally(findings.iter()));
+    if findings.len() + usize::from(has_told_some) > parts.len()
+        || (parts.is_empty() && diff.voters > 0)
+    {
+        parts.push(tally(findings.into_iter()));
     }
     match unchecked.first() {
         // It must stand in the verdict's own line, which has room for the first part only.
@@ -136,7 +133,7 @@ pub fn of_matrix(matrix: &Matrix) -> Vec<String> {
         .warnings
         .iter()
         .any(|warning| warning.code == Code::Split)
-        .then(|| "the set is split".to_owned());
+        .then(|| "the runs fall into a healthy group and a broken one".to_owned());
     let of_runs = matrix.findings().filter(|finding| !is_course(finding));
     let courses = [(matrix.shifts.len(), "shift"), (matrix.trends.len(), "trend")]
         .into_iter()
@@ -207,6 +204,45 @@ pub fn courses(matrix: &Matrix) -> Vec<(Option<&Text>, String)> {
     shifts.chain(trends).collect()
 }
 
+/// How long the baseline's log is, or the median of several, and how long the candidate's is.
+pub fn lengths(diff: &Diff) -> [Micros; 2] {
+    let usual =
+        Micros::median(diff.baselines.iter().map(|own| own.run.end)).filter(|_| diff.voters > 1);
+    [usual.unwrap_or(diff.compared[0].run.end), diff.candidate.run.end]
+}
+
+/// Says why the end-to-end times are shorter than the lengths of the logs in the header.
+pub fn what_the_total_covers(diff: &Diff) -> &'static str {
+    let total = diff.judged.comparison.ledger.total;
+    let is_shorter = lengths(diff)
+        .into_iter()
+        .zip([total.baseline, total.candidate])
+        .any(|(log, shared)| log - shared > log.scaled(0.05));
+    if is_shorter {
+        "over only the part that both logs have"
+    } else {
+        "first to last shared milestone"
+    }
+}
+
+pub const WINS: &str = "Where to win, along the critical path";
+
+/// The largest items on a run's critical path, each in a sentence.
+pub fn wins(timeline: &Timeline) -> Vec<String> {
+    let sentence = |win: &crate::timeline::Win| {
+        let details =
+            Some(words::win(win)).filter(|text| !text.is_empty()).map(|text| format!(": {text}"));
+        format!(
+            "{} takes {} ({:.0}%){}",
+            win.component,
+            win.time,
+            win.share * 100.0,
+            details.unwrap_or_default()
+        )
+    };
+    timeline.wins().iter().map(sentence).collect()
+}
+
 pub fn baseline_label(diff: &Diff) -> String {
     match diff.voters {
         0 | 1 => diff.compared[0].label().to_owned(),
@@ -241,14 +277,21 @@ pub fn names_of_runs(matrix: &Matrix, most: usize) -> impl Iterator<Item = Strin
 
 /// How noisy the runs are, and so how small a slowdown could have been proven.
 fn noise(diff: &Diff) -> Option<String> {
-    let yardstick = diff
-        .judged
-        .comparison
-        .yardstick
-        .filter(|own| own.allows(LONG_STEP) >= Micros::seconds(20))?;
+    let is_noise = |own: &Finding| {
+        matches!(
+            own.standing,
+            Standing::Doubted(Doubt::Varies(Varies::PairNoise | Varies::WithinSpread))
+        )
+    };
+    // It is worth a line only if it asks for more than the default thresholds do.
+    let matters = |own: &Yardstick| {
+        own.allows(Micros::MINUTE) > Thresholds::default().min_delta
+            || diff.findings().iter().any(is_noise)
+    };
+    let yardstick = diff.judged.comparison.yardstick.filter(matters)?;
     let (short, long) = (yardstick.allows(Micros::MINUTE), yardstick.allows(LONG_STEP));
     Some(format!(
-        "noise: a step of one minute may vary by {short} between these runs, and one of ten minutes by {long}"
+        "noise: a step of one minute may vary by {short}, and one of ten minutes by {long}"
     ))
 }
 
@@ -266,18 +309,20 @@ pub fn notes(diff: &Diff) -> Vec<String> {
     let inferred: Vec<_> = inferred.map(|row| &*row.name).collect();
     let inferred = (!inferred.is_empty()).then(|| {
         format!(
-            "inferred from the gap until the next component shows: the time of {}",
+            "the time of {} is inferred: it is the gap until the next component appears",
             some_of(&inferred, 3)
         )
     });
     // Where the run stopped, the finding says more.
+    let held_up: std::collections::HashSet<_> =
+        diff.findings().iter().flat_map(|own| &own.held_up).collect();
     let unjudged = diff.judged.comparison.untimed.iter().filter_map(|(doubt, names)| {
         let is_told = |name: &Text| {
             findings.get(name).is_some_and(|own| {
                 own.iter().any(|finding| {
                     finding.kind == FindingKind::Failed || finding.culprit().is_some()
                 })
-            })
+            }) || held_up.contains(name)
         };
         let names: Vec<_> = names.iter().filter(|name| !is_told(name)).cloned().collect();
         (!names.is_empty())

@@ -8,7 +8,7 @@ use crate::model::{
     some_of, task_of,
 };
 use crate::report::{Paired, Row, Sides};
-use crate::timeline::{Basis, Component, Milestone};
+use crate::timeline::{Basis, Component, Milestone, Win};
 
 /// The sign that stands for a kind where there is no colour.
 pub fn mark(kind: FindingKind) -> char {
@@ -34,7 +34,8 @@ pub fn mark_of(finding: &Finding) -> char {
 
 pub fn name(kind: FindingKind) -> String {
     match kind {
-        FindingKind::BeyondBaseline => "beyond the baseline".into(),
+        FindingKind::BeyondBaseline => "outside the baseline's log".into(),
+        FindingKind::OpenEnd => "may have hung".into(),
         FindingKind::Unchecked => "not checked".into(),
         kind => kind.to_string().replace('-', " "),
     }
@@ -87,6 +88,9 @@ pub fn headline(finding: &Finding) -> String {
         return format!("{what} {}{}", stop.stuck_for, usually(stop.usual));
     }
     match (&finding.detail, finding.kind) {
+        (Detail::Folded, _) => {
+            format!("{kind}: {}", counted(finding.components.len(), "component"))
+        }
         (Detail::Move(own), _) if own.is_swap => {
             format!("swapped: {} now starts before {}", finding.components[0], own.passed[0])
         }
@@ -119,7 +123,7 @@ pub fn headline(finding: &Finding) -> String {
         (Detail::Failure(own), _) if own.after == Micros::ZERO => "failed".into(),
         (Detail::Failure(own), _) => format!("failed after {}{}", own.after, usually(own.usual)),
         (Detail::Stop(stop), FindingKind::OpenEnd) => {
-            format!("the log runs on for {} after it", stop.ran_on)
+            format!("the log goes on for {} after its last milestone", stop.ran_on)
         }
         (_, FindingKind::Renamed) => format!("renamed: {}", finding.milestones.join(" → ")),
         _ if finding.components.is_empty() => "it cannot be compared with the others".into(),
@@ -223,6 +227,25 @@ fn as_slow(finding: &Finding, change: &Change) -> Option<String> {
         ),
         false => said,
     })
+}
+
+/// One of the largest items on the critical path, and what there is to gain in it.
+pub fn win(win: &Win) -> String {
+    let phases = win.phases.iter().map(|(own, time)| match own {
+        Phase::Wait => format!("idle before it {time}"),
+        Phase::Restarts => format!("restarts and back-off {time}"),
+        own => format!("{} {time}", phase(*own)),
+    });
+    let phases = phases.collect::<Vec<_>>().join(", ");
+    let gain = win
+        .limit
+        .as_ref()
+        .map(|(gain, other)| format!("at most {gain} to gain before {other} takes over"));
+    [Some(phases).filter(|text| !text.is_empty()), gain]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join("; ")
 }
 
 /// Those that waited for a finding's component, in one line.
@@ -413,7 +436,9 @@ pub fn particulars(run: &Run) -> Vec<String> {
 }
 
 /// Each component's findings, the gravest first.
-pub fn by_component(findings: &[Finding]) -> HashMap<&Text, Vec<&Finding>> {
+pub fn by_component<'a>(
+    findings: impl IntoIterator<Item = &'a Finding>,
+) -> HashMap<&'a Text, Vec<&'a Finding>> {
     let mut found: HashMap<_, Vec<_>> = HashMap::new();
     for finding in gravest_first(findings) {
         subjects(finding).iter().for_each(|name| found.entry(name).or_default().push(finding));
@@ -421,8 +446,8 @@ pub fn by_component(findings: &[Finding]) -> HashMap<&Text, Vec<&Finding>> {
     found
 }
 
-pub fn gravest_first(findings: &[Finding]) -> Vec<&Finding> {
-    let mut sorted: Vec<_> = findings.iter().collect();
+pub fn gravest_first<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<&'a Finding> {
+    let mut sorted: Vec<_> = findings.into_iter().collect();
     sorted.sort_by_key(|finding| finding.gravity());
     sorted
 }

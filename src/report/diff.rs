@@ -1,7 +1,9 @@
 //! One run against its baselines.
 
+use super::headline::Headline;
 use super::judged::Judged;
-use super::{rows, sources, warnings};
+use super::rows::{self, Sides};
+use super::{sources, warnings};
 use crate::baseline::{Quorum, Usual};
 use crate::compare::Pair;
 use crate::config::Config;
@@ -149,6 +151,13 @@ impl Diff {
     /// What a reader should know about the comparison and about each run.
     pub fn warnings(&self) -> &[Warning] {
         &self.judged.warnings
+    }
+
+    pub(crate) fn headline(&self) -> Option<Headline<'_>> {
+        Headline::of(
+            self.findings(),
+            self.judged.rows.iter().filter(|row| row.sides != Sides::Candidate).count(),
+        )
     }
 
     pub(crate) fn verdict(&self) -> Verdict {

@@ -1,6 +1,7 @@
 //! The results of `diff` and `matrix`: comparisons that have been through the gate.
 
 mod diff;
+mod headline;
 mod judged;
 mod matrix;
 mod rows;
@@ -8,5 +9,6 @@ mod sources;
 mod warnings;
 
 pub use self::diff::Diff;
+pub use self::headline::Headline;
 pub use self::matrix::{Cell, Matrix, MatrixRow, MatrixRun, Shift, Trend};
 pub use self::rows::{Paired, Row, Sides};

@@ -18,6 +18,7 @@ mod silence;
 mod spans;
 mod stated;
 pub mod waiting;
+mod wins;
 
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
@@ -26,11 +27,10 @@ use std::time::Duration;
 pub use self::component::{Basis, Component, Edge, Gauge, Span};
 pub use self::milestone::Milestone;
 pub use self::schedule::Schedule;
+pub use self::wins::Win;
 pub use self::{panel::Panel, scope::Scope};
 use crate::catalogue::{Catalogue, Trust};
-use crate::model::{
-    Code, Facts, Interval, Micros, Outcome, Run, Sighting, Text, Warning, counted, some_of,
-};
+use crate::model::{Code, Facts, Interval, Micros, Outcome, Run, Sighting, Text, Warning, some_of};
 
 /// One run of a bootstrap: its milestones in order of time, and the components they belong to.
 ///
@@ -154,8 +154,11 @@ impl Timeline {
     /// Which sources and which files were used, if the input left a choice.
     pub fn provenance(&self) -> Option<String> {
         let Run { label, files, coverage, .. } = &*self.run;
-        let from =
-            if files.is_empty() { String::new() } else { format!(" from {}", some_of(files, 12)) };
+        let from = match files.len() {
+            0 => String::new(),
+            1 | 2 => format!(" from {}", files.join(" and ")),
+            count => format!(" from {count} files"),
+        };
         let note = format!("{label}: read as {}{from}", self.run.source_names());
         (!files.is_empty() || coverage.len() > 1).then_some(note)
     }
@@ -188,9 +191,8 @@ fn lost_readiness(milestones: &[Milestone]) -> Option<Warning> {
         milestones.iter().filter(|m| m.seen.outcome == Outcome::Lost && m.trust() == Trust::Timed);
     let names: Vec<_> = lost.map(|milestone| &*milestone.seen.name).collect();
     let message = format!(
-        "the first readiness of {} is unknown, since a restart or a rollout has overwritten it or the \
-         dump lacks the pods: {}",
-        counted(names.len(), "object"),
+        "it is not known when {} first became ready, because a restart or a rollout has overwritten the \
+         time or the dump has no pods",
         some_of(&names, 3)
     );
     (!names.is_empty()).then(|| Warning::new(Code::ReadinessLost, message))

@@ -22,6 +22,16 @@ pub struct Leg {
     pub is_guessed: bool,
 }
 
+/// A chain of work that runs beside some legs of the critical path.
+#[derive(Clone, Debug)]
+pub struct Bypass {
+    /// The component that ends the chain.
+    pub component: Text,
+    /// The positions of those legs. If they shrank by more than `slack`, this chain would be critical.
+    pub legs: std::ops::Range<usize>,
+    pub slack: Micros,
+}
+
 /// A leg while the path is being traced.
 struct Node<'a> {
     component: &'a Text,
@@ -36,12 +46,12 @@ struct Node<'a> {
 
 type Components = IndexMap<Text, Component, FxBuildHasher>;
 
-/// Sets each component's idle time and slack, and returns the critical path.
+/// Sets each component's idle time and slack, and returns the critical path and the chains beside it.
 pub fn trace(
     components: &mut Components,
     milestones: &[Milestone],
     resolution: Micros,
-) -> Vec<Leg> {
+) -> (Vec<Leg>, Vec<Bypass>) {
     let names: Vec<_> = components.keys().cloned().collect();
     let nodes = nodes(&names, components, milestones);
     let by_end: FxHashMap<_, _> = nodes
@@ -103,10 +113,37 @@ pub fn trace(
         interval: nodes[index].interval,
         is_guessed: before[index].is_some_and(|(_, is_guessed)| is_guessed),
     };
-    let mut path: Vec<_> = backwards.map(leg).collect();
-    path.reverse();
+    let mut on_path: Vec<_> = backwards.collect();
+    on_path.reverse();
+    let path: Vec<_> = on_path.iter().map(|&index| leg(index)).collect();
     path.iter().for_each(|leg| components[&leg.component].slack = None);
-    path
+
+    // A chain leaves the path after the last leg that it follows, and joins it at the first that needs it.
+    let (mut leaves, mut joins) = (vec![0; nodes.len()], vec![path.len(); nodes.len()]);
+    for (position, &index) in on_path.iter().enumerate().rev() {
+        needs_of(index).for_each(|need| joins[need] = position);
+    }
+    let mut bypasses = Vec::new();
+    for (index, own) in nodes.iter().enumerate() {
+        leaves[index] = match on_path.binary_search(&index) {
+            Ok(position) => position + 1,
+            Err(_) => {
+                let first = needs_of(index)
+                    .chain(before[index].map(|(earlier, _)| earlier))
+                    .map(|earlier| leaves[earlier])
+                    .max()
+                    .unwrap_or(0);
+                let is_last = joins[index] < path.len() || slack[index] == end - own.interval.to;
+                bypasses.extend(is_last.then(|| Bypass {
+                    component: own.component.clone(),
+                    legs: first..joins[index],
+                    slack: slack[index],
+                }));
+                first
+            }
+        };
+    }
+    (path, bypasses)
 }
 
 /// The legs in order of their ends. One ends wherever a stretch of work does, and wherever something

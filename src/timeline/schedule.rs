@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::component::{Basis, Component, Edge, Point, Span};
-use super::path::{self, Leg};
+use super::path::{self, Bypass, Leg};
 use super::{Milestone, spans};
 use crate::catalogue::{Grounds, Trust};
 use crate::model::{Cover, Interval, Micros, Run, Text};
@@ -21,6 +21,7 @@ pub struct Schedule {
     pub points: Vec<Point>,
     /// The critical path, first to last.
     pub path: Vec<Leg>,
+    pub bypasses: Vec<Bypass>,
     /// Whether measured spans of different components really overlap.
     pub overlaps: bool,
 }
@@ -42,9 +43,15 @@ impl Schedule {
             })
             .collect();
         components.sort_by_key(|_, component: &Component| component.start);
-        let path = path::trace(&mut components, milestones, run.resolution());
+        let (path, bypasses) = path::trace(&mut components, milestones, run.resolution());
         let components = components.into_iter().map(|(name, own)| (name, Arc::new(own))).collect();
-        Self { components, points, path, overlaps: overlaps(milestones, run.resolution()) }
+        Self {
+            components,
+            points,
+            path,
+            bypasses,
+            overlaps: overlaps(milestones, run.resolution()),
+        }
     }
 
     /// The components on the critical path, each once.
@@ -53,7 +60,7 @@ impl Schedule {
     }
 
     /// The components that have a judged milestone.
-    pub fn judged(&self) -> impl Iterator<Item = &Arc<Component>> {
+    pub fn judged(&self) -> impl Iterator<Item = &Arc<Component>> + Clone {
         self.components.values().filter(|component| component.trust > Trust::Info)
     }
 

@@ -26,6 +26,9 @@ impl Scope {
             .into_iter()
             .filter(|kind| !matches!(kind, Kind::Step | Kind::Resource));
         let tools = timeline.milestones.iter().filter(|m| m.seen.tool.is_some()).map(facet);
+        let watched = timeline.run.coverage.iter().flat_map(|coverage| &coverage.watched);
+        let tools =
+            tools.chain(watched.map(|kind| Facet::Milestones(Kind::Resource, Some(kind.clone()))));
         Self(
             kinds
                 .map(|kind| Facet::Milestones(kind, None))

@@ -104,7 +104,7 @@ enum Detail<'a> {
 impl<'a> From<&'a model::Detail> for Detail<'a> {
     fn from(detail: &'a model::Detail) -> Self {
         match detail {
-            model::Detail::None => Self::None {},
+            model::Detail::None | model::Detail::Folded => Self::None {},
             model::Detail::Took(took) => Self::Newcomer { took: *took },
             model::Detail::BetweenFiles(silence) => Self::Absence { between_files: *silence },
             model::Detail::Move(own) => Self::Move {

@@ -380,7 +380,6 @@ impl Coverage {
     fn known(&self) -> Option<model::Coverage> {
         let source = self.source.known()?;
         Some(model::Coverage {
-            source,
             uncollected: self.uncollected.iter().filter_map(Word::known).collect(),
             resolution: self.resolution.unwrap_or(migrate::resolution(source)),
             tool: self.tool.clone(),
@@ -390,6 +389,7 @@ impl Coverage {
             has_start: self.has_start,
             breaks: intervals(&self.breaks),
             hosts: self.hosts,
+            ..model::Coverage::new(source, Interval::default())
         })
     }
 }

@@ -8,7 +8,7 @@ use super::{Bar, FindingView, Head, complaints, percent, slack, ticks, tone_of};
 use crate::gate;
 use crate::model::{Evidence, Measure, Micros, some_of};
 use crate::render::axis::Axis;
-use crate::render::{EncodeError, summary, words};
+use crate::render::{EncodeError, fold, summary, words};
 use crate::report::Diff;
 use crate::report::{self, Sides};
 
@@ -106,7 +106,9 @@ pub fn diff(diff: &Diff) -> Result<String, EncodeError> {
         let own = &diff.compared[run].run;
         (
             labels[run].clone(),
-            [vec![words::origin(own), own.end.to_string()], particulars].concat().join(", "),
+            [vec![words::origin(own), summary::lengths(diff)[run].to_string()], particulars]
+                .concat()
+                .join(", "),
         )
     };
     let names: Vec<_> = unreached.iter().map(|(row, _)| &*row.name).collect();
@@ -135,8 +137,8 @@ pub fn diff(diff: &Diff) -> Result<String, EncodeError> {
         unreached: (!names.is_empty()).then(|| some_of(&names, 60)),
         accepting: gate::accepting(diff.findings()),
         has_spread: diff.voters > 1,
-        findings: words::gravest_first(diff.findings())
-            .into_iter()
+        findings: fold::folded(diff.findings())
+            .iter()
             .map(|f| FindingView::new(f, &numbers))
             .collect(),
         ticks: ticks(axis),

@@ -7,8 +7,8 @@ use askama::Template;
 
 use super::{FindingView, Head, tone};
 use crate::catalogue::Trust;
-use crate::model::{Micros, Text};
-use crate::render::{EncodeError, summary, words};
+use crate::model::{Finding, Micros, Text};
+use crate::render::{EncodeError, fold, summary, words};
 use crate::report::{Cell, Matrix, MatrixRow};
 use crate::timeline::Milestone;
 
@@ -53,11 +53,15 @@ pub fn matrix(matrix: &Matrix) -> Result<String, EncodeError> {
     let numbers: HashMap<&Text, usize> = matrix.all_rows().map(|row| &row.name).zip(0..).collect();
     let mut findings = Vec::new();
     for judged in &matrix.runs {
-        let view = |finding| FindingView {
+        let view = |finding: &Finding| FindingView {
             run: Some(judged.run.label.clone()),
             ..FindingView::new(finding, &numbers)
         };
-        findings.extend(judged.findings.iter().filter(|own| !summary::is_course(own)).map(view));
+        findings.extend(
+            fold::folded(judged.findings.iter().filter(|own| !summary::is_course(own)))
+                .iter()
+                .map(|own| view(own)),
+        );
     }
     findings.sort_by_key(|finding| (!finding.fails, finding.tone == "quiet"));
 

@@ -14,6 +14,7 @@ use crate::timeline::{Component, Milestone, Timeline};
 struct Page<'a> {
     head: Head<'a>,
     path: Option<String>,
+    wins: Vec<String>,
     ticks: Vec<(String, String)>,
     rows: Vec<Row<'a>>,
 }
@@ -61,6 +62,7 @@ pub fn timeline(timeline: &Timeline) -> Result<String, EncodeError> {
     Ok(Page {
         head,
         path: summary::critical_path(&timeline.schedule),
+        wins: summary::wins(timeline),
         ticks: ticks(axis),
         rows: rows.collect(),
     }

@@ -1,11 +1,12 @@
 //! The text diff.
 
-use std::collections::HashMap;
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
 
 use super::screen::{BOLD, DIM, GREEN, Ink, PLAIN, RED, Screen, YELLOW, ink_of, widest};
 use crate::gate;
 use crate::model::{Detail, Finding, FindingKind, Micros, Text, counted, some_of};
-use crate::render::{Style, summary, words};
+use crate::render::{Style, fold, summary, words};
 use crate::report::Diff;
 use crate::report::{Row, Sides};
 
@@ -21,6 +22,7 @@ struct Table<'a> {
     findings: HashMap<&'a Text, Vec<&'a Finding>>,
     /// The finding that stands for each component outside one of the logs.
     stretches: HashMap<&'a Text, &'a Finding>,
+    held_up: HashSet<&'a Text>,
     name_width: usize,
     widths: [usize; 3],
 }
@@ -30,7 +32,13 @@ pub fn diff(diff: &Diff, style: &Style) -> String {
     let mut screen = Screen::new(style);
     heading(&mut screen, diff);
 
-    let mut findings = words::by_component(diff.findings());
+    let entries = match screen.verbose {
+        true => diff.findings().iter().map(Cow::Borrowed).collect(),
+        false => fold::folded(diff.findings()),
+    };
+    let mut findings = words::by_component(entries.iter().map(|own| &**own));
+    let folded =
+        entries.iter().map(|own| &**own).filter(|own| matches!(own.detail, Detail::Folded));
     let blocks =
         diff.findings().iter().filter(|own| is_block(own) && own.kind != FindingKind::Unchecked);
     let stretches = blocks
@@ -53,10 +61,23 @@ pub fn diff(diff: &Diff, style: &Style) -> String {
         .saturating_sub(2 + widths.iter().sum::<usize>())
         .min(screen.width * if screen.verbose { 5 } else { 4 } / 10);
     let name_width = names.max(inner + 2).min(most).max(9);
-    let mut table = Table { screen, findings, stretches, name_width, widths };
+    screen.keep_apart(rows.iter().map(|row| &*row.name), name_width);
+    let is_folded: HashSet<_> = folded.clone().flat_map(|own| &own.components).collect();
+    // A component that only one run has, and that a folded entry names, needs no row of its own.
+    let rows: Vec<_> = rows
+        .iter()
+        .filter(|row| {
+            row.sides == Sides::Both
+                || !is_folded.contains(&row.name)
+                || findings.contains_key(&row.name)
+        })
+        .collect();
+    let held_up = diff.findings().iter().flat_map(|own| &own.held_up).collect();
+    let mut table = Table { screen, findings, stretches, held_up, name_width, widths };
 
     table.columns(' ', "component", &HEADINGS.map(String::from), DIM).end();
-    table.rows(rows);
+    table.rows(&rows);
+    folded.for_each(|finding| table.stretch(finding));
     for finding in diff.findings().iter().filter(|finding| finding.components.is_empty()) {
         table.block(finding, &format!("the whole run: {}", words::sentence(finding)));
     }
@@ -87,8 +108,11 @@ fn heading(screen: &mut Screen, diff: &Diff) {
             origin_width,
             DIM,
         );
-        let length =
-            if runs[run].coverage.is_empty() { String::new() } else { runs[run].end.to_string() };
+        let length = if runs[run].coverage.is_empty() {
+            String::new()
+        } else {
+            summary::lengths(diff)[run].to_string()
+        };
         screen.right(&length, 9, DIM).space(3).beside_or_under(
             &particulars[run].join("  "),
             4,
@@ -103,6 +127,9 @@ fn heading(screen: &mut Screen, diff: &Diff) {
 
 /// What lies outside a log takes one entry for all of its components.
 fn is_block(finding: &Finding) -> bool {
+    if matches!(finding.detail, Detail::Folded) {
+        return true;
+    }
     let is_many = finding.components.len() > 1 || finding.kind == FindingKind::Unchecked;
     words::is_stretch(finding) && (is_many || finding.proven_stop().is_some())
 }
@@ -116,7 +143,7 @@ impl Table<'_> {
         &mut self.screen
     }
 
-    fn rows(&mut self, rows: &[Row]) {
+    fn rows(&mut self, rows: &[&Row]) {
         let is_quiet = |row: &Row| {
             !self.screen.verbose
                 && !self.findings.contains_key(&row.name)
@@ -127,7 +154,8 @@ impl Table<'_> {
                 [first, hidden @ .., last] if stretch.len() > UNFOLDED => {
                     self.row(first);
                     let change =
-                        hidden.iter().filter_map(|row| row.delta).reduce(|sum, next| sum + next);
+                        // Times that overlap do not add up.
+hidden.iter().filter(|_| self.held_up.is_empty()).filter_map(|row| row.delta).reduce(|sum, next| sum + next);
                     let cells = [
                         String::new(),
                         String::new(),
@@ -168,6 +196,7 @@ impl Table<'_> {
                 .filter(|slack| *slack >= Micros::SECOND);
             let notes = [
                 row.is_ignored.then(|| "ignored".into()),
+                self.held_up.contains(&row.name).then(|| "held up".into()),
                 row.is_partial.then(|| "to its last milestone".into()),
                 slack.map(|slack| format!("slack ≤{slack}")),
             ];
@@ -202,14 +231,24 @@ impl Table<'_> {
         let kind = words::name(finding.kind);
         let names: Vec<_> =
             finding.milestones.iter().map(|name| words::without_namespace(name)).collect();
-        let briefer = [
-            format!("{kind}: {}", some_of(&names, 2)),
-            format!("{kind}: {}", some_of(&names, 1)),
-            kind,
-        ];
+        let listed = |names: &[&str]| {
+            (1..=names.len().min(20))
+                .rev()
+                .map(|count| format!("{kind}: {}", some_of(names, count)))
+                .collect::<Vec<_>>()
+        };
+        let briefer = listed(&names).into_iter().chain([kind.clone()]);
+        let whole_names: Vec<_> = finding.milestones().collect();
+        let is_list = matches!(finding.kind, FindingKind::Missing | FindingKind::Added)
+            && whole_names.len() > 2;
+        let fuller = listed(&whole_names).into_iter().take(if is_list {
+            whole_names.len().min(20) - 2
+        } else {
+            0
+        });
         // When all of a component is absent or new, its milestones say little more.
-        let briefer = briefer.into_iter().filter(|_| row.sides != Sides::Both && !names.is_empty());
-        match [headline.clone()].into_iter().chain(briefer).find(|text| fits(text)) {
+        let briefer = briefer.filter(|_| row.sides != Sides::Both && !names.is_empty());
+        match fuller.chain([headline.clone()]).chain(briefer).find(|text| fits(text)) {
             Some(text) => self.screen.put(&text, ink).end(),
             None if is_beside => self.screen.end().space(4).wrap(&headline, ink),
             None => self.screen.space(4).wrap(&headline, ink),
@@ -218,14 +257,18 @@ impl Table<'_> {
     }
 
     fn stretch(&mut self, finding: &Finding) {
-        let most = if self.screen.verbose { 60 } else { 5 };
-        let all = format!("{}: {}", words::name(finding.kind), some_of(&finding.components, most));
+        let lines = if self.screen.verbose { 12 } else { 3 };
+        let all = format!(
+            "{}: {}",
+            words::name(finding.kind),
+            self.screen.fitting(&finding.components, lines)
+        );
         // These are innocent: the component that kept them from starting has its own row.
         if finding.follows_failure() {
             self.screen.space(2).wrap(&all, DIM);
         } else if finding.culprit().is_none() {
             self.block(finding, &all);
-        } else if let Some(others) = words::not_reached(finding, most) {
+        } else if let Some(others) = words::not_reached(finding, lines * 5) {
             self.screen.space(2).wrap(&others, DIM);
         }
     }
@@ -267,8 +310,10 @@ impl Table<'_> {
                 screen.space(4).wrap(&whereabouts, DIM);
             }
         }
-        if let Some(victims) = words::held_up(finding, if screen.verbose { 60 } else { 12 }) {
-            screen.space(4).wrap(&victims, DIM);
+        if !finding.held_up.is_empty() {
+            let lines = if screen.verbose { 12 } else { 2 };
+            let names = screen.space(4).put("held up: ", DIM).fitting(&finding.held_up, lines);
+            screen.wrap(&names, DIM);
         }
         if let Some(excuse) = words::excuse(finding) {
             screen.space(4).wrap(&excuse, DIM);
@@ -281,7 +326,12 @@ fn ledger(screen: &mut Screen, diff: &Diff, name_width: usize) {
     if diff.judged.comparison.ledger.rows.is_empty() {
         return;
     }
-    let times = format!("{} → {}, first to last shared milestone", total.baseline, total.candidate);
+    let times = format!(
+        "{} → {}, {}",
+        total.baseline,
+        total.candidate,
+        summary::what_the_total_covers(diff)
+    );
     screen.end().space(2).left("end to end", name_width, BOLD).right(
         &total.delta.signed(),
         10,

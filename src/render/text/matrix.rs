@@ -1,14 +1,17 @@
 //! Components against runs: a column for each run while they fit, and a sparkline always.
 
+use std::borrow::Cow;
+
 use indexmap::IndexMap;
 
 use super::screen::{BOLD, CYAN, DIM, PLAIN, Screen, ink, ink_of, widest};
-use crate::model::{Finding, FindingKind, Micros, Text, counted, some_of};
-use crate::render::{Style, summary, words};
+use crate::model::{Detail, Finding, FindingKind, Micros, Text, counted, some_of};
+use crate::render::{Style, fold, summary, words};
 use crate::report::{Cell, Matrix, MatrixRow};
 
 const LEVELS: [&str; 8] = ["▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"];
 const CELL_WIDTH: usize = 9;
+const LEAST_NAME_WIDTH: usize = 14;
 /// A finding that this many runs have is listed once.
 const COMMON: usize = 4;
 const LISTED_RUNS: usize = 15;
@@ -19,14 +22,22 @@ pub fn matrix(matrix: &Matrix, style: &Style) -> String {
     let runs = matrix.runs.len();
     let name_width = widest(matrix.all_rows().map(|row| &*row.name)).clamp(11, screen.width / 3);
     let room = screen.width - name_width - 2 * CELL_WIDTH - 2;
-    let columns = if runs * (CELL_WIDTH + 1) <= room { runs } else { 0 };
+    // Each run's times matter most. To keep them, the spread and the sparkline go, and the names shrink.
+    let beside_times = screen.width.saturating_sub((runs + 1) * CELL_WIDTH);
+    let is_tight =
+        runs * (CELL_WIDTH + 1) > room && beside_times >= name_width.min(LEAST_NAME_WIDTH);
+    let name_width = if is_tight { name_width.min(beside_times) } else { name_width };
+    let spread_width = if is_tight { 0 } else { CELL_WIDTH };
+    let columns = if is_tight || runs * (CELL_WIDTH + 1) <= room { runs } else { 0 };
     let per_mark = runs.div_ceil(room);
+    screen.keep_apart(matrix.all_rows().map(|row| &*row.name), name_width);
 
     legend(&mut screen, matrix, columns > 0, per_mark);
-    screen
-        .left("component", name_width, DIM)
-        .right("median", CELL_WIDTH, DIM)
-        .right("spread", CELL_WIDTH, DIM);
+    screen.left("component", name_width, DIM).right("median", CELL_WIDTH, DIM).right(
+        "spread",
+        spread_width,
+        DIM,
+    );
     for number in 1..=columns {
         screen.right(&number.to_string(), CELL_WIDTH - 1, DIM).space(1);
     }
@@ -42,9 +53,9 @@ pub fn matrix(matrix: &Matrix, style: &Style) -> String {
         screen.left(&row.name, name_width, PLAIN);
         screen
             .right(&words::duration(row.usual.map(|usual| usual.median)), CELL_WIDTH, PLAIN)
-            .right(&spread, CELL_WIDTH, DIM);
+            .right(&spread, spread_width, DIM);
         (0..columns).for_each(|run| cell(&mut screen, row.cell(run)));
-        sparkline(screen.space(2), row, runs, per_mark);
+        if is_tight { _ = screen.end() } else { sparkline(screen.space(2), row, runs, per_mark) }
     }
     findings(&mut screen, matrix);
     for (index, (_, course)) in summary::courses(matrix).iter().enumerate() {
@@ -186,8 +197,17 @@ fn likeness(finding: &Finding) -> (bool, FindingKind, String, &[Text]) {
 fn of_run(screen: &mut Screen, label: &str, findings: &[&Finding]) {
     let most = if screen.verbose { usize::MAX } else { LISTED_FINDINGS };
     screen.put(label, BOLD).end();
+    let findings = match screen.verbose {
+        true => findings.iter().copied().map(Cow::Borrowed).collect(),
+        false => fold::folded(findings.iter().copied()),
+    };
     for finding in findings.iter().take(most) {
-        let line = format!("{}: {}", words::subject(finding), words::sentence(finding));
+        let line = match finding.detail {
+            Detail::Folded => {
+                format!("{}: {}", words::name(finding.kind), screen.fitting(&finding.components, 2))
+            }
+            _ => format!("{}: {}", words::subject(finding), words::sentence(finding)),
+        };
         let mark = format!("{} ", words::mark_of(finding));
         screen.space(2).put(&mark, ink_of(finding, finding.fails)).wrap(&line, PLAIN);
         let details = if screen.verbose {

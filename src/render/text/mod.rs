@@ -2,7 +2,7 @@
 
 mod diff;
 mod matrix;
-mod screen;
+pub mod screen;
 mod timeline;
 
 pub use self::{diff::diff, matrix::matrix, timeline::timeline};

@@ -1,5 +1,6 @@
 //! Lines that fit the width, in colour or without.
 
+use std::collections::HashMap;
 use std::fmt::Write;
 
 use owo_colors::OwoColorize;
@@ -7,7 +8,7 @@ pub use owo_colors::Style as Ink;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::gate::Verdict;
-use crate::model::Finding;
+use crate::model::{Finding, some_of};
 use crate::render::{Style, summary, words};
 
 pub const PLAIN: Ink = Ink::new();
@@ -42,11 +43,21 @@ pub struct Screen {
     column: usize,
     /// Spaces are held back until something follows them.
     pending: usize,
+    /// Names that would look alike if each were shortened on its own, each with a form that differs.
+    short_names: HashMap<String, String>,
 }
 
 impl Screen {
     pub fn new(&Style { width, color, verbose }: &Style) -> Self {
-        Self { width, verbose, color, out: String::new(), column: 0, pending: 0 }
+        Self {
+            width,
+            verbose,
+            color,
+            out: String::new(),
+            column: 0,
+            pending: 0,
+            short_names: HashMap::new(),
+        }
     }
 
     pub fn room(&self) -> usize {
@@ -69,8 +80,64 @@ impl Screen {
         self.space(text.len() - shown.len())
     }
 
+    /// Makes sure that these names stay different when they are shortened to `width`.
+    pub fn keep_apart<T: AsRef<str>>(&mut self, names: impl IntoIterator<Item = T>, width: usize) {
+        let mut alike: HashMap<String, Vec<Vec<char>>> = HashMap::new();
+        for name in names.into_iter().filter(|name| name.as_ref().width() > width) {
+            alike
+                .entry(squeezed(name.as_ref(), width))
+                .or_default()
+                .push(name.as_ref().chars().collect());
+        }
+        for mut group in alike.into_values().filter(|group| group.len() > 1) {
+            group.sort();
+            for (index, name) in group.iter().enumerate() {
+                // The part to show begins with the word in which a name differs from the one most like it.
+                let neighbours = [index.checked_sub(1), Some(index + 1)]
+                    .into_iter()
+                    .flatten()
+                    .filter_map(|other| group.get(other));
+                let same = neighbours
+                    .map(|other| name.iter().zip(other).take_while(|(a, b)| a == b).count())
+                    .max()
+                    .unwrap_or(0);
+                let word = name[..same]
+                    .iter()
+                    .rposition(|c| ".[ ".contains(*c))
+                    .map_or(0, |dot| dot + 1)
+                    .max(same.saturating_sub(width / 3));
+                let rest = String::from_iter(
+                    (word > 0).then_some('…').into_iter().chain(name[word..].iter().copied()),
+                );
+                self.short_names
+                    .insert(String::from_iter(name), squeezed_at(&rest, width, width * 2 / 3));
+            }
+        }
+    }
+
+    /// As many of the names as fit the rest of this line and further `lines`, and how many are left out.
+    pub fn fitting<T: std::borrow::Borrow<str>>(&self, names: &[T], lines: usize) -> String {
+        // Wrapping leaves the end of each line empty, by up to one name.
+        let longest = names.iter().map(|name| name.borrow().width()).max().unwrap_or(0);
+        let room = self.room() * lines - (lines - 1) * longest.min(self.room() / 2);
+        let most =
+            (1..=names.len().min(room)).rev().find(|&count| some_of(names, count).width() <= room);
+        some_of(names, most.unwrap_or(1))
+    }
+
+    /// Ends the line, and leaves one empty line after the text so far.
+    pub fn blank_line(&mut self) -> &mut Self {
+        if self.out.ends_with("\n\n") { self } else { self.end() }
+    }
+
     pub fn left(&mut self, text: &str, width: usize, ink: Ink) -> &mut Self {
-        let text = squeezed(text, width);
+        let text = squeezed(
+            self.short_names
+                .get(text)
+                .filter(|_| text.width() > width)
+                .map_or(text, String::as_str),
+            width,
+        );
         self.put(&text, ink).space(width.saturating_sub(text.width()))
     }
 
@@ -148,10 +215,14 @@ fn clipped(text: &str, width: usize) -> String {
 
 /// Long names often differ only at their ends, so a name loses its middle.
 fn squeezed(name: &str, width: usize) -> String {
+    squeezed_at(name, width, width / 3 + 1)
+}
+
+fn squeezed_at(name: &str, width: usize, head: usize) -> String {
     if name.width() <= width || width < 5 {
         return clipped(name, width);
     }
-    let head = clipped(name, width / 3 + 1);
+    let head = clipped(name, head);
     let reversed = clipped(&String::from_iter(name.chars().rev()), width - head.width() + 1);
     head.chars().chain(reversed.chars().rev().skip(1)).collect()
 }

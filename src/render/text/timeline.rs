@@ -18,6 +18,7 @@ pub fn timeline(timeline: &Timeline, style: &Style) -> String {
     let name =
         |own: &Component| format!("{}{}", own.name, if own.is_guessed { GUESSED } else { "" });
     let name_width = widest(timeline.components().map(name)).clamp(9, screen.width * 4 / 10);
+    screen.keep_apart(timeline.components().map(name), name_width);
     let axis = Axis::over(timeline.components());
     screen
         .left("component", name_width, DIM)
@@ -64,10 +65,33 @@ pub fn timeline(timeline: &Timeline, style: &Style) -> String {
         screen.wrap("╌ waiting for a dependency", DIM);
     }
     if timeline.components().any(|component| component.is_guessed) {
-        screen.wrap(&format!("{GUESSED} a guessed name: --verbose says why, and `components` in bootdiff.yaml sets it"), DIM);
+        screen.wrap(
+            &format!(
+                "{GUESSED} this name is a guess; you can set it under `components` in bootdiff.yaml"
+            ),
+            DIM,
+        );
     }
+    wins(&mut screen, timeline);
     screen.wrap(&summary::of_timeline(timeline), BOLD);
     screen.finish()
+}
+
+fn wins(screen: &mut Screen, timeline: &Timeline) {
+    let wins = timeline.wins();
+    if wins.is_empty() {
+        return;
+    }
+    let width = widest(wins.iter().map(|win| &*win.component)).min(screen.width / 3);
+    screen.blank_line().put(summary::WINS, BOLD).end();
+    for win in &wins {
+        screen.space(2).left(&win.component, width, PLAIN).right(&win.time.to_string(), 8, PLAIN);
+        screen
+            .right(&format!("{:.0}%", win.share * 100.0), 5, PLAIN)
+            .space(2)
+            .wrap(&words::win(win), DIM);
+    }
+    screen.end();
 }
 
 fn column(position: f64, width: usize) -> usize {

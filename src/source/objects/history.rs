@@ -30,8 +30,16 @@ pub enum Error {
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct Key {
     kind: Text,
+    /// That of a custom resource. Two groups may each have a kind of one name.
+    group: Option<Text>,
     name: Text,
     created: Micros,
+}
+
+impl Key {
+    fn is_namesake(&self, other: &Self) -> bool {
+        (&self.kind, &self.group, &self.name) == (&other.kind, &other.group, &other.name)
+    }
 }
 
 struct Known {
@@ -39,6 +47,8 @@ struct Known {
     /// Its resource version and its latest change, by which two versions are ordered.
     age: (Option<u64>, Micros),
     is_deleted: bool,
+    /// Its kind is being listed anew, and it has not come again so far.
+    is_unconfirmed: bool,
     /// The lists that it stands in, by their numbers.
     lists: Vec<usize>,
 }
@@ -93,14 +103,14 @@ impl Dump {
             self.files.extend(file.cloned());
         }
         let list = self.listings.note(changed);
-        let mut next = Known {
-            object,
-            age: (*item.metadata.resource_version, changed),
-            is_deleted,
-            lists: vec![list],
-        };
+        let group = api_group(item.api_version.text())
+            .filter(|_| matches!(object, Object::Resource(_)))
+            .map(Text::from);
+        let age = (*item.metadata.resource_version, changed);
+        let mut next = Known { object, age, is_deleted, is_unconfirmed: false, lists: vec![list] };
         match self.known.entry(Key {
             kind: kind.into(),
+            group,
             name: object::full_name(&item.metadata),
             created,
         }) {
@@ -111,6 +121,7 @@ impl Dump {
                     known.lists.push(list);
                 }
                 known.is_deleted |= is_deleted;
+                known.is_unconfirmed = false;
                 if next.age > known.age
                     || (next.age == known.age && next.object.is_worse_than(&known.object))
                 {
@@ -119,6 +130,20 @@ impl Dump {
                 }
                 known.object.inherit(next.object);
             }
+        }
+    }
+
+    /// A watch that was interrupted lists its kind anew. What does not come again before that list
+    /// `has_ended` was deleted meanwhile.
+    #[cfg(feature = "watch")]
+    pub fn relist(&mut self, api_version: &str, kind: &str, has_ended: bool) {
+        let is_listed = |key: &Key| {
+            *key.kind == *kind
+                && key.group.as_deref().is_none_or(|group| Some(group) == api_group(api_version))
+        };
+        for (_, known) in self.known.iter_mut().filter(|(key, _)| is_listed(key)) {
+            known.is_deleted |= has_ended && known.is_unconfirmed;
+            known.is_unconfirmed = !has_ended;
         }
     }
 
@@ -144,8 +169,7 @@ impl Dump {
         let successors = self.known.keys().skip(1).map(Some).chain([None]);
         let present = self.known.iter().zip(successors).zip(dropped).map(
             |(((key, known), next), is_dropped)| {
-                let is_replaced =
-                    next.is_some_and(|next| next.kind == key.kind && next.name == key.name);
+                let is_replaced = next.is_some_and(|next| next.is_namesake(key));
                 Present {
                     object: &known.object,
                     name: &key.name,
@@ -163,8 +187,7 @@ impl Dump {
         });
         let (mut names, mut repeated, mut last) = (0, 0, None::<&Key>);
         for (key, _) in lasting {
-            let is_repeated =
-                last.is_some_and(|last| last.kind == key.kind && last.name == key.name);
+            let is_repeated = last.is_some_and(|last| last.is_namesake(key));
             if is_repeated && &*key.name == FIRST_SERVICE {
                 return true;
             }
@@ -173,4 +196,8 @@ impl Dump {
         }
         repeated > 1 && repeated * 2 > names
     }
+}
+
+fn api_group(api_version: &str) -> Option<&str> {
+    api_version.split_once('/').map(|(group, _)| group)
 }

@@ -1,6 +1,7 @@
 //! The one reader whose rules are data: the files in `readers/`, and the configuration's own.
 
 mod pattern;
+mod step;
 mod steps;
 mod tracker;
 
@@ -18,8 +19,10 @@ use crate::log::{Moment, Record};
 use crate::model::Text;
 use crate::yaml;
 
-const BUILT_IN: [&str; 10] = [
+const BUILT_IN: [&str; 12] = [
     include_str!("readers/argo-cd.yaml"),
+    include_str!("readers/cloudformation.yaml"),
+    include_str!("readers/eksctl.yaml"),
     include_str!("readers/flux.yaml"),
     include_str!("readers/github-actions.yaml"),
     include_str!("readers/gitlab.yaml"),

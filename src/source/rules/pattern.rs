@@ -32,11 +32,21 @@ pub struct RuleSet {
     /// A step that begins while another is open runs inside that one.
     #[serde(default)]
     pub nests: bool,
-    /// Whatever happens to a milestone after its first end does not count.
+    /// A milestone is timed only until its first end, because a controller looks at it again and again.
+    /// A later failure still counts until it ends well again.
     #[serde(default)]
     pub first_only: bool,
     /// How often, in seconds, the tool looks whether a step's turn has come.
     pub poll: Option<u16>,
+    /// The steps that also run after a failure. If there are any, a `blame` without a name falls on the
+    /// last other step to end.
+    #[serde(default)]
+    pub clean_up: Vec<Text>,
+    /// A regular expression for what a wrapper puts before the tool's lines. Its first capture, if it has
+    /// one, names the unit that wrote the line, where several run at once.
+    #[serde(default, deserialize_with = "some_regex")]
+    #[schemars(with = "Option<String>")]
+    pub prefix: Option<Regex>,
     /// The first that matches a line decides.
     pub patterns: Vec<Pattern>,
 }
@@ -71,7 +81,7 @@ pub enum Mark {
     Join,
     /// The run is over, and whatever was open ends.
     Finish,
-    /// Another run begins.
+    /// Another run begins. With a name, the time until its first step is a step of that name.
     Run,
     /// The line means nothing, whatever a later pattern would make of it.
     Nothing,
@@ -104,6 +114,15 @@ struct Written {
     /// A step that begins with this line shows that the job goes on after the failures before it.
     #[serde(default, rename = "goes-on")]
     goes_on: bool,
+    /// A `finish` with this line shows that retries have made up for all failures before it.
+    #[serde(default)]
+    mends: bool,
+    /// The milestone whose work this line shows to be complete. Until then, its end is only provisional.
+    confirms: Option<String>,
+}
+
+fn some_regex<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Regex>, D::Error> {
+    regex(deserializer).map(Some)
 }
 
 fn regex<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Regex, D::Error> {
@@ -125,8 +144,8 @@ impl TryFrom<Written> for Pattern {
     type Error = String;
 
     fn try_from(written: Written) -> Result<Self, String> {
-        let Written { regex, name, component, took, message, at, marks, .. } = &written;
-        for template in [name, component, took, message, at].into_iter().flatten() {
+        let Written { regex, name, component, took, message, at, marks, confirms, .. } = &written;
+        for template in [name, component, took, message, at, confirms].into_iter().flatten() {
             for name in REFERENCE.captures_iter(template).filter_map(|found| referenced(&found)) {
                 let by_number = name.parse().is_ok_and(|n: usize| n < regex.captures_len());
                 if !by_number
@@ -166,6 +185,8 @@ impl JsonSchema for Pattern {
 /// One line, as patterns see it. A carriage return begins another, as it does on a screen.
 pub struct Line<'a> {
     pub text: &'a [u8],
+    /// The unit that a wrapper has named before it.
+    unit: Option<Text>,
     record: &'a Record<'a>,
     fields: OnceCell<Value>,
 }
@@ -174,7 +195,20 @@ impl<'a> Line<'a> {
     pub fn all_in(record: &'a Record<'a>) -> impl Iterator<Item = Self> {
         record.text.split(|&b| b == b'\r').map(move |text| Self {
             text,
+            unit: None,
             record,
+            fields: OnceCell::new(),
+        })
+    }
+
+    /// The line as the tool wrote it. Nothing, if it has no such prefix.
+    pub fn without(&self, prefix: &Regex) -> Option<Self> {
+        let found = prefix.captures(self.text).filter(|found| found.get_match().start() == 0)?;
+        let unit = found.get(1).map(|unit| Text::from_bytes(unit.as_bytes()));
+        Some(Self {
+            text: &self.text[found.get_match().end()..],
+            unit,
+            record: self.record,
             fields: OnceCell::new(),
         })
     }
@@ -208,6 +242,9 @@ pub struct Said {
     pub message: Option<Text>,
     pub at: Option<Moment>,
     pub goes_on: bool,
+    pub mends: bool,
+    pub confirms: Option<Text>,
+    pub unit: Option<Text>,
 }
 
 impl Pattern {
@@ -219,8 +256,24 @@ impl Pattern {
         self.0.took.is_some()
     }
 
+    pub fn confirms(&self) -> bool {
+        self.0.confirms.is_some()
+    }
+
     pub fn read(&self, line: &Line<'_>) -> Option<Said> {
-        let Written { regex, field, marks, name, component, took, message, at, goes_on } = &self.0;
+        let Written {
+            regex,
+            field,
+            marks,
+            name,
+            component,
+            took,
+            message,
+            at,
+            goes_on,
+            mends,
+            confirms,
+        } = &self.0;
         let value = match field {
             Some(path) => Some(line.field(path)?),
             None => None,
@@ -231,7 +284,7 @@ impl Pattern {
         });
         let captures = match &value {
             Some(value) => regex.captures(value.as_bytes())?,
-            None => regex.captures(line.text).or_else(|| regex.captures(whole?))?,
+            None => captures(regex, line.text).or_else(|| captures(regex, whole?))?,
         };
         let expand = |template: Option<&str>| expand(template?, &captures, line);
         let whole_match = matches!(marks, Mark::Start | Mark::Step).then_some("$0");
@@ -246,16 +299,27 @@ impl Pattern {
         Some(Said {
             marks: *marks,
             goes_on: *goes_on,
-            name: match marks {
-                Mark::Step => own_name.map(|name| generated::without_hashes(&name).into()),
-                _ => own_name,
-            },
+            mends: *mends,
+            confirms: expand(confirms.as_deref()),
+            unit: line.unit.clone(),
+            name: own_name.map(|name| match (marks, &line.unit) {
+                (Mark::Step, _) => generated::without_hashes(&name).into(),
+                (_, Some(unit)) => format!("{unit}/{name}").into(),
+                _ => name,
+            }),
             component: expand(component.as_deref()),
             took: expand(took.as_deref()).and_then(|took| Micros::parse(&took)),
             message: expand(message.as_deref()),
             at: expand(at.as_deref()).and_then(stamp).and_then(Moment::dated),
         })
     }
+}
+
+/// Editors and terminals add spaces to the end of a line, which a pattern that ends in `$` does not expect.
+fn captures<'t>(regex: &Regex, text: &'t [u8]) -> Option<Captures<'t>> {
+    regex.captures(text).or_else(|| {
+        regex.captures(Some(text.trim_ascii_end()).filter(|own| own.len() < text.len())?)
+    })
 }
 
 fn expand(template: &str, captures: &Captures<'_>, line: &Line<'_>) -> Option<Text> {

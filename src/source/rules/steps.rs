@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use indexmap::IndexMap;
 
-use super::pattern::{Mark, RuleSet, Said};
+use super::pattern::{Mark, Pattern, RuleSet, Said};
+use super::step::Step;
 use crate::limits;
-use crate::model::{Complaint, Evidence, Interval, Kind, Micros, Outcome, Place, Sighting, Text};
+use crate::model::{Evidence, Interval, Kind, Micros, Outcome, Place, Sighting, Text};
 use crate::source::{Result, TooManyMilestones};
 
 /// A stated duration is rounded, so only one that differs by more corrects the stamps.
@@ -17,6 +18,8 @@ pub struct Steps {
     tool: Option<Text>,
     nests: bool,
     first_only: bool,
+    needs_confirmation: bool,
+    clean_up: Vec<Text>,
     poll: Option<Micros>,
     all: IndexMap<Text, Step>,
     /// Indices of those at work, the innermost last.
@@ -28,6 +31,12 @@ pub struct Steps {
     failed_tries: Vec<Evidence>,
     /// The step that failed last, and when.
     last_failure: Option<(usize, Micros)>,
+    /// The step that ended last, apart from those that clean up.
+    last_ended: Option<usize>,
+    /// The step that lasts from the run's first line until any other begins.
+    lead_in: Option<usize>,
+    /// The units that have begun and not finished.
+    units: HashSet<Option<Text>>,
     /// How many `fork` lines have not been joined.
     forks: usize,
     /// When the latest marked line came.
@@ -43,27 +52,14 @@ struct Reason {
     place: Place,
 }
 
-struct Step {
-    seen: Sighting,
-    /// When its current turn began.
-    since: Option<Micros>,
-    /// The pattern that began it.
-    pattern: usize,
-    is_skipped: bool,
-    /// When and where it first failed, until a later try succeeds.
-    failed: Option<(Micros, Place)>,
-    /// How many of its turns ended in a failure.
-    failed_turns: usize,
-    /// The step inside it that was still open when it ended.
-    broke_off_in: Option<usize>,
-}
-
 impl Steps {
     pub fn new(rules: Option<&RuleSet>) -> Self {
         let of = |rules: &RuleSet| Self {
             tool: Some(rules.name.clone()),
             nests: rules.nests,
             first_only: rules.first_only,
+            needs_confirmation: rules.patterns.iter().any(Pattern::confirms),
+            clean_up: rules.clean_up.clone(),
             poll: rules.poll.map(|seconds| Micros::seconds(seconds.into())),
             ..Self::default()
         };
@@ -99,8 +95,23 @@ impl Steps {
     ) -> Result<Micros> {
         self.latest = now;
         let named = said.name.as_ref().and_then(|name| self.position(name));
-        if named.is_some_and(|index| self.first_only && self.all[index].is_done()) {
+        if let Some(step) = said.confirms.as_ref().and_then(|name| self.all.get_mut(name)) {
+            step.confirmed.get_or_insert(now);
+        }
+        if let Some(index) = named.filter(|&index| {
+            self.first_only && self.all[index].settle(now, self.needs_confirmation)
+        }) {
+            match said.marks {
+                Mark::Failure => self.all[index].fail(said.message, now, place),
+                Mark::End => self.mend(index),
+                Mark::Skip => self.all[index].is_skipped = true,
+                _ => {}
+            }
             return Ok(now);
+        }
+        if said.unit.is_some() && (said.marks == Mark::Start || said.message.is_some()) {
+            self.units.insert(said.unit.clone());
+            self.is_finished = false;
         }
         let meant = if said.name.is_some() { named } else { self.open.last().copied() };
         let stated_end = |index: usize| Some(self.all[index].since? + said.took?);
@@ -146,17 +157,30 @@ impl Steps {
                 if message.is_none() {
                     return Ok(now);
                 }
-                let latest = self.all.values().rposition(|step| !step.is_skipped);
+                let latest = match self.clean_up[..] {
+                    [] => self.all.values().rposition(|step| !step.is_skipped),
+                    _ => self
+                        .open
+                        .last()
+                        .copied()
+                        .filter(|_| !self.is_cleaning_up())
+                        .or(self.last_ended),
+                };
                 let meant = if said.name.is_some() { named } else { within.or(latest) };
                 let said = Said { marks: Mark::Failure, message, ..said };
                 return self.conclude(said, meant, pattern, now, stamped, place);
             }
             Mark::Skip => meant.into_iter().for_each(|index| self.all[index].is_skipped = true),
             Mark::Finish => {
-                self.end_all(now);
-                self.is_finished = true;
+                self.units.remove(&said.unit);
+                if self.units.is_empty() {
+                    self.end_all(now);
+                    self.is_finished = true;
+                }
+                (0..self.all.len()).filter(|_| said.mends).for_each(|index| self.mend(index));
             }
-            Mark::Run | Mark::Nothing => {}
+            Mark::Run => self.lead_in = self.start(&said, pattern, now, place)?,
+            Mark::Nothing => {}
         }
         Ok(now)
     }
@@ -173,6 +197,7 @@ impl Steps {
             return Err(TooManyMilestones);
         }
         let (at, place) = self.unnamed.take().unwrap_or((at, place));
+        self.lead_in.take().into_iter().for_each(|lead_in| self.end(lead_in, at));
         let (kind, owner) = match self.tool {
             Some(_) => (Kind::Step, said.component.clone()),
             None => (Kind::Custom, said.component.clone().or(Some(name.clone()))),
@@ -185,15 +210,7 @@ impl Steps {
         };
         let entry = self.all.entry(name);
         let index = entry.index();
-        let step = entry.or_insert(Step {
-            seen,
-            since: None,
-            pattern,
-            is_skipped: false,
-            failed: None,
-            failed_turns: 0,
-            broke_off_in: None,
-        });
+        let step = entry.or_insert(Step::new(seen, pattern));
         if step.since.is_none() {
             step.since = Some(at);
             if let Some(&outer) = self.open.last().filter(|_| self.nests) {
@@ -211,7 +228,7 @@ impl Steps {
             return;
         };
         let step = &mut self.all[index];
-        if self.nests || !step.is_done() || step.seen.turns.iter().any(|turn| turn.to > at) {
+        if self.nests || self.first_only || !step.is_done() || step.seen.turns.iter().any(|turn| turn.to > at) {
             return;
         }
         let lost = std::mem::take(&mut step.seen.turns);
@@ -234,9 +251,14 @@ impl Steps {
         place: Place,
     ) -> Result<Micros> {
         let has_failed = said.marks == Mark::Failure;
-        if has_failed && meant.is_none() && said.name.is_none() && self.unnamed.is_some() {
-            said.name = self.tool.clone();
-        }
+        let has_no_step = meant.is_none() && self.all.keys().all(|name| Some(name) == self.tool.as_ref());
+if has_failed && said.name.is_none() && (has_no_step || (meant.is_none() && self.unnamed.is_some())) {
+    // A tool that fails before it has named a step has failed itself.
+    said.name = self.tool.clone();
+} else if !has_failed && has_no_step && self.unnamed.is_none() {
+    // It has been run again, and has succeeded.
+    self.all.values_mut().for_each(|step| step.is_skipped = true);
+}
         let is_at_work = meant.is_some_and(|index| self.all[index].since.is_some());
         let tells_start = said.took.is_some() || self.unnamed.is_some();
         let is_new = meant.is_none() && (has_failed || self.tool.is_none());
@@ -261,38 +283,32 @@ impl Steps {
         };
         let was_at_work = step.since.is_some();
         if has_failed {
-            step.seen.outcome = Outcome::Failed;
-            step.seen.message = step.seen.message.take().or(said.message);
-            step.failed.get_or_insert((end, place));
+            step.fail(said.message, end, place);
             step.failed_turns += usize::from(was_at_work);
             self.last_failure = Some((index, end));
         } else if was_at_work || self.first_only {
-            self.make_up_for_failure(index);
+            self.mend(index);
         }
         self.end(index, end);
         Ok(end)
     }
 
-    /// A retry has succeeded. The failure before it stays as evidence of where the time went.
-    fn make_up_for_failure(&mut self, index: usize) {
-        let Step { seen, failed, .. } = &mut self.all[index];
-        let message = seen.message.take().map(|why| format!(": {why}")).unwrap_or_default();
-        seen.outcome = Outcome::Done;
-        if let Some((at, place)) =
-            failed.take().filter(|_| self.failed_tries.len() < limits::EVIDENCE)
-        {
-            let said = Evidence::once(
-                Complaint::FailedTry,
-                format!("an earlier try failed{message}").into(),
-                at,
-                place,
-            );
-            self.failed_tries.push(Evidence { about: Some(seen.name.clone()), ..said });
-        }
+    fn mend(&mut self, index: usize) {
+        let failed_try =
+            self.all[index].mend().filter(|_| self.failed_tries.len() < limits::EVIDENCE);
+        self.failed_tries.extend(failed_try);
+    }
+
+    fn is_cleaning_up(&self) -> bool {
+        !self.clean_up.is_empty()
+            && self.open.iter().any(|&open| self.clean_up.contains(&self.all[open].seen.name))
     }
 
     fn end(&mut self, index: usize, at: Micros) {
         let Some(position) = self.open.iter().rposition(|open| *open == index) else { return };
+        if !self.is_cleaning_up() {
+            self.last_ended = Some(index);
+        }
         let inside = if self.nests { self.open.len() } else { position + 1 };
         let mut inner = None;
         for index in self.open.drain(position..inside).rev() {
@@ -338,7 +354,8 @@ impl Steps {
             .filter(|step| !step.seen.turns.is_empty())
             .map(|step| step.pattern)
             .collect();
-        let sighting = |Step { mut seen, since, pattern, failed_turns, .. }| {
+        let sighting = |step: Step| {
+            let Step { mut seen, since, pattern, failed_turns, .. } = step;
             let should_end = expects_ends
                 && (self.tool.is_some() || ending.is_empty() || ending.contains(&pattern));
             if since.is_some() && should_end && seen.outcome == Outcome::Done {
@@ -355,11 +372,5 @@ impl Steps {
         };
         let steps = self.all.into_values().filter(|step| !step.is_skipped);
         (steps.map(sighting).chain(unblamed).collect(), self.failed_tries)
-    }
-}
-
-impl Step {
-    fn is_done(&self) -> bool {
-        self.since.is_none() && self.seen.outcome == Outcome::Done
     }
 }

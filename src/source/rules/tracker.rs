@@ -67,6 +67,8 @@ impl<'a> Tracker<'a> {
         record: &Record<'_>,
         stamped: Option<Moment>,
     ) -> Result<bool> {
+        let unwrapped = self.rules.and_then(|rules| line.without(rules.prefix.as_ref()?));
+        let line = unwrapped.as_ref().unwrap_or(line);
         let found = self
             .patterns
             .iter()
@@ -107,7 +109,7 @@ impl<'a> Tracker<'a> {
             .zip(now)
             .is_some_and(|(part, now)| part.clock.has_year() != now.has_year);
         if said.marks == Mark::Run
-            || (begins && self.steps.is_finished)
+            || (begins && self.steps.is_finished && said.unit.is_none())
             || (is_other_clock && self.rules.is_none())
         {
             self.close()?;
@@ -206,6 +208,10 @@ impl<'a> Tracker<'a> {
         let mut part = stamped.unwrap_or_else(counted);
         part.evidence.extend(evidence.into_iter().filter(|_| is_timed));
         part.coverage.tool = self.tool().cloned();
+        // Several controllers are often printed one after another, and each line has its own true time.
+        part.jump.take_if(|jump| {
+            jump.by < Micros::ZERO && self.rules.is_some_and(|rules| rules.first_only)
+        });
         part.coverage.kinds.insert(if self.rules.is_some() { Kind::Step } else { Kind::Custom });
         part.founded = Some(first.at);
         for sighting in sightings {

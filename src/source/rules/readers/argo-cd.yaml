@@ -1,4 +1,5 @@
-# The application controller, as text and as JSON. An application counts until it is first healthy.
+# The application controller, as text and as JSON. An application is timed until it is first healthy
+# after its sync. It can also be healthy between two sync waves, which does not count.
 name: argo-cd
 recognise: ["Updated health status: ", "Initiated automated sync to "]
 first-only: true
@@ -20,7 +21,7 @@ patterns:
     component: $2
     marks: failure
     message: $1
-  - {match: 'msg="Sync operation to \S* succeeded".*?\bapplication=(?:\S+/)?(\S+)', name: $1 sync, marks: skip}
+  - {match: 'msg="Sync operation to \S* succeeded".*?\bapplication=(?:\S+/)?(\S+)', name: $1 sync, marks: skip, confirms: $1}
 
   - field: msg
     match: '^(?:Initiated automated sync|Updated health status: \w* -> Progressing)'
@@ -39,4 +40,4 @@ patterns:
     component: *application
     marks: failure
     message: $1
-  - {field: msg, match: '^Sync operation to \S* succeeded', name: *sync, marks: skip}
+  - {field: msg, match: '^Sync operation to \S* succeeded', name: *sync, marks: skip, confirms: *application}

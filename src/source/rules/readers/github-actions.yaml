@@ -3,7 +3,7 @@
 name: github-actions
 recognise: ["Current runner version: ", "##[group]Run "]
 patterns:
-  - {match: '^Current runner version: ', marks: run}
+  - {match: '^Current runner version: ', name: set up job, marks: run}
   - {match: '^##\[group\]Run ([\w.-]+/[\w./-]+)@\S+$', name: $1, marks: step, goes-on: true}
   - {match: '^##\[group\]Run (.+)', name: $1, marks: step, goes-on: true}
   - {match: '^Post job cleanup\.$', name: post job, marks: step}

@@ -1,6 +1,6 @@
 # `helm install` and `helm upgrade` with `--debug`. Helm 4, and Helm 3 before 3.16, print no times.
 name: helm
-recognise: ["getting history for release", "Original chart version"]
+recognise: ["getting history for release", "preparing upgrade", "Original chart version", "Error: INSTALLATION FAILED", "Error: UPGRADE FAILED"]
 patterns:
   - {match: '\[debug\] (?:getting history for release|preparing upgrade for) (\S+)', name: $1, component: $1}
   - {match: 'msg="(?:getting history for release|preparing upgrade)" \w+=(\S+)', name: $1, component: $1}

@@ -3,7 +3,7 @@ name: jenkins
 recognise: ["[Pipeline] "]
 nests: true
 patterns:
-  - {match: '^\[Pipeline\] Start of Pipeline', marks: run}
+  - {match: '^\[Pipeline\] Start of Pipeline', name: set up job, marks: run}
   # The console does not say which of the parallel stages has ended.
   - {match: '^\[Pipeline\] parallel', marks: fork}
   - {match: '^\[Pipeline\] // parallel', marks: join}

@@ -1,6 +1,6 @@
 # `.openshift_install.log`. The lines after the last of these hold a password, and none is read.
 name: openshift-install
-recognise: ["Creating infrastructure resources...", " for the Kubernetes API at ", " for bootstrapping to complete"]
+recognise: ['msg="OpenShift Installer ', "Creating infrastructure resources...", " for the Kubernetes API at ", " for bootstrapping to complete"]
 patterns:
   - {match: 'Creating infrastructure resources', name: infrastructure, marks: step}
   - {match: 'Waiting up to .* for the Kubernetes API', name: api, marks: step}
@@ -13,4 +13,5 @@ patterns:
   - match: 'level=error msg="?((?:Bootstrap failed to complete|failed to initialize the cluster|failed to fetch Cluster)[^"]*)'
     marks: failure
     message: $1
-  - {match: 'Install complete!', marks: finish}
+  # `wait-for` takes up a run that has timed out.
+  - {match: 'Install complete!', marks: finish, mends: true}

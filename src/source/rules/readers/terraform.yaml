@@ -1,6 +1,9 @@
-# `terraform apply` and `tofu apply`, as text and with `-json`.
+# `terraform apply` and `tofu apply`, as text and with `-json`, also through Terragrunt.
 name: terraform
-recognise: [": Creating...", ": Modifying...", ": Destroying..."]
+recognise:
+  [": Creating...", ": Modifying...", ": Destroying...", "│ Error: ", "Planning failed. ",
+   " planned the following actions, but ", '"@module":"terraform.ui"', '"@module":"tofu.ui"']
+prefix: '^\s*(?:STDOUT|STDERR|ERROR|WARN|INFO) +(?:\[([^\]]+)\] +)?(?:tofu|terraform)\S*: ?'
 patterns:
   - {field: hook.action, match: '^(?:read|noop)$', marks: nothing}
   - {field: type, match: '^apply_start$', name: '${.hook.resource.addr}'}

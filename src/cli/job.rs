@@ -1,0 +1,103 @@
+//! What the commands share: the configuration, the runs that they read, and their outputs.
+
+use std::path::{Path, PathBuf};
+
+use bootdiff::{Config, Error, ErrorKind, Format, Loader, Report, Timeline, Warning};
+
+use super::args::{Gate, Notes, Reading, Writing};
+use super::output::Outputs;
+use super::progress;
+use super::terminal::Terminal;
+
+const DEFAULT_CONFIG: &str = "bootdiff.yaml";
+
+/// The runs that one path stands for.
+pub type Set = Result<Vec<Timeline>, Error>;
+
+/// A mistyped path beside other baselines is trouble even where none at all is allowed.
+pub fn baselines(sets: Vec<Set>, allow_none: bool) -> Result<Vec<Timeline>, Error> {
+    let is_absent = |set: &Set| set.as_ref().is_err_and(|error| error.kind() == ErrorKind::Absent);
+    let has_none = sets.iter().all(is_absent);
+    match sets.into_iter().collect::<Result<Vec<_>, _>>() {
+        Ok(sets) => Ok(sets.into_iter().flatten().collect()),
+        Err(_) if has_none && allow_none => Ok(Vec::new()),
+        Err(error) if has_none => Err(Error::new(
+            "no baseline",
+            format!(
+                "{error}. `bootdiff save RUN DIR` adds the first, and --allow-no-baseline passes until then"
+            ),
+        )),
+        Err(error) => Err(error),
+    }
+}
+
+pub fn noted(mut run: Timeline, notes: &Notes) -> Timeline {
+    notes.meta.iter().for_each(|(key, value)| run.set_meta(key, value));
+    run
+}
+
+/// What the commands share: the configuration is read, and the outputs are known to be writable.
+pub struct Job<'a> {
+    pub config: Config,
+    source: Option<bootdiff::Source>,
+    outputs: Outputs,
+    terminal: &'a Terminal,
+}
+
+impl<'a> Job<'a> {
+    pub fn prepare(
+        formats: &[Format],
+        paths: &[PathBuf],
+        reading: &Reading,
+        gate: &Gate,
+        writing: Option<&Writing>,
+        terminal: &'a Terminal,
+    ) -> Result<Self, Error> {
+        let default =
+            Some(Path::new(DEFAULT_CONFIG)).filter(|path| path.symlink_metadata().is_ok());
+        let config_path = reading.config.as_deref().or(default);
+        let mut config = config_path.map_or_else(|| Ok(Config::default()), Config::load)?;
+        gate.override_in(&mut config)?;
+        let inputs: Vec<_> = paths.iter().map(PathBuf::as_path).chain(config_path).collect();
+        let outputs =
+            writing.map(|writing| Outputs::plan(writing, formats, &inputs)).transpose()?;
+        Ok(Self { config, source: reading.source, outputs: outputs.unwrap_or_default(), terminal })
+    }
+
+    pub fn loader(&self) -> Loader<'_> {
+        let loader = self.config.loader();
+        self.source.map_or(loader, |source| loader.source(source))
+    }
+
+    /// The one run that `path` must stand for.
+    pub fn only(&self, set: Option<Set>, path: &Path) -> Result<Timeline, Error> {
+        match <[_; 1]>::try_from(set.unwrap_or(Ok(Vec::new()))?) {
+            Ok([run]) => Ok(run),
+            // Asked for one run, the loader says how to choose among them.
+            Err(_) => self.loader().load(path),
+        }
+    }
+
+    pub fn sets(&self, paths: &[PathBuf]) -> Result<Vec<Set>, Error> {
+        let sets =
+            progress::showing(paths, |progress| self.loader().progress(progress).load_sets(paths));
+        for (path, set) in paths.iter().zip(&sets) {
+            set.iter().flatten().try_for_each(|run| self.outputs.spare_members(path, run))?;
+        }
+        if sets.iter().all(Result::is_ok) {
+            // What a folder's saved runs were once read from is no news.
+            let read = sets.iter().flatten().filter(|runs| runs.len() == 1).flatten();
+            self.terminal.notes(read.filter_map(Timeline::provenance), self.outputs.verbose);
+        }
+        Ok(sets)
+    }
+
+    pub fn one(&self, path: &PathBuf) -> Result<Timeline, Error> {
+        self.only(self.sets(std::slice::from_ref(path))?.pop(), path)
+    }
+
+    pub fn finish(&self, report: &impl Report, warnings: &[Warning]) -> Result<(), Error> {
+        self.terminal.warnings(warnings, self.outputs.verbose);
+        self.outputs.write(report, self.terminal)
+    }
+}

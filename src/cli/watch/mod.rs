@@ -1,0 +1,117 @@
+//! `bootdiff watch`: runs a deployment, records it, judges it, and ends a hang early.
+//!
+//! `command` runs the deployment and keeps its output. `cluster` watches the objects on a thread of its
+//! own, through the client that `kubeconfig` makes. `session` brings the two together and decides when
+//! the run has ended, and `display` shows how it stands meanwhile.
+
+mod cluster;
+mod command;
+mod display;
+mod kubeconfig;
+mod session;
+mod signals;
+
+use std::path::{Path, PathBuf};
+
+use bootdiff::live::Outlook;
+use bootdiff::{Diff, Error, ErrorKind, Report};
+
+use self::session::Watched;
+use super::args::{TIMELINE_FORMATS, Watch, Writing};
+use super::job::{self, Job};
+use super::output::Outputs;
+use super::terminal::Terminal;
+
+/// Returns whether the run passed.
+pub fn run(args: &Watch, terminal: &Terminal) -> Result<bool, Error> {
+    // Everything that can be refused is refused now, and not after a deployment of an hour.
+    let job = Job::prepare(
+        Diff::FORMATS,
+        &args.baselines,
+        &args.reading,
+        &args.gate,
+        Some(&args.writing),
+        terminal,
+    )?;
+    let folder = args.save.then(|| folder_of_baselines(&args.baselines)).transpose()?;
+    let saved_to = args.timeline.as_ref().map(|file| {
+        let writing = Writing {
+            format: None,
+            output: Some(file.clone()),
+            report: Vec::new(),
+            verbose: false,
+        };
+        Outputs::plan(
+            &writing,
+            TIMELINE_FORMATS,
+            &Vec::from_iter(args.baselines.iter().map(PathBuf::as_path)),
+        )
+    });
+    let saved_to = saved_to.transpose()?;
+    let baselines = job::baselines(job.sets(&args.baselines)?, args.allow_no_baseline)?;
+    if baselines.is_empty() && args.give_up_after.is_some() {
+        terminal.notes(
+            ["without a baseline nothing can be late, so only --timeout can end a hang".into()]
+                .into_iter(),
+            true,
+        );
+    }
+    let outlook = Outlook::new(&baselines, &job.config);
+
+    let Watched { run, has_broken_off, no_cluster } =
+        session::follow(args, job.loader(), &outlook, terminal)?;
+    let no_cluster =
+        no_cluster.filter(|_| outlook.has_objects() || args.command.is_empty() || run.is_err());
+    let run = match (run, &no_cluster) {
+        (Ok(run), _) => job::noted(run, &args.notes),
+        (Err(error), None) => return Err(error),
+        (Err(_), Some(why)) if outlook.has_objects() || args.command.is_empty() => {
+            return Err(Error::new("no cluster answered", why.as_str()));
+        }
+        (Err(error), Some(why)) => {
+            return Err(Error::new(
+                "nothing was recorded",
+                format!(
+                    "no cluster answered ({why}), and the command's output shows no step.\n{error}"
+                ),
+            ));
+        }
+    };
+    // A file that cannot be written must not keep the other results from being written.
+    let written = saved_to.map_or(Ok(()), |outputs| outputs.write_files(&run, terminal));
+    let compared =
+        if baselines.is_empty() { None } else { Some(Diff::new(&baselines, &run, &job.config)) };
+    let (diff, incomparable) = match compared {
+        Some(Ok(diff)) => (diff, None),
+        Some(Err(error)) => (Diff::without_baseline(&run, &job.config), Some(error)),
+        None => (Diff::without_baseline(&run, &job.config), None),
+    };
+    // A run that broke before it had anything in common with the baselines has still failed.
+    let incomparable =
+        incomparable.filter(|error| !has_broken_off || error.kind() != ErrorKind::Incomparable);
+    let trouble = no_cluster.map(|why| Error::new("no cluster answered", why)).or(incomparable);
+    if trouble.is_none() || !diff.passed() {
+        job.finish(&diff, diff.warnings())?;
+    }
+    trouble.map_or(written, Err)?;
+    if let Some(folder) = folder {
+        match job.config.save(&run, folder, args.keep) {
+            Ok(file) => terminal.saved(&run.summary(), &file),
+            Err(error) if error.kind() == ErrorKind::Unhealthy => {
+                terminal.notes([format!("not saved: {error}")].into_iter(), true)
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(diff.passed() && !has_broken_off)
+}
+
+fn folder_of_baselines(baselines: &[PathBuf]) -> Result<&Path, Error> {
+    match baselines {
+        [only] if only.is_dir() || !only.exists() => Ok(only),
+        _ => Err(Error::new(
+            "--save",
+            "it adds the run to a folder of baselines, so give exactly one, as in `bootdiff watch green --save`",
+        )),
+    }
+}

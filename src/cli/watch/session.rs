@@ -1,0 +1,240 @@
+//! Follows the command and the cluster, and decides when the run has ended.
+
+use std::collections::BTreeSet;
+use std::sync::mpsc::Receiver;
+use std::time::{Duration, Instant, SystemTime};
+
+use bootdiff::live::{Ending, Outlook, Progress, Recording, WatchedKind};
+use bootdiff::{Error, Loader, Timeline};
+
+use super::cluster::{self, News};
+use super::command::{Command, Output};
+use super::display::Display;
+use super::kubeconfig::{Kubeconfig, Trouble};
+use super::signals::Signals;
+use crate::cli::args::Watch;
+use crate::cli::terminal::Terminal;
+
+/// How often the command and the signals are looked at.
+const GLANCE: Duration = Duration::from_millis(50);
+/// How often the run is judged. A large one is judged less often, so that it takes little CPU time.
+const REVIEW: Duration = Duration::from_millis(500);
+const REVIEWS_APART: u32 = 10;
+/// Kinds arrive on separate connections, so the run must look complete for this long before it is.
+const SETTLING: Duration = Duration::from_millis(1500);
+/// How long a cluster that does not answer is waited for once the command has ended.
+const SILENCE: Duration = Duration::from_secs(60);
+
+/// What a watch has recorded.
+pub struct Watched {
+    pub run: Result<Timeline, Error>,
+    /// Whether the command failed or the watch was ended early.
+    pub has_broken_off: bool,
+    /// Why no cluster ever answered, if none did.
+    pub no_cluster: Option<String>,
+}
+
+struct Session<'a> {
+    args: &'a Watch,
+    outlook: &'a Outlook<'a>,
+    begun: Instant,
+    recording: Recording,
+    /// The kinds whose objects have not all come yet.
+    pending: BTreeSet<WatchedKind>,
+    has_answered: bool,
+    /// Since when the cluster has not answered, and why.
+    silent: Option<(Instant, Trouble)>,
+    /// When the cluster was last asked.
+    asked: Option<Instant>,
+    /// What has made the recording incomplete.
+    overflow: Option<Error>,
+    /// When the command ended well. Without a command, when the watch began.
+    finished: Option<Instant>,
+    complete_since: Option<Instant>,
+}
+
+/// Fails only if the command cannot be started.
+pub fn follow(
+    args: &Watch,
+    loader: Loader<'_>,
+    outlook: &Outlook<'_>,
+    terminal: &Terminal,
+) -> Result<Watched, Error> {
+    let signals = Signals::catch()?;
+    let (display, output) = (Display::new(terminal), Output::new()?);
+    let news = cluster::watch(Kubeconfig::new(args.kubeconfig.clone(), args.context.clone()))?;
+    let mut command = Command::start(&args.command, &output, &display)?;
+    let mut session = Session::new(args, outlook);
+    let mut progress = outlook.progress(None, Duration::ZERO);
+    let mut next_review = Instant::now();
+    let ending = loop {
+        session.take(&news);
+        if let Some(result) =
+            command.as_mut().filter(|_| session.finished.is_none()).and_then(Command::result)
+        {
+            match result {
+                Ok(()) => session.finished = Some(Instant::now()),
+                Err(why) => break Some(Ending::Command(why)),
+            }
+        }
+        if let Some(why) = signals
+            .caught()
+            .map(|name| format!("bootdiff received {name}"))
+            .or_else(|| session.timeout())
+        {
+            break session.stopped(why, &progress);
+        } else if Instant::now() < next_review {
+            continue;
+        }
+        let reviewed = Instant::now();
+        let run = session.recording.timeline(loader, output.so_far(), SystemTime::now(), None);
+        progress = outlook.progress(run.as_ref().ok(), session.begun.elapsed());
+        display.show(
+            &progress,
+            session
+                .silent
+                .as_ref()
+                .filter(|_| session.expects_cluster())
+                .map(|(_, why)| &*why.reason),
+        );
+        next_review = reviewed + REVIEW.max(reviewed.elapsed() * REVIEWS_APART);
+        if let Some(ending) = session.verdict(&progress) {
+            break ending;
+        }
+    };
+    // Stopping the command may make it print errors and delete objects, which are no part of the run.
+    if matches!(ending, Some(Ending::Command(_))) {
+        session.catch_up(&news);
+    }
+    let (so_far, now) = (output.so_far(), SystemTime::now());
+    drop(news);
+    command.into_iter().filter(|_| session.finished.is_none()).for_each(Command::stop);
+    display.close();
+    let run = match session.overflow.take().map_or_else(|| output.check(), Err) {
+        Ok(()) => session.recording.timeline(loader, so_far, now, ending.as_ref()),
+        Err(error) => Err(error),
+    };
+    let no_cluster = (!session.has_answered)
+        .then(|| session.silent.map_or("it did not answer in time".into(), |(_, why)| why.reason));
+    Ok(Watched { run, has_broken_off: ending.is_some(), no_cluster })
+}
+
+impl<'a> Session<'a> {
+    fn new(args: &'a Watch, outlook: &'a Outlook<'a>) -> Self {
+        let begun = Instant::now();
+        Self {
+            args,
+            outlook,
+            begun,
+            recording: Recording::default(),
+            pending: BTreeSet::new(),
+            has_answered: false,
+            silent: None,
+            asked: None,
+            overflow: None,
+            finished: args.command.is_empty().then_some(begun),
+            complete_since: None,
+        }
+    }
+
+    /// Takes what the cluster says during one glance.
+    fn take(&mut self, news: &Receiver<News>) {
+        let until = Instant::now() + GLANCE;
+        while let Some(left) = until.checked_duration_since(Instant::now()) {
+            match news.recv_timeout(left) {
+                Ok(News::Object { object, is_deleted }) => {
+                    self.overflow =
+                        self.overflow.take().or(self.recording.object(object, is_deleted).err())
+                }
+                Ok(News::Listing(kind)) => {
+                    self.recording.listing(&kind, false);
+                    self.pending.insert(kind);
+                }
+                Ok(News::Listed(kind)) => {
+                    self.recording.listing(&kind, true);
+                    self.pending.remove(&kind);
+                }
+                Ok(News::Refused(kind)) => {
+                    self.recording.refusal(&kind);
+                    self.pending.remove(&kind);
+                }
+                Ok(News::Answered) => {
+                    (self.has_answered, self.silent, self.asked) =
+                        (true, None, Some(Instant::now()))
+                }
+                Ok(News::Silent(why)) => {
+                    self.silent = Some((
+                        self.silent.take().map_or_else(Instant::now, |(since, _)| since),
+                        why,
+                    ));
+                    self.asked = Some(Instant::now());
+                }
+                Ok(News::Replaced) => (self.recording, self.pending) = Default::default(),
+                Err(_) => std::thread::sleep(until.saturating_duration_since(Instant::now())),
+            }
+        }
+    }
+
+    /// A command that fails at once must not leave the report without the objects that explain why.
+    fn catch_up(&mut self, news: &Receiver<News>) {
+        let deadline = Instant::now() + SETTLING * 2;
+        self.take(news);
+        while Instant::now() < deadline
+            && (self.asked.is_none() || (self.silent.is_none() && !self.pending.is_empty()))
+        {
+            self.take(news);
+        }
+    }
+
+    fn expects_cluster(&self) -> bool {
+        self.has_answered || self.outlook.has_objects() || self.args.command.is_empty()
+    }
+
+    fn timeout(&self) -> Option<String> {
+        let limit = self.args.timeout.filter(|limit| self.begun.elapsed() >= *limit)?;
+        Some(format!("the --timeout of {} was reached", humantime::format_duration(limit)))
+    }
+
+    /// A watch that is stopped when everything is ready has only been spared some waiting.
+    fn stopped(&self, why: String, progress: &Progress) -> Option<Ending> {
+        match self.finished {
+            None => Some(Ending::Command(format!("it was stopped because {why}"))),
+            Some(_) if progress.is_ready() && self.silent.is_none() && self.pending.is_empty() => {
+                None
+            }
+            Some(_) => Some(Ending::Cluster(format!("{why} before the cluster was ready"))),
+        }
+    }
+
+    /// Whether the run has ended, and if so whether badly.
+    fn verdict(&mut self, progress: &Progress) -> Option<Option<Ending>> {
+        if let Some(limit) = self.args.give_up_after {
+            if progress.is_overdue_by(limit) {
+                return Some(Some(Ending::GaveUp(progress.clone())));
+            } else if self.finished.is_none() && progress.is_past_the_end_by(limit) {
+                let limit = humantime::format_duration(limit);
+                return Some(Some(Ending::Command(format!(
+                    "bootdiff gave up on it {limit} after the end of every baseline"
+                ))));
+            }
+        }
+        let finished = self.finished?;
+        if let Some((since, why)) = &self.silent {
+            let has_waited = since.max(&finished).elapsed() >= SILENCE;
+            return match self.has_answered {
+                true => has_waited.then(|| {
+                    Some(Ending::Cluster(format!("it stopped answering: {}", why.reason)))
+                }),
+                // Without a command, the cluster is all that there is to wait for.
+                false if self.args.command.is_empty() => None,
+                // The command may have written its kubeconfig last of all, so the cluster is asked once more.
+                false => (self.asked > Some(finished + GLANCE)
+                    && (has_waited || !why.may_pass || !self.expects_cluster()))
+                .then_some(None),
+            };
+        }
+        let is_complete = self.has_answered && self.pending.is_empty() && progress.is_complete();
+        self.complete_since = self.complete_since.or(Some(Instant::now())).filter(|_| is_complete);
+        self.complete_since.filter(|since| since.elapsed() >= SETTLING).map(|_| None)
+    }
+}

@@ -1,0 +1,13 @@
+//! A deployment that is still going on: what has been seen of it, and how it stands against its
+//! baselines.
+//!
+//! This serves `bootdiff watch`, which brings the clock, the network and the command. It is no part of
+//! the library's interface, and may change in any release.
+
+mod outlook;
+mod progress;
+mod recording;
+
+pub use self::outlook::Outlook;
+pub use self::progress::Progress;
+pub use self::recording::{Ending, Recording, WatchedKind, stamp};

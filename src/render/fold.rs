@@ -1,0 +1,61 @@
+//! Many findings of one kind become one entry, so that they do not bury the others.
+
+use std::borrow::Cow;
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::words;
+use crate::model::{Detail, Finding, FindingKind, Micros};
+
+/// From this many, findings that differ only in their component are one entry.
+const MANY: usize = 4;
+/// Each failure and each slowdown has its own story, so this many of them keep their own entries.
+const TOLD: usize = 6;
+
+/// The findings with the gravest first, and with those of one kind folded where there are many.
+pub fn folded<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<Cow<'a, Finding>> {
+    let mut sorted: Vec<_> = findings.into_iter().collect();
+    sorted.sort_by_key(|finding| finding.gravity());
+    let mut groups: IndexMap<_, Vec<&Finding>> = IndexMap::new();
+    for (position, finding) in sorted.into_iter().enumerate() {
+        let stands_alone = words::is_stretch(finding) || finding.components.is_empty();
+        groups
+            .entry((finding.kind, finding.reason(), stands_alone.then_some(position)))
+            .or_default()
+            .push(finding);
+    }
+    let mut entries = Vec::new();
+    for mut group in groups.into_values() {
+        let has_story = group[0].is_proven()
+            && matches!(
+                group[0].kind,
+                FindingKind::Failed
+                    | FindingKind::Slower
+                    | FindingKind::OverBudget
+                    | FindingKind::Moved
+            );
+        let told = if has_story { TOLD } else { 0 };
+        let mut rest = Vec::new();
+        if group.len() >= told + MANY {
+            group.sort_by_key(|own| {
+                -own.change().map_or(Micros::ZERO, |change| change.measure.delta.abs())
+            });
+            rest = group.split_off(told);
+        }
+        entries.extend(group.into_iter().map(Cow::Borrowed));
+        entries.extend(merged(&rest).map(Cow::Owned));
+    }
+    entries
+}
+
+fn merged(all: &[&Finding]) -> Option<Finding> {
+    let first = all.first()?;
+    let components: IndexSet<_> = all.iter().flat_map(|own| &own.components).cloned().collect();
+    Some(Finding {
+        milestones: all.iter().flat_map(|own| &own.milestones).cloned().collect(),
+        standing: first.standing.clone(),
+        fails: first.fails,
+        detail: Detail::Folded,
+        ..Finding::new(first.kind, components.into_iter().collect(), None)
+    })
+}

@@ -1,0 +1,103 @@
+//! Where a run could be made faster: the largest items on its critical path.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+
+use super::Timeline;
+use crate::model::{Interval, Micros, Phase, Text};
+
+/// How many items are listed, and the least share of the path that one of them has.
+const LISTED: usize = 3;
+const LEAST_SHARE: f64 = 0.05;
+/// How many phases are listed for each, and the least that one of them lasts.
+const PHASES: usize = 4;
+const LEAST_PHASE: Micros = Micros::SECOND;
+
+/// One component's time on the critical path.
+pub struct Win {
+    pub component: Text,
+    pub time: Micros,
+    /// Its share of the whole path, from 0 to 1.
+    pub share: f64,
+    /// The longest first. Idle time before it is the phase `Wait`.
+    pub phases: Vec<(Phase, Micros)>,
+    /// If a chain beside the path would take over before all of its time is gained: by how much it
+    /// could shrink until then, and the component that ends that chain.
+    pub limit: Option<(Micros, Text)>,
+}
+
+impl Timeline {
+    /// The largest first. Nothing for a run that failed, whose time is not worth improving yet.
+    pub(crate) fn wins(&self) -> Vec<Win> {
+        let path = &self.schedule.path;
+        let Some(first) = path.first().filter(|_| self.faults.is_empty()) else {
+            return Vec::new();
+        };
+        // Each leg takes the idle time before it, so that together they leave nothing out.
+        let mut reached = first.interval.from;
+        let mut stretches: IndexMap<&Text, Vec<(usize, Interval)>> = IndexMap::new();
+        for (position, leg) in path.iter().enumerate() {
+            let own = Interval::new(reached, leg.interval.to);
+            stretches.entry(&leg.component).or_default().push((position, own));
+            reached = own.to;
+        }
+        let time = |own: &[(usize, Interval)]| {
+            own.iter().map(|(_, stretch)| stretch.length()).sum::<Micros>()
+        };
+        let total = reached - first.interval.from;
+        stretches.retain(|_, own| time(own) >= total.scaled(LEAST_SHARE).max(LEAST_PHASE));
+        stretches.sort_by_key(|_, own| -time(own));
+        let win = |(name, own): (&&Text, &Vec<(usize, Interval)>)| {
+            let longest = own
+                .iter()
+                .max_by_key(|(_, stretch)| stretch.length())
+                .map_or(0, |(position, _)| *position);
+            let bypasses = self
+                .schedule
+                .bypasses
+                .iter()
+                .filter(|bypass| bypass.legs.contains(&longest) && bypass.component != **name);
+            let tightest = bypasses
+                .min_by_key(|bypass| bypass.slack)
+                .filter(|bypass| bypass.slack < time(own));
+            Win {
+                component: (*name).clone(),
+                time: time(own),
+                share: time(own).share_of(total),
+                phases: self.phases_on_path(name, own),
+                limit: tightest.map(|bypass| (bypass.slack, bypass.component.clone())),
+            }
+        };
+        stretches.iter().filter(|_| path.len() > 1).take(LISTED).map(win).collect()
+    }
+
+    /// Each moment is counted for the workload that is ready last among those that were starting then.
+    fn phases_on_path(&self, name: &Text, stretches: &[(usize, Interval)]) -> Vec<(Phase, Micros)> {
+        let mut workloads: Vec<_> = self
+            .milestones()
+            .filter(|own| own.owner() == name && own.is_measured() && own.seen.workload.is_some())
+            .collect();
+        workloads.sort_by_key(|own| std::cmp::Reverse(own.seen.end));
+        let mut phases: BTreeMap<Phase, Micros> = BTreeMap::new();
+        for &(position, stretch) in stretches {
+            let begun = self.schedule.path[position].interval.from.clamp(stretch.from, stretch.to);
+            *phases.entry(Phase::Wait).or_default() += begun - stretch.from;
+            let mut rest = Interval::new(begun, stretch.to);
+            for own in workloads.iter().filter(|own| own.seen.end <= Some(stretch.to)) {
+                let spells = own.seen.workload.iter().flat_map(|workload| &workload.spells);
+                let during = Interval::new(own.start().max(rest.from), rest.to);
+                spells.for_each(|spell| {
+                    *phases.entry(spell.phase).or_default() +=
+                        spell.interval.overlap(during).max(Micros::ZERO)
+                });
+                rest = Interval::new(rest.from, rest.to.min(own.start()));
+            }
+        }
+        let mut phases: Vec<_> =
+            phases.into_iter().filter(|(_, time)| *time >= LEAST_PHASE).collect();
+        phases.sort_by_key(|(_, time)| -*time);
+        phases.truncate(PHASES);
+        phases
+    }
+}
