@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::quorum::{ENOUGH_RUNS, Quorum};
+use super::quorum::{ENOUGH_RUNS, Quorum, is_faction, is_majority};
 use crate::model::{Code, Identity, Micros, Warning, some_of};
 use crate::timeline::{Milestone, Timeline};
 
@@ -57,8 +57,9 @@ impl<'a> Presence<'a> {
             reaches.push(if goes_on { farthest } else { reach });
         }
         // In a matrix, what few runs have is `added` in those, and nothing in the rest.
-        others
-            .retain(|identity, _| quorum == Quorum::Baselines || counts[identity] * 2 > runs.len());
+        others.retain(|identity, _| {
+            quorum == Quorum::Baselines || is_majority(counts[identity], runs.len())
+        });
         let others =
             others.into_values().map(|(milestone, lag)| milestone.as_expected(lag)).collect();
         let mut sorted = reaches.clone();
@@ -72,24 +73,27 @@ impl<'a> Presence<'a> {
         presence
     }
 
-    /// Whether a run that lacks it is at fault. One that `went_past` it is not excused by runs that
-    /// stopped before.
+    /// Whether a run that lacks it is at fault. If that run `went_past` the milestone, the runs that
+    /// ended before it have no vote.
     pub fn is_expected(&self, milestone: &Milestone, went_past: bool) -> bool {
         let (have, all) = (self.count(&milestone.identity), self.reaches.len());
         let stopped_before = self.reaches.partition_point(|reach| *reach < milestone.seen.at);
         match self.quorum {
-            _ if went_past && have * 2 > all => {
+            _ if went_past && is_majority(have, all) => {
                 self.quorum.is_met(have, (all - stopped_before).max(have))
             }
             // If half of the peers stop here, the half that went on is the healthy one.
-            Quorum::Peers if !went_past => have >= 2 && have * 3 >= all,
+            Quorum::Peers if !went_past => is_faction(have, all),
             quorum => quorum.is_met(have, all),
         }
     }
 
     /// Whether a run that has it has nothing new.
     pub fn is_known(&self, identity: &Identity) -> bool {
-        self.count(identity) * 2 > if self.quorum == Quorum::Peers { self.reaches.len() } else { 0 }
+        match self.quorum {
+            Quorum::Baselines => self.count(identity) > 0,
+            Quorum::Peers => is_majority(self.count(identity), self.reaches.len()),
+        }
     }
 
     fn count(&self, identity: &Identity) -> usize {
@@ -106,8 +110,7 @@ impl<'a> Presence<'a> {
             let message = format!(
                 "this run stops early, as {stopped} of the {all} do; the others are taken as healthy"
             );
-            (is_short && stopped >= 2 && stopped * 3 >= all)
-                .then(|| Warning::new(Code::Split, message))
+            (is_short && is_faction(stopped, all)).then(|| Warning::new(Code::Split, message))
         } else if is_short {
             let is_outvoted = all >= ENOUGH_RUNS && self.reaches[1] > reach;
             let effect =

@@ -12,9 +12,18 @@ pub enum Quorum {
     Peers,
 }
 
+pub fn is_majority(some: usize, of: usize) -> bool {
+    some * 2 > of
+}
+
+/// Whether some of a matrix's runs are a group of their own, and not just odd ones.
+pub fn is_faction(some: usize, of: usize) -> bool {
+    some >= 2 && some * 3 >= of
+}
+
 impl Quorum {
     pub fn is_met(self, agreeing: usize, of: usize) -> bool {
-        agreeing * 2 > of
+        is_majority(agreeing, of)
             && (self == Self::Peers || of - agreeing <= usize::from(of >= ENOUGH_RUNS))
     }
 }

@@ -189,7 +189,7 @@ fn by_extension(path: &Path) -> Result<Format, Error> {
         "otlp" => Format::Otlp,
         "txt" | "text" | "log" | "diff" | "" => Format::Text,
         _ => {
-            let advice = "its extension names no format; add --format, or use .yaml, .json, .md, .html, .xml or .txt";
+            let advice = "its extension names no format; add --format, or use .yaml, .json, .md, .html, .xml, .trace, .otlp or .txt";
             return Err(Error::new(&path.to_string_lossy(), advice));
         }
     })

@@ -1,7 +1,7 @@
 //! Small changes that add up. Drift is what is left when all that has a finding or a rule of its own
 //! is taken out.
 
-use super::slowdown::{Changes, Judge};
+use super::judge::{Changes, Judge};
 use super::timing::Timing;
 use crate::model::{Doubt, Finding, FindingKind, Measure, Micros, Text, Unseen};
 use crate::timeline::Gauge;
@@ -34,7 +34,7 @@ pub fn judge(judge: &Judge<'_>, changes: &Changes, is_parallel: bool) -> Option<
                 [name]
                 .extent
             {
-                // Whose an inferred delay is cannot be known, so it may be many components' together.
+                // Several components may share a delay that is inferred from a gap in the log.
                 Some(_) => Micros::ZERO,
                 None => timings[name].plain.measure.delta.min(*delay),
             });

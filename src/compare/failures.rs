@@ -59,7 +59,7 @@ fn finding(pair: &Pair<'_>, name: &Text, mut group: Group<'_>) -> Finding {
 }
 
 fn doubt(pair: &Pair<'_>, failed: &Milestone) -> Option<Doubt> {
-    // Two runs that both died in one step are both broken, so only what a run lives with can be usual.
+    // The baselines can excuse only a fault that does not end the run, such as an unready pod.
     let is_usual = |own: &Milestone| {
         (own.seen.outcome != Outcome::Failed || own.seen.is_tolerated)
             && pair.usual.faults.is_usual(own)

@@ -8,11 +8,15 @@
 //! 3. Whose time is it? `timing` reads each component's time and `parts` its pieces. `waits` says who
 //!    waited for whom, and `ledger` splits the end-to-end change along the critical path.
 //! 4. Is the change more than noise? `slowdown` takes out all time that has another explanation, and
-//!    tests what is left against the thresholds and `noise`. `drift` does so for the whole run.
+//!    tests what is left against the thresholds and `noise`. `idle` and `late_start` are about the time
+//!    before a component began, and `drift` is about the whole run. All go by the facts in `judge`.
 
 mod context;
 mod drift;
 mod failures;
+mod idle;
+mod judge;
+mod late_start;
 mod ledger;
 mod noise;
 mod order;
@@ -31,9 +35,9 @@ use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 
+use self::judge::{Grounds, Judge};
 pub use self::ledger::Ledger;
 pub use self::pair::{Pair, Side};
-use self::slowdown::{Grounds, Judge};
 use self::{noise::Noise, parts::Parts, timing::Timings, waits::Waits};
 use crate::baseline::Yardstick;
 use crate::model::{Finding, Text, Untimed};

@@ -11,6 +11,10 @@ const SELF_SUFFICIENT_RUNS: usize = 5;
 /// A slowdown that did not delay the run must be this many times the yardstick.
 const OFF_PATH_FACTOR: f64 = 3.0;
 
+/// Speed-ups may be real, as with a warm cache. So with one baseline they do not excuse a step that
+/// delays the run by more than its own length and by more than this.
+const ALWAYS_PLAUSIBLE: Micros = Micros::seconds(90);
+
 pub struct Noise {
     pub yardstick: Option<Yardstick>,
     /// The doubt that the yardstick gives. Nothing, if the thresholds are to decide alone.
@@ -52,11 +56,14 @@ impl Noise {
 
     /// By how much a step of this length may change without standing out.
     pub fn allowance(&self, usual: Micros, has_delayed_run: bool) -> Option<Micros> {
-        Some(self.yardstick?.allows(usual).scaled(if has_delayed_run {
-            1.0
-        } else {
-            OFF_PATH_FACTOR
-        }))
+        let allowed = self.yardstick?.allows(usual);
+        Some(match has_delayed_run {
+            false => allowed.scaled(OFF_PATH_FACTOR),
+            true if self.doubt == Some(Doubt::Varies(Varies::PairNoise)) => {
+                allowed.min(usual.max(ALWAYS_PLAUSIBLE))
+            }
+            true => allowed,
+        })
     }
 
     /// The doubt, unless a change passes the yardstick and leaves its own `band` by `margin`.

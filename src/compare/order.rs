@@ -61,7 +61,7 @@ pub fn judge(pair: &Pair<'_>) -> (Vec<Finding>, bool) {
         let doubt = Doubt::first([
             (overlaps[0], Doubt::Varies(Varies::NoOrder)),
             (is_parallel && alignment.is_reshuffled, Doubt::Varies(Varies::Reshuffled)),
-            (!mover.detail.passed.iter().any(was_otherwise), Doubt::Varies(Varies::OrderVaries)),
+            (!mover.detail.passed.iter().any(was_otherwise), Doubt::Varies(Varies::Order)),
         ]);
         let start = pair.candidate.plain.components[&mover.names[0]].start;
         let finding = Finding::new(FindingKind::Moved, mover.names, doubt);

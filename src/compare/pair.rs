@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::baseline::Usual;
 use crate::catalogue::Trust;
-use crate::model::{Kind, Micros, Outcome, Run, Sighting, Symptom, Text, Tolerance};
+use crate::model::{Kind, Micros, Outcome, Run, Text, Tolerance};
 use crate::names::single;
 use crate::timeline::{Component, Gauge, Milestone, Schedule, Timeline};
 
@@ -26,7 +26,7 @@ pub struct Side<'a> {
     /// The indices of each component's milestones.
     by_component: FxHashMap<Text, Vec<usize>>,
     pub plain: Arc<Schedule>,
-    /// Without the instants and the ends that the other run lacks. A new component keeps its own.
+    /// The schedule from only those times that both runs show. A new component keeps all of its times.
     pub alike: Arc<Schedule>,
 }
 
@@ -55,7 +55,8 @@ impl<'a> Pair<'a> {
             old.milestones.to_mut().sort_by_key(|milestone| milestone.seen.at);
             old.twins.resize(old.milestones.len(), None);
         }
-        let same = unique_pairs(&old, &new, |milestone| Some(&milestone.identity));
+        let mut same = unique_pairs(&old, &new, |milestone| Some(&milestone.identity));
+        same.retain(|&(i, j)| !single::is_only_its_job(&old.milestones[i], &new.milestones[j]));
         link(&mut old, &mut new, &same);
         let mut renamed = Vec::new();
         for way in single::WAYS {
@@ -81,12 +82,7 @@ impl<'a> Pair<'a> {
                 alike.map_or_else(|| side.plain.clone(), |own| Schedule::of(&own, side.run).into());
         }
         let mut faults = new.faults();
-        let is_switched_off = |own: &&Milestone| {
-            own.seen.outcome == Outcome::Idle
-                && own.is_judged()
-                && usual.faults.is_usually_ready(own)
-        };
-        faults.extend(new.milestones.iter().filter(is_switched_off).map(as_failure));
+        faults.extend(new.milestones.iter().filter_map(|own| usual.faults.switched_off(own)));
         faults.retain(|fault| !tolerance.ignores(fault.owner()));
         Self { baseline: old, candidate: new, usual, tolerance, renamed, faults, begun_earlier }
     }
@@ -122,19 +118,6 @@ impl<'a> Pair<'a> {
     pub fn at_work(&self, component: &Text) -> Micros {
         self.whole(component).map_or(Micros::ZERO, |own| own.at_least())
     }
-}
-
-/// What is switched off is healthy in itself, but not in a run whose baselines have it running.
-fn as_failure(idle: &Milestone) -> Milestone {
-    let message =
-        format!("{}: it is scaled to zero or suspended, and usually runs", idle.seen.name);
-    let seen = Sighting {
-        outcome: Outcome::Unready,
-        symptom: Some(Symptom::OwnError),
-        message: Some(message.into()),
-        ..Sighting::clone(&idle.seen)
-    };
-    Milestone { seen: seen.into(), ..idle.clone() }
 }
 
 impl<'a> Side<'a> {
@@ -182,8 +165,8 @@ impl<'a> Side<'a> {
         other.twins[index].map(|own| self.milestones[own].seen.at)
     }
 
-    /// Its milestones at the same indices, reduced to what the `other` can be held against. Nothing,
-    /// if that changes none of them.
+    /// A copy of its milestones without the times that the `other` run does not show. Nothing, if no
+    /// time had to be removed.
     fn like(&self, other: &Self, is_new: impl Fn(&Text) -> bool) -> Option<Vec<Milestone>> {
         let mut reduced = Cow::Borrowed(&*self.milestones);
         for (index, (own, twin)) in self.milestones.iter().zip(&self.twins).enumerate() {

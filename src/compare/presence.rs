@@ -155,7 +155,8 @@ fn renamings<'a>(pair: &'a Pair<'_>) -> impl Iterator<Item = Finding> + 'a {
     })
 }
 
-/// The judged milestones of `own` that the `other` lacks. That one has surely stopped by `stopped_at`.
+/// The judged milestones of `own` that the `other` lacks. If the other run failed at `stopped_at`,
+/// whatever was due later counts as not reached.
 fn absences<'a>(
     own: &'a Side<'_>,
     other: &Side<'_>,

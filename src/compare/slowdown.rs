@@ -4,157 +4,20 @@
 //! against the thresholds, and then against the noise. The test is made of the whole component and of
 //! each measured part, so that a long or uneven neighbour cannot hide a stall.
 
-use indexmap::{IndexMap, IndexSet};
-use rustc_hash::FxHashMap;
+use super::judge::{Changed, Grounds, Judge};
+use super::parts::{Part, Shape};
+use super::timing::{Reading, Timing};
+use crate::model::{Doubt, Follows, Measure, Micros, Text, Thresholds, Unseen};
+use crate::timeline::Gauge;
 
-use super::ledger::Ledger;
-use super::noise::Noise;
-use super::pair::Pair;
-use super::parts::{Part, Parts, Shape};
-use super::timing::{Reading, Timing, Timings};
-use super::waits::Waits;
-use crate::baseline::part::Key;
-use crate::model::{Cover, Doubt, Follows, Interval, Measure, Micros, Text, Thresholds, Unseen};
-use crate::timeline::{Component, Gauge, Schedule};
-
-/// A component whose time has changed by more than the thresholds.
-#[derive(Clone)]
-pub struct Changed {
-    pub reading: Reading,
-    pub doubt: Option<Doubt>,
-    pub grounds: Grounds,
-    /// The component that was at work during its longer idle time.
-    pub idled_for: Option<Text>,
-}
-
-/// What has passed the thresholds.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Grounds {
-    Work,
-    /// Only the idle time before it grew.
-    Idle,
-    /// One of its parts, by the position among them.
-    Part(usize),
-    /// It began this late after what it usually follows, because it now waits for something else.
-    LateStart(Measure),
-}
-
-pub type Changes = IndexMap<Text, Changed>;
-
-/// Everything that is known about the time of two runs.
-pub struct Judge<'a> {
-    pub pair: &'a Pair<'a>,
-    pub timings: &'a Timings,
-    pub parts: &'a Parts<'a>,
-    pub waits: &'a Waits,
-    pub noise: &'a Noise,
-    /// The candidate's schedule, with the waits that were found.
-    pub traced: &'a Schedule,
-    pub ledger: &'a Ledger,
-    delays: FxHashMap<&'a Text, Micros>,
-}
-
-impl<'a> Judge<'a> {
-    pub fn new(
-        pair: &'a Pair<'a>,
-        timings: &'a Timings,
-        parts: &'a Parts<'a>,
-        waits: &'a Waits,
-        noise: &'a Noise,
-        (traced, ledger): (&'a Schedule, &'a Ledger),
-    ) -> Self {
-        let delays = ledger.rows.iter().map(|(name, delay)| (name, *delay)).collect();
-        Self { pair, timings, parts, waits, noise, traced, ledger, delays }
-    }
-
-    /// Whether a component is on the critical path, and has lengthened it.
-    pub fn is_critical(&self, name: &Text) -> bool {
-        self.traced.components[name].slack.is_none()
-            && self.delays.get(name).is_none_or(|delay| *delay > Micros::ZERO)
-    }
-
-    /// Whether it has delayed the run, or anything else in it.
-    pub fn has_delayed(&self, name: &Text) -> bool {
-        self.is_critical(name) || self.waits.waiters_of(name).next().is_some()
-    }
-
-    /// In order of start. `failed` are the components that have failed.
-    pub fn changes(&self, failed: &IndexSet<Text>) -> Changes {
-        let all = self
-            .timings
-            .iter()
-            .filter_map(|(name, timing)| Some((name.clone(), self.change(name, timing, None)?)));
-        let mut changes: Changes = all.collect();
-        // A deployer that stands idle while a slow component is at work is waiting for that one.
-        let is_slow = |own: &Changed| {
-            own.doubt.is_none()
-                && matches!(own.grounds, Grounds::Work | Grounds::Part(_))
-                && own.reading.measure.delta > Micros::ZERO
-        };
-        let culprits =
-            changes.iter().filter(|(_, own)| is_slow(own)).map(|(name, _)| name).chain(failed);
-        let spans = culprits
-            .filter_map(|name| self.pair.candidate.plain.components.get(name))
-            .flat_map(|own| own.spans.iter().map(|span| (span.interval, &own.name)));
-        let busy: Vec<_> = spans.collect();
-        let cover: Cover = busy.iter().map(|(interval, _)| *interval).collect();
-        let is_covered = |during: Interval| {
-            cover.before(during.to) - cover.before(during.from) > during.length().scaled(0.5)
-        };
-        let late: Vec<_> = changes
-            .iter()
-            .filter_map(|(name, own)| match own.grounds {
-                Grounds::LateStart(idle) => {
-                    let start = self.pair.candidate.plain.components[name].start;
-                    is_covered(Interval::new(start - idle.delta, start)).then(|| name.clone())
-                }
-                _ => None,
-            })
-            .collect();
-        late.iter()
-            .for_each(|name| changes[name].doubt = Some(Doubt::Follows(Follows::WaitedForAnother)));
-        let mut last_idle: Option<(Interval, &Text)> = None;
-        for (name, timing) in
-            self.timings.iter().filter(|(_, timing)| timing.idle.delta > Micros::ZERO)
-        {
-            let (Some(own), true) =
-                (self.pair.candidate.alike.components.get(name), changes.contains_key(name))
-            else {
-                continue;
-            };
-            let shared = |other: Interval| own.idle.before(other.to) - own.idle.before(other.from);
-            let covered: Micros = own
-                .idle
-                .parts()
-                .iter()
-                .map(|idle| cover.before(idle.to) - cover.before(idle.from))
-                .sum();
-            // Several components that start together after one long pause have all waited for the first.
-            let most = timing.idle.delta.scaled(0.5);
-            let culprit = match last_idle.filter(|(pause, _)| shared(*pause) > most) {
-                None if covered > most => {
-                    busy.iter().max_by_key(|(interval, _)| shared(*interval)).map(|(_, name)| *name)
-                }
-                first => first.map(|(_, name)| name),
-            };
-            if let Some(change) =
-                culprit.and_then(|culprit| self.change(name, timing, Some(culprit)))
-            {
-                changes[name] = change;
-            } else if changes[name].doubt.is_none() && changes[name].grounds == Grounds::Idle {
-                last_idle = own
-                    .idle
-                    .parts()
-                    .iter()
-                    .max_by_key(|idle| idle.length())
-                    .map(|pause| (*pause, name));
-            }
-        }
-
-        changes
-    }
-
-    fn change(&self, name: &Text, timing: &Timing, idled_for: Option<&Text>) -> Option<Changed> {
+impl Judge<'_> {
+    /// `idled_for` is a component that was at work while this one stood idle.
+    pub(super) fn change(
+        &self,
+        name: &Text,
+        timing: &Timing,
+        idled_for: Option<&Text>,
+    ) -> Option<Changed> {
         let whole = self.of_whole(name, timing, idled_for);
         let is_proven =
             |own: &Changed| own.doubt.is_none() && own.reading.measure.delta > Micros::ZERO;
@@ -287,59 +150,6 @@ impl<'a> Judge<'a> {
         })
     }
 
-    /// In a parallel run, a component that began late although nothing that it follows was late.
-    fn of_start(&self, name: &Text, timing: &Timing) -> Option<Changed> {
-        let (old, new) = (&self.pair.baseline.plain, &self.pair.candidate.plain);
-        let (was, now) = (old.components.get(name)?, new.components.get(name)?);
-        let is_measured = |own: &Component| !own.is_inferred();
-        let is_on_path = self.traced.components[name].slack.is_none();
-        if !old.overlaps
-            || !is_measured(was)
-            || !is_measured(now)
-            || !(is_on_path || self.has_delayed(name))
-        {
-            return None;
-        }
-        // How long after the end of another component it began, in each run.
-        let after = |other: &Text| {
-            Some(Measure::new(
-                was.start - old.components.get(other)?.end()?,
-                now.start - new.components.get(other)?.end()?,
-            ))
-        };
-        let usual = after(was.follows.as_ref()?)?;
-        let growth =
-            usual.delta.min(after(now.follows.as_ref()?)?.delta).min(self.ledger.total.delta);
-        let (thresholds, time) =
-            (self.pair.tolerance.thresholds(name), timing.plain.measure.baseline);
-        let is_polled = self.pair.candidate.of(name).any(|(own, _)| {
-            own.seen.poll.is_some_and(|poll| growth <= poll + self.pair.candidate.run.resolution())
-        });
-        if is_polled || !thresholds.are_exceeded_by(Measure::new(time, time + growth)) {
-            return None;
-        }
-        let band = self.pair.usual.times.band_of(&Key::Start(name.clone()));
-        let start = was.start - self.pair.baseline.timeline.judged_window()?.from;
-        let lateness = Measure::new(start, start + growth);
-        Some(Changed {
-            reading: Reading {
-                gauge: timing.plain.gauge,
-                measure: Measure::new(time, time + growth),
-            },
-            doubt: self.noise.doubt(
-                band.map_or(lateness, |band| band.centred(lateness)),
-                band,
-                thresholds.min_delta,
-                true,
-            ),
-            grounds: Grounds::LateStart(Measure::new(
-                usual.baseline.max(Micros::ZERO),
-                usual.baseline.max(Micros::ZERO) + growth,
-            )),
-            idled_for: None,
-        })
-    }
-
     /// The time that a component may have lost because it looks at its dependencies only now and then.
     fn missed_poll(&self, name: &Text, timing: &Timing, change: Measure) -> Option<Micros> {
         let (polling, poll) =
@@ -349,7 +159,8 @@ impl<'a> Judge<'a> {
             .of_component(name)
             .iter()
             .filter(|part| matches!(part.shape, Shape::Stage(_)));
-        // A declared dependency's end stands for the start, so there the lag is part of the duration.
+        // A component with a declared dependency is timed from when that dependency ended. So its delay
+        // shows as work, and not as idle time.
         let lag = match polling.awaits.is_empty() {
             true => timing.idle.delta,
             false => {

@@ -4,8 +4,8 @@ use indexmap::IndexSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::with_context;
+use super::judge::{Changed, Changes, Grounds, Judge};
 use super::parts::{Part, Shape};
-use super::slowdown::{Changed, Changes, Grounds, Judge};
 use crate::model::{
     self, Cause, Change, Detail, Doubt, Finding, FindingKind, Follows, Measure, Micros, Phase, Text,
 };

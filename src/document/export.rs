@@ -3,9 +3,10 @@
 
 use std::borrow::Cow;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::item::{Item, Loose};
+use super::entry::{CloudAudit, Properties, Response, Target, User};
+use super::item::Item;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -22,61 +23,6 @@ pub struct AuditEvent<'a> {
     pub stage_timestamp: &'a str,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct User {
-    #[serde(alias = "principalEmail")]
-    username: String,
-}
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Target {
-    api_group: String,
-    resource: String,
-    subresource: String,
-    namespace: String,
-    name: String,
-}
-
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Response {
-    code: u16,
-}
-
-/// AKS's wrapping. Some forwarders turn the line into an object.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Properties {
-    log: Option<serde_json::Value>,
-    pod: Loose<String>,
-}
-
-/// GKE's own form of an audit event.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct CloudAudit {
-    method_name: Loose<String>,
-    resource_name: Loose<String>,
-    authentication_info: Loose<User>,
-    /// A gRPC code, in which 0 is success.
-    status: Loose<Response>,
-}
-
-/// What an entry of Google Cloud's log is about.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Monitored {
-    labels: Loose<MonitoredLabels>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct MonitoredLabels {
-    cluster_name: Loose<String>,
-}
-
 /// The cluster of an entry. An export holds all clusters of a project, unless it was filtered.
 pub fn cluster(item: &Item) -> Option<&str> {
     item.resource.as_ref()?.labels.as_ref()?.cluster_name.as_deref()
@@ -84,8 +30,7 @@ pub fn cluster(item: &Item) -> Option<&str> {
 
 /// Who wrote the line, and the line. Nothing, if the item is not an entry of a log.
 pub fn unwrapped(item: &Item) -> Option<(&str, Cow<'_, str>)> {
-    let event = item
-        .as_audit_event()
+    let event = as_audit_event(item)
         .or_else(|| from_gke(item.proto_payload.as_ref()?, item.timestamp.text()));
     if let Some(event) = event {
         return Some(("", serde_json::to_string(&event).ok()?.into()));
@@ -97,6 +42,20 @@ pub fn unwrapped(item: &Item) -> Option<(&str, Cow<'_, str>)> {
     let line =
         item.message.as_deref().or(item.payload.as_deref()).or(insight).filter(|_| !is_object)?;
     Some((item.log_stream_name.text(), line.into()))
+}
+
+/// The audit event that an item is, if it is one.
+fn as_audit_event(item: &Item) -> Option<AuditEvent<'_>> {
+    Some(AuditEvent {
+        audit_id: item.audit_id.as_deref()?,
+        stage: item.stage.text(),
+        verb: item.verb.text(),
+        request_uri: item.request_uri.text(),
+        user: item.user.0.clone().unwrap_or_default(),
+        object_ref: item.object_ref.0.clone().unwrap_or_default(),
+        response_status: item.response_status.0.unwrap_or_default(),
+        stage_timestamp: item.stage_timestamp.text(),
+    })
 }
 
 fn from_gke<'a>(entry: &'a CloudAudit, time: &'a str) -> Option<AuditEvent<'a>> {

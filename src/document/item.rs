@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer};
 
-use super::export::{AuditEvent, CloudAudit, Properties};
+use super::entry::{CloudAudit, Monitored, Properties, Response, Target, User};
 pub use super::loose::Loose;
 use super::loose::or_empty;
 use crate::model::{Micros, Stamp};
@@ -76,11 +76,11 @@ pub struct Item {
     #[serde(rename = "requestURI", alias = "RequestUri")]
     pub(super) request_uri: Words,
     #[serde(alias = "User")]
-    pub(super) user: Loose<super::export::User>,
+    pub(super) user: Loose<User>,
     #[serde(alias = "ObjectRef")]
-    pub(super) object_ref: Loose<super::export::Target>,
+    pub(super) object_ref: Loose<Target>,
     #[serde(alias = "ResponseStatus")]
-    pub(super) response_status: Loose<super::export::Response>,
+    pub(super) response_status: Loose<Response>,
     #[serde(alias = "StageReceivedTime")]
     pub(super) stage_timestamp: Words,
 
@@ -93,7 +93,7 @@ pub struct Item {
     pub(super) payload: Words,
     pub(super) proto_payload: Loose<CloudAudit>,
     pub(super) timestamp: Words,
-    pub(super) resource: Loose<super::export::Monitored>,
+    pub(super) resource: Loose<Monitored>,
 }
 
 #[derive(Default, Deserialize)]
@@ -178,6 +178,7 @@ pub struct Spec {
     pub init_containers: Loose<Vec<InitContainer>>,
     pub volumes: Loose<Vec<Volume>>,
     pub selector: Loose<BTreeMap<String, Words>>,
+    pub restart_policy: Words,
     pub suspend: Loose<bool>,
     pub unschedulable: Loose<bool>,
     pub ttl_seconds_after_finished: Present,
@@ -247,6 +248,7 @@ pub struct Status {
     pub phase: Words,
     pub reason: Words,
     pub replicas: Count,
+    pub observed_generation: Loose<i64>,
     pub updated_replicas: Count,
     pub unavailable_replicas: Count,
     pub ready_replicas: Count,
@@ -337,22 +339,13 @@ pub struct State {
 }
 
 impl Item {
+    /// Whether its status describes an earlier specification than the present one.
+    pub fn is_stale(&self) -> bool {
+        let generations = self.status.observed_generation.zip(*self.metadata.generation);
+        generations.is_some_and(|(observed, present)| observed < present.into())
+    }
     pub fn condition(&self, name: &str) -> Option<&Condition> {
         self.status.conditions.each().find(|condition| condition.name.text() == name)
-    }
-
-    /// The audit event that it is, if it is one.
-    pub(super) fn as_audit_event(&self) -> Option<AuditEvent<'_>> {
-        Some(AuditEvent {
-            audit_id: self.audit_id.as_deref()?,
-            stage: self.stage.text(),
-            verb: self.verb.text(),
-            request_uri: self.request_uri.text(),
-            user: self.user.0.clone().unwrap_or_default(),
-            object_ref: self.object_ref.0.clone().unwrap_or_default(),
-            response_status: self.response_status.0.unwrap_or_default(),
-            stage_timestamp: self.stage_timestamp.text(),
-        })
     }
 }
 

@@ -3,6 +3,7 @@
 //! A text of documents is a dump of a cluster, or a cloud's export of its logs. Objects go to one
 //! sink. Log lines, whether wrapped by the cloud or printed between the documents, go to another.
 
+mod entry;
 mod export;
 pub mod item;
 mod loose;
@@ -135,7 +136,7 @@ impl Page {
         if !self.is_in_line {
             if is_warning(line) {
                 return router.feed.line(b"", line, number);
-            } else if !begins_yaml(line) && !(is_open && continues_yaml(line)) {
+            } else if !(begins_yaml(line) || (is_open && continues_yaml(line))) {
                 self.close(router)?;
                 self.follows_divider = line.starts_with(b"---");
                 return router.feed.line(b"", line, number);

@@ -4,24 +4,8 @@ pub mod budget;
 mod expect;
 pub mod names;
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
 pub use self::expect::{Expectation, Length, accepting};
 use crate::model::{Finding, FindingKind, Standing, Warning};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Verdict {
-    Pass,
-    Fail,
-}
-
-impl Verdict {
-    pub fn of<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Self {
-        if findings.into_iter().any(|finding| finding.fails) { Self::Fail } else { Self::Pass }
-    }
-}
 
 #[derive(Clone, Debug)]
 pub struct Policy {

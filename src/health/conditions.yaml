@@ -5,7 +5,7 @@
 readiness: [Ready, Available, Programmed, Healthy]
 
 # A resource is broken if one of these is False, even while it calls itself ready.
-good: [Accepted, Established, NamesAccepted, ResolvedRefs, Synced]
+good: [Accepted, Established, NamesAccepted, ResolvedRefs, Succeeded, Synced]
 
 # A resource is broken if one of these is True. Argo CD lists a condition without a status, which
 # counts as True.

@@ -30,6 +30,10 @@ impl Health {
         Self::Unready(Symptom::Pending, reason.into())
     }
 
+    fn stale() -> Self {
+        Self::pending("its controller has not seen its latest change")
+    }
+
     fn broken(reason: impl Into<String>) -> Self {
         Self::Unready(Symptom::Error, reason.into())
     }

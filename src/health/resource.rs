@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use super::Health;
 use crate::document::item::{Condition, Item};
+use crate::model::{Symptom, is_deployer};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -53,7 +54,11 @@ pub fn of_resource(item: &Item, kind: &str) -> Option<Health> {
     let is_resting = *item.spec.suspend == Some(true) || *item.spec.replicas == Some(0);
     match &health {
         // Suspending a resource does not mend an error that it had before.
-        Some(Health::Unready(symptom, _)) if *symptom > crate::model::Symptom::Pending => health,
+        Some(Health::Unready(symptom, _)) if *symptom > Symptom::Pending => health,
+        // Not every operator keeps the observed generation up to date, but the deployers do.
+        Some(Health::Ready) if is_deployer(kind) && item.is_stale() && !is_resting => {
+            Some(Health::stale())
+        }
         Some(Health::Ready) => health,
         _ if is_resting => Some(Health::Idle),
         _ => health,

@@ -2,7 +2,7 @@
 
 use super::Health;
 use crate::document::item::Item;
-use crate::model::{Sort, Symptom};
+use crate::model::{ReadyCount, Sort, Symptom};
 
 /// What a workload's own object says about its health.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -11,11 +11,16 @@ pub struct Report {
     health: Option<Health>,
     /// How many pods it wants, if that is known.
     pub wanted: Option<u32>,
+    ready: Option<u32>,
 }
 
 impl Report {
     /// For a workload that is known only from its pods.
-    pub const NONE: Self = Self { health: None, wanted: None };
+    pub const NONE: Self = Self { health: None, wanted: None, ready: None };
+
+    pub fn count(&self) -> Option<ReadyCount> {
+        Some(ReadyCount { ready: self.ready?, of: self.wanted? })
+    }
 
     pub fn of(item: &Item, sort: Sort) -> Self {
         let wanted = item.status.desired_number_scheduled.or(*item.spec.replicas).unwrap_or(1);
@@ -28,7 +33,12 @@ impl Report {
                 ready_pods(item).map(|ready| by_count(ready, wanted))
             }
         };
-        Self { health, wanted: Some(wanted) }
+        let health = if health == Some(Health::Ready) && item.is_stale() {
+            Some(Health::stale())
+        } else {
+            health
+        };
+        Self { health, wanted: Some(wanted), ready: ready_pods(item) }
     }
 }
 

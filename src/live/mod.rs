@@ -7,7 +7,9 @@
 mod outlook;
 mod progress;
 mod recording;
+mod words;
 
 pub use self::outlook::Outlook;
 pub use self::progress::Progress;
 pub use self::recording::{Ending, Recording, WatchedKind, stamp};
+pub use self::words::Told;

@@ -170,7 +170,7 @@ fn nothing_at(now: SystemTime) -> Facts {
 fn add_ending(Facts { run, sightings }: &mut Facts, ending: &Ending) {
     let (component, reason): (Text, _) = match ending {
         Ending::Command(reason) => ("the command".into(), reason.clone()),
-        Ending::Cluster(reason) => (crate::catalogue::KUBERNETES.into(), reason.clone()),
+        Ending::Cluster(reason) => ("the cluster".into(), reason.clone()),
         Ending::GaveUp(progress) => {
             let Some(late) = progress.most_overdue() else { return };
             let reason = format!(

@@ -1,7 +1,7 @@
 //! Shortens the names of steps that are command lines.
 //!
 //! A command line can hold a credential in any shape. So only words that are known to be plain are
-//! kept, and the name ends wherever a credential could come next.
+//! kept, and not even those in a place where a credential could stand.
 
 use rustc_hash::FxHashMap;
 
@@ -12,7 +12,9 @@ const TOOL: &str = "github-actions";
 const MOST_ARGUMENTS: usize = 6;
 /// The short flags whose value is a file, a folder, a module or a namespace in all common programs.
 const HARMLESS_FLAGS: [&str; 4] = ["-f", "-C", "-m", "-n"];
-/// What follows a word that ends in one of these is not kept.
+/// What stands for a word that is not kept.
+pub const MASK: &str = "*";
+/// After a word that ends in one of these, only the names of flags are kept.
 const WARNING_SIGNS: [&str; 20] = [
     "auth",
     "cred",
@@ -71,18 +73,20 @@ fn shortened(command: &str) -> String {
         // An address is often followed by a user and a password.
         let is_address_or_syntax =
             word.contains([':', '@']) || word.starts_with(['|', '&', ';', '<', '>', '(']);
-        if kept.last().is_some_and(|last| warns(last)) || is_short_flag || is_address_or_syntax {
+        if is_short_flag || is_address_or_syntax {
             break;
         }
-        kept.push(
-            match word.split_once('=').filter(|(flag, _)| flag.starts_with("--") && is_plain(flag))
-            {
-                Some((flag, _)) if warns(flag) => flag.into(),
-                Some((flag, value)) if !is_plain(value) => format!("{flag}=*"),
-                None if !is_plain(&word) && !HARMLESS_FLAGS.contains(&&*word) => "*".into(),
-                _ => word,
-            },
-        );
+        let is_risky = kept.iter().any(|earlier| warns(earlier));
+        let is_flag = |word: &str| word.starts_with("--") && is_plain(word);
+        kept.push(match word.split_once('=').filter(|(flag, _)| is_flag(flag)) {
+            Some((flag, value)) if is_risky || warns(flag) || !is_plain(value) => {
+                format!("{flag}={MASK}")
+            }
+            Some(_) => word,
+            None if is_flag(&word) || HARMLESS_FLAGS.contains(&&*word) => word,
+            None if is_risky || !is_plain(&word) => MASK.into(),
+            None => word,
+        });
     }
     kept.join(" ")
 }
@@ -107,16 +111,17 @@ mod tests {
     use super::shortened;
 
     #[test]
-    fn a_name_ends_where_a_credential_could_come() {
+    fn a_name_keeps_no_word_that_could_be_a_credential() {
         for (command, expected) in [
             ("kubectl apply -f k8s/keystone.yaml", "kubectl apply -f k8s/keystone.yaml"),
             ("pytest --cov=shop --tag=Xy7", "pytest --cov=shop --tag=*"),
             ("DB_PASS='two words' ./migrate up", "./migrate up"),
             ("mysql -uroot -psecret", "mysql"),
-            ("curl --user=admin host", "curl --user"),
-            ("gpg --passphrase lowercase", "gpg --passphrase"),
-            ("echo lowercase | docker login", "echo"),
-            ("vault login lowercase", "vault login"),
+            ("curl --user=admin host", "curl --user=* *"),
+            ("gpg --passphrase lowercase", "gpg --passphrase *"),
+            ("echo lowercase | docker login", "echo *"),
+            ("vault login --method ldap lowercase", "vault login --method * *"),
+            ("./deploy fix-login --wait", "./deploy fix-login --wait"),
             ("helm install db --set pin=1234", "helm install db --set *"),
             ("mc alias set s3 https://host admin lowercase", "mc alias set s3"),
             ("./deploy hunter2 \"unclosed", "./deploy *"),

@@ -45,7 +45,8 @@ pub enum Varies {
     AlsoUnready,
     NoOrder,
     Reshuffled,
-    OrderVaries,
+    #[serde(rename = "order-varies")]
+    Order,
     PairNoise,
     WithinSpread,
 }
@@ -89,7 +90,7 @@ impl Doubt {
             Self::Varies(Varies::Reshuffled) => {
                 "nearly everything has changed places, as it does in a parallel run"
             }
-            Self::Varies(Varies::OrderVaries) => "the other runs do not agree on this order",
+            Self::Varies(Varies::Order) => "the other runs do not agree on this order",
             Self::Varies(Varies::PairNoise) => {
                 "other steps got faster by about as much, so this may be noise"
             }

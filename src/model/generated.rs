@@ -84,6 +84,12 @@ pub fn words_and_ids(name: &str) -> Vec<(&str, bool)> {
     words.into_iter().zip(ids).collect()
 }
 
+/// Whether it is the name of a pull request's environment, such as `pr-42` or `review-a1b2c3d`.
+pub fn is_for_review(name: &str) -> bool {
+    let mut words = name.split('-').map(|word| word.trim_end_matches(|c: char| c.is_ascii_digit()));
+    words.any(|word| ["mr", "pr", "preview", "review"].contains(&word))
+}
+
 /// Whether a name holds such an id, as `pr-42` and `services-4821` do.
 pub fn has_id(name: &str) -> bool {
     words_and_ids(name).iter().any(|(_, is_id)| *is_id)

@@ -1,9 +1,11 @@
 //! The one place where two sightings of a milestone become one.
 
+use std::sync::Arc;
+
 use indexmap::IndexMap;
 use indexmap::map::Entry;
 
-use super::{Identity, Kind, Micros, Outcome, Sighting};
+use super::{Identity, Kind, Micros, Outcome, Sighting, Sort};
 
 /// The sightings of a run, or of a part of one, each under its identity.
 pub type Sightings = IndexMap<Identity, Sighting>;
@@ -68,16 +70,26 @@ fn combine(first: &mut Sighting, other: Sighting) {
     } else if took_longer {
         first.end = length(&other).map(|length| first.at + length);
     }
+    // A Job may have the name of a Deployment. It must not stand in for that when the Deployment is gone.
+    let sort = |own: &Sighting| own.workload.as_ref().and_then(|workload| workload.sort);
+    let lasting_sort = sort(first).into_iter().chain(sort(&other)).min();
+    let is_off = |own: &Sighting| {
+        own.outcome == Outcome::Idle && sort(own) < Some(Sort::Job) && sort(own).is_some()
+    };
+    let is_scaled_to_zero = is_off(first) || is_off(&other);
     if took_longer || first.workload.is_none() {
         first.workload = other.workload.or(first.workload.take());
     }
+    if let Some(workload) = first.workload.as_mut().filter(|own| own.sort != lasting_sort) {
+        Arc::make_mut(workload).sort = lasting_sort;
+    }
     if (other.outcome, other.symptom) > (first.outcome, first.symptom) {
-        (first.outcome, first.symptom, first.message) =
-            (other.outcome, other.symptom, other.message);
+        (first.outcome, first.symptom, first.count, first.message) =
+            (other.outcome, other.symptom, other.count, other.message);
     }
     // These outcomes only say that one of the two did not see the end.
     if first.end.is_some() && !first.outcome.is_failure() {
-        first.outcome = Outcome::Done;
+        first.outcome = if is_scaled_to_zero { Outcome::Idle } else { Outcome::Done };
     }
     first.ready_by = first.ready_by.max(other.ready_by).filter(|_| first.end.is_none());
     first.owner = first.owner.take().or(other.owner);

@@ -17,6 +17,7 @@ pub mod stamp;
 mod text;
 mod time;
 mod tolerance;
+mod verdict;
 mod warning;
 mod workload;
 
@@ -34,10 +35,11 @@ pub use self::identity::{
 pub use self::interval::{Cover, Interval};
 pub use self::merge::{Sightings, merge_into};
 pub use self::run::{Facts, Run};
-pub use self::sighting::{Kind, Outcome, Place, Sighting, Symptom};
+pub use self::sighting::{Kind, Outcome, Place, ReadyCount, Sighting, Symptom};
 pub use self::stamp::Stamp;
 pub use self::text::{Text, counted, shortened, some_of};
 pub use self::time::{Measure, Micros, Spread};
 pub use self::tolerance::{Budgets, Noise, Thresholds, Tolerance};
+pub use self::verdict::{Sides, Verdict};
 pub use self::warning::{Code, Warning};
 pub use self::workload::{Aspect, Difference, Phase, Sort, Spell, Workload};

@@ -117,6 +117,22 @@ pub enum Symptom {
     OwnError,
 }
 
+/// How many of a workload's pods, or of a cluster's nodes, are ready.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct ReadyCount {
+    pub ready: u32,
+    pub of: u32,
+}
+
+impl ReadyCount {
+    /// Clusters differ in size, so both the number and the share of those that are down must be larger.
+    pub fn is_worse_than(self, other: Self) -> bool {
+        let down = |count: Self| u64::from(count.of.saturating_sub(count.ready));
+        down(self) > down(other)
+            && down(self) * u64::from(other.of) > down(other) * u64::from(self.of)
+    }
+}
+
 /// The facts of a milestone: the first time that a source shows something.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sighting {
@@ -140,6 +156,8 @@ pub struct Sighting {
     pub calls: Option<u32>,
     pub outcome: Outcome,
     pub symptom: Option<Symptom>,
+    /// Only for what is not ready.
+    pub count: Option<ReadyCount>,
     /// Why it failed.
     pub message: Option<Text>,
     /// It existed before `at`: a starting server announced it, or the log lacks its creation.
@@ -169,6 +187,7 @@ impl Sighting {
             end: None,
             ready_by: None,
             symptom: None,
+            count: None,
             turns: Vec::new(),
             took: None,
             calls: None,

@@ -99,15 +99,17 @@ fn with_ids<'a>(things: &'a [Thing<'_>]) -> IndexMap<&'a Text, Vec<usize>, FxBui
     found
 }
 
-/// The namespaces that a test suite may have made. One that holds a release, known software or a
-/// third of the run is part of the stack, and is missed when another run lacks it.
+/// The namespaces that a test suite may have made. One that is named after a pull request, or holds a
+/// release, known software or a third of the run, is part of the stack and is missed when a run lacks it.
 fn test_namespaces(things: &[Thing<'_>]) -> Vec<(Text, Vec<usize>)> {
     let is_deployed = |own: &Thing<'_>| {
         own.owner.is_some() || !matches!(own.milestone.assigned.grounds, Grounds::Guess(_))
     };
     let judged = things.iter().filter(|own| own.milestone.is_judged()).count();
-    let small = with_ids(things).into_iter().filter(|(_, members)| {
-        members.len() * 3 < judged && !members.iter().any(|&index| is_deployed(&things[index]))
+    let small = with_ids(things).into_iter().filter(|(namespace, members)| {
+        !generated::is_for_review(namespace)
+            && members.len() * 3 < judged
+            && !members.iter().any(|&index| is_deployed(&things[index]))
     });
     small.map(|(namespace, members)| (namespace.clone(), members)).collect()
 }
@@ -115,7 +117,8 @@ fn test_namespaces(things: &[Thing<'_>]) -> Vec<(Text, Vec<usize>)> {
 fn left_out(tests: &[(Text, Vec<usize>)]) -> Option<Warning> {
     let names: Vec<_> = tests.iter().map(|(namespace, _)| namespace.clone()).collect();
     let message = format!(
-        "no other run has a namespace like {}, so bootdiff takes it for a test's and checks only its health",
+        "only this run has the namespace {}, which looks temporary; failures in it count, but nothing in it is \
+         reported as missing or slower",
         some_of(&names, 3)
     );
     (!names.is_empty()).then(|| Warning::new(Code::ShortLived, message))

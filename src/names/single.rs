@@ -2,7 +2,7 @@
 
 use super::thing::run_the_same;
 use crate::catalogue::is_generic;
-use crate::model::{Kind, Text};
+use crate::model::{Kind, Sort, Text};
 use crate::timeline::Milestone;
 
 /// What a renamed object has kept. Two milestones are paired if no other has the same.
@@ -14,8 +14,14 @@ pub const WAYS: [fn(&Milestone) -> Option<Kept>; 3] =
     [in_other_namespace, with_other_number, in_same_component];
 
 /// Whether nothing shows that two milestones are different programs.
-pub fn may_be_same(one: &Milestone, other: &Milestone) -> bool {
-    run_the_same(one, other) != Some(false)
+pub fn may_be_same(usual: &Milestone, own: &Milestone) -> bool {
+    run_the_same(usual, own) != Some(false) && !is_only_its_job(usual, own)
+}
+
+/// Whether a workload that runs for good is gone, and only a Job of its name is left.
+pub fn is_only_its_job(usual: &Milestone, own: &Milestone) -> bool {
+    let is_job = |own: &Milestone| Some(own.seen.workload.as_ref()?.sort? >= Sort::Job);
+    (is_job(usual), is_job(own)) == (Some(false), Some(true))
 }
 
 fn kept(own: &Milestone, text: Text) -> Option<Kept> {

@@ -185,7 +185,7 @@ impl Report for Diff {
     fn render(&self, format: Format, style: &Style) -> Result<String, Error> {
         let rendered = match format {
             Format::Text => Ok(text::diff(self, style)),
-            Format::Yaml | Format::Json => encode(&document::DiffDocument::from(self), format),
+            Format::Yaml | Format::Json => encode(&wire::report::DiffDocument::from(self), format),
             Format::Markdown => Ok(markdown::diff(self)),
             Format::Html => html::diff(self),
             Format::Junit => junit::diff(self),
@@ -215,7 +215,9 @@ impl Report for Matrix {
     fn render(&self, format: Format, style: &Style) -> Result<String, Error> {
         let rendered = match format {
             Format::Text => Ok(text::matrix(self, style)),
-            Format::Yaml | Format::Json => encode(&document::MatrixDocument::from(self), format),
+            Format::Yaml | Format::Json => {
+                encode(&wire::report::MatrixDocument::from(self), format)
+            }
             Format::Markdown => Ok(markdown::matrix(self)),
             Format::Html => html::matrix(self),
             Format::Junit => junit::matrix(self),

@@ -6,8 +6,8 @@ use std::str::FromStr;
 use schemars::generate::SchemaSettings;
 use serde::Serialize;
 
-use super::document::{DiffDocument, MatrixDocument};
 use crate::error::Error;
+use crate::wire::report::{DiffDocument, MatrixDocument};
 use crate::{config, wire};
 
 /// A kind of file that has a JSON Schema.

@@ -7,10 +7,9 @@ use indexmap::IndexMap;
 use super::words::{self, usually};
 
 use crate::baseline::Yardstick;
-use crate::gate::Verdict;
 use crate::model::{
-    Code, Doubt, Ending, Finding, FindingKind, Micros, Standing, Text, Thresholds, Varies, counted,
-    some_of,
+    Code, Doubt, Ending, Finding, FindingKind, Micros, Standing, Text, Thresholds, Varies, Verdict,
+    counted, some_of,
 };
 use crate::report::{Diff, Headline, Matrix, Shift, Trend};
 use crate::timeline::{Schedule, Timeline};

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use crate::model::{
     Aspect, Cause, Change, Complaint, Detail, Difference, Direction, Ending, Evidence, Finding,
-    FindingKind, Micros, NamePair, Outcome, Part, Phase, Run, Sighting, Standing, Text, counted,
-    some_of, task_of,
+    FindingKind, Micros, NamePair, Outcome, Part, Phase, Run, Sides, Sighting, Standing, Text,
+    counted, some_of, task_of,
 };
-use crate::report::{Paired, Row, Sides};
+use crate::report::{Paired, Row};
 use crate::timeline::{Basis, Component, Milestone, Win};
 
 /// The sign that stands for a kind where there is no colour.
@@ -173,8 +173,9 @@ pub fn explanation(finding: &Finding) -> Vec<String> {
             }));
             lines.extend(as_slow(finding, change));
             lines.extend((change.critical == Some(false)).then(|| match change.slack {
+                Some(Micros::ZERO) => "it ended as late as the critical path did".into(),
                 Some(slack) => {
-                    format!("it did not delay the run, and has at most {slack} of slack left")
+                    format!("it did not delay the run, which could absorb at most {slack} more")
                 }
                 None => "it did not delay the run".into(),
             }));
@@ -237,10 +238,10 @@ pub fn win(win: &Win) -> String {
         own => format!("{} {time}", phase(*own)),
     });
     let phases = phases.collect::<Vec<_>>().join(", ");
-    let gain = win
-        .limit
-        .as_ref()
-        .map(|(gain, other)| format!("at most {gain} to gain before {other} takes over"));
+    let gain = win.limit.as_ref().map(|(gain, other)| match *gain {
+        Micros::ZERO => format!("nothing to gain unless {other} gets faster too"),
+        gain => format!("at most {gain} to gain before {other} takes over"),
+    });
     [Some(phases).filter(|text| !text.is_empty()), gain]
         .into_iter()
         .flatten()
@@ -369,7 +370,7 @@ pub fn length(component: &Component) -> String {
         Some(Basis::Open) if component.at_least() >= Micros::SECOND => {
             format!("≥{}", component.at_least())
         }
-        _ => duration(component.length()),
+        _ => duration(component.length().filter(|_| !component.is_lost)),
     }
 }
 

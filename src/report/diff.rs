@@ -2,14 +2,14 @@
 
 use super::headline::Headline;
 use super::judged::Judged;
-use super::rows::{self, Sides};
+use super::rows;
 use super::{sources, warnings};
 use crate::baseline::{Quorum, Usual};
 use crate::compare::Pair;
 use crate::config::Config;
 use crate::error::{Error, ErrorKind};
-use crate::gate::{self, Verdict};
-use crate::model::{Code, Finding, FindingKind, NamePair, Run, Tolerance, Warning};
+use crate::gate;
+use crate::model::{Code, Finding, FindingKind, NamePair, Run, Sides, Tolerance, Verdict, Warning};
 use crate::names::Translated;
 use crate::timeline::{Panel, Scope, Timeline};
 
@@ -57,22 +57,21 @@ impl Diff {
         let own = candidate.narrowed(&Scope::of(candidate), &tolerance, |_| false);
         let usual = Usual::of(&nothing, Quorum::Baselines, &tolerance);
         let pair = Pair::new(&usual, &own, &tolerance);
-        let mut judged = Judged::unchecked(&pair);
+        let mut judged = Judged::regardless(&pair);
         rows::open(&pair, &judged.comparison.traced, &mut judged.rows);
-        judged
-            .comparison
-            .findings
-            .retain(|f| matches!(f.kind, FindingKind::Failed | FindingKind::NotReached));
+        judged.comparison.findings.retain(|f| {
+            matches!(f.kind, FindingKind::Failed | FindingKind::NotReached | FindingKind::Unchecked)
+        });
         judged.warnings = vec![Warning::new(
             Code::NoBaseline,
             "there is no baseline yet, so nothing was compared",
         )];
+        judged.warnings.extend(warnings::of_run(&own));
         let ([nothing], candidate) = (nothing, candidate.clone());
         Self {
             baselines: Vec::new(),
             compared: [nothing, own],
             voters: 0,
-
             names: Vec::new(),
             candidate,
             judged,
@@ -118,7 +117,6 @@ impl Diff {
         Ok(Self {
             baselines: baselines.to_vec(),
             voters: runs.len(),
-
             names: Vec::new(),
             compared: [usual.typical.clone(), narrowed.clone()],
             candidate: candidate.clone(),

@@ -24,7 +24,7 @@ pub struct Judged {
 impl Judged {
     /// Fails if the runs have too little in common. A failure needs no comparison.
     pub fn of(pair: &Pair<'_>) -> Result<Self, Error> {
-        let judged = Self::unchecked(pair);
+        let judged = Self::regardless(pair);
         let mut findings = judged.comparison.findings.iter();
         if pair.shares_enough() || findings.any(|f| f.kind == FindingKind::Failed && f.is_proven())
         {
@@ -38,7 +38,8 @@ impl Judged {
         Err(ErrorKind::Incomparable.about(&pair.candidate.run.label, why))
     }
 
-    pub fn unchecked(pair: &Pair<'_>) -> Self {
+    /// The same without asking whether the runs have anything in common.
+    pub fn regardless(pair: &Pair<'_>) -> Self {
         let comparison = compare::compare(pair);
         Self {
             rows: rows::align(pair, &comparison),

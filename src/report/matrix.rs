@@ -7,15 +7,16 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 
 use super::judged::Judged;
-use super::{Diff, Sides, sources, warnings};
+use super::{Diff, sources, warnings};
 use crate::baseline::series::{self, Course, Test};
 use crate::baseline::{Quorum, Usual, noise};
 use crate::compare::{Comparison, Pair};
 use crate::config::Config;
 use crate::error::{Error, ErrorKind};
-use crate::gate::{self, Verdict};
+use crate::gate;
 use crate::model::{
-    Code, Finding, FindingKind, Measure, Micros, NamePair, Run, Spread, Text, Tolerance, Warning,
+    Code, Finding, FindingKind, Measure, Micros, NamePair, Run, Sides, Spread, Text, Tolerance,
+    Verdict, Warning,
 };
 use crate::timeline::{Gauge, Panel, Timeline};
 

@@ -11,4 +11,4 @@ mod warnings;
 pub use self::diff::Diff;
 pub use self::headline::Headline;
 pub use self::matrix::{Cell, Matrix, MatrixRow, MatrixRun, Shift, Trend};
-pub use self::rows::{Paired, Row, Sides};
+pub use self::rows::{Paired, Row};

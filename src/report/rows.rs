@@ -4,20 +4,10 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
-use schemars::JsonSchema;
-use serde::Serialize;
 
 use crate::compare::{Comparison, Pair, Side};
-use crate::model::{FindingKind, Measure, Micros, Sighting, Spread, Text};
+use crate::model::{FindingKind, Measure, Micros, Sides, Sighting, Spread, Text};
 use crate::timeline::{Component, Gauge, Milestone, Schedule};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Sides {
-    Both,
-    Baseline,
-    Candidate,
-}
 
 #[derive(Clone, Debug)]
 pub struct Row {
@@ -77,21 +67,23 @@ pub fn align(pair: &Pair<'_>, Comparison { findings, timings, .. }: &Comparison)
         names.flat_map(|name| name.into_iter().chain(absent.remove(&name).unwrap_or_default()));
 
     let row = |name: &Text| {
+        let drawn = [old.get(name), new.get(name)];
         // A last component that is one burst of Services has nothing to measure.
         let is_burst =
             |Measure { baseline, candidate, .. }| baseline.max(candidate) < Micros::SECOND;
         let reading = timings
             .get(name)
             .map(|timing| timing.plain)
-            .filter(|own| own.gauge == Gauge::Whole || !is_burst(own.measure));
+            .filter(|own| own.gauge == Gauge::Whole || !is_burst(own.measure))
+            .filter(|_| !drawn.iter().flatten().any(|own| own.is_lost));
         let band = pair.usual.times.band(name, reading.map_or(Gauge::Whole, |own| own.gauge));
         let (measure, spread) = match changes.get(name) {
             Some(change) => (Some(change.measure), change.spread),
             None => (reading.map(|own| own.measure), band.map(|band| band.spread)),
         };
-        let drawn = [old.get(name), new.get(name)];
-        let [was, now] =
-            drawn.map(|own| own.filter(|_| !pair.begun_earlier.contains(name))?.time(Gauge::Whole));
+        let [was, now] = drawn.map(|own| {
+            own.filter(|own| !own.is_lost && !pair.begun_earlier.contains(name))?.time(Gauge::Whole)
+        });
         Row {
             name: name.clone(),
             sides: match (drawn[0].is_some() || measure.is_some(), drawn[1].is_some()) {

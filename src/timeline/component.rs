@@ -51,6 +51,8 @@ pub struct Component {
     pub(crate) is_guessed: bool,
     /// Nothing, if none of its milestones tells a time.
     pub(crate) basis: Option<Basis>,
+    /// Its workload's first readiness is unknown and it has no other time, so zero would mislead.
+    pub(crate) is_lost: bool,
     /// In order of time, with an open one last.
     pub(crate) spans: Vec<Span>,
     /// The union of its spans, without an open one.

@@ -30,7 +30,9 @@ pub use self::schedule::Schedule;
 pub use self::wins::Win;
 pub use self::{panel::Panel, scope::Scope};
 use crate::catalogue::{Catalogue, Trust};
-use crate::model::{Code, Facts, Interval, Micros, Outcome, Run, Sighting, Text, Warning, some_of};
+use crate::model::{
+    Code, Facts, Interval, Micros, Outcome, Run, Sighting, Text, Warning, command, some_of,
+};
 
 /// One run of a bootstrap: its milestones in order of time, and the components they belong to.
 ///
@@ -77,12 +79,21 @@ impl Timeline {
         };
         let renamed: Vec<_> = self.milestones().zip(readings).map(renamed).collect();
         let assigned = catalogue.assign(&renamed).into_iter().zip(renamed);
+        // A whole command line that an earlier release saved may hold a credential, so no report shows it.
+        let short = command::short_names(self.milestones().map(|own| &*own.seen));
+        let shown = |seen: &Arc<Sighting>| match short
+            .get(&seen.name)
+            .filter(|_| command::is_command(seen))
+        {
+            Some(name) => Arc::new(Sighting { name: name.clone(), ..Sighting::clone(seen) }),
+            None => seen.clone(),
+        };
         let milestones = self.milestones().zip(readings).zip(assigned).map(
             |((own, reading), (assigned, renamed))| Milestone {
                 identity: renamed.identity(),
                 alias: Some(renamed.name).filter(|name| *name != own.seen.name),
                 is_short_lived: reading.is_short_lived,
-                ..Milestone::new(own.seen.clone(), assigned)
+                ..Milestone::new(shown(&own.seen), assigned)
             },
         );
         Self::complete(Run::clone(&self.run), milestones.collect(), catalogue)

@@ -9,7 +9,7 @@ use super::component::{Basis, Component, Edge, Point, Span};
 use super::path::{self, Bypass, Leg};
 use super::{Milestone, spans};
 use crate::catalogue::{Grounds, Trust};
-use crate::model::{Cover, Interval, Micros, Run, Text};
+use crate::model::{Cover, Interval, Micros, Outcome, Run, Text};
 
 /// A deployer may begin its next step this long before it reports the end of the last.
 const OVERLAP: Micros = Micros::millis(500);
@@ -116,6 +116,7 @@ fn component(own: &[&Milestone], spans: Vec<Span>) -> Component {
         trust: first.trust(),
         is_guessed: matches!(first.assigned.grounds, Grounds::Guess(_)),
         basis: None,
+        is_lost: false,
         work: merged
             .iter()
             .filter(|span| span.basis != Basis::Open)
@@ -131,6 +132,8 @@ fn component(own: &[&Milestone], spans: Vec<Span>) -> Component {
     let waits =
         own.iter().filter(|m| m.start() > m.seen.at).map(|m| Interval::new(m.seen.at, m.start()));
     component.waiting = waits.flat_map(|wait| component.work.outside(wait)).collect();
+    component.is_lost = component.work.length() == Micros::ZERO
+        && own.iter().any(|m| m.seen.outcome == Outcome::Lost);
     component.basis = extent.map(|_| match component.spans.last() {
         Some(last) if last.basis == Basis::Open => Basis::Open,
         _ if component.is_inferred() => Basis::Inferred,

@@ -13,6 +13,10 @@ use crate::model::{Cover, Interval, Kind, Measure, Micros, Outcome, Phase, Spell
 const PROMPT: Micros = Micros::seconds(10);
 /// The kubelet doubles its delay between two tries, up to this.
 const LONGEST_BACK_OFF: Micros = Micros::seconds(300);
+/// A workload that is less late than this is not reported as slower by default. So nobody would be blamed
+/// for the back-off that it causes, and it excuses only this much of that.
+const SLIGHTLY_LATE: Micros = Micros::seconds(20);
+const SHORT_BACK_OFF: Micros = Micros::MINUTE;
 /// How many of the workloads that became ready during a stage are considered, from the last one back.
 const CANDIDATES: usize = 32;
 
@@ -238,12 +242,12 @@ impl Waiter<'_> {
                 && other.runs[run].first_use() <= Some(until + self.resolution)
         };
         let earlier = others[..others.partition_point(is_earlier)].iter().rev().take(CANDIDATES);
-        // Without its pods, nothing shows that a workload waited, unless it is declared to.
+        // Without its pods, nothing shows that a workload waited, so it must be known to need the other.
         let shows_waiting = self.stage != Stage::Whole
             || self.own.runs[run].seen.kind == Kind::Resource
             || !spells(self.own.runs[run]).is_empty();
         let waits = earlier
-            .filter(|other| shows_waiting || self.is_declared(other))
+            .filter(|other| shows_waiting || self.needs(other))
             .filter_map(|other| Some((self.explained_by(other)?, *other)));
         // Several may explain about as much. Then the one that is declared, or else the last, is the likeliest.
         let most = waits.clone().map(|(growth, _)| growth).max()?;
@@ -252,6 +256,11 @@ impl Waiter<'_> {
         let (_, other) =
             near.max_by_key(|(_, other)| (self.is_declared(other), other.order(run)))?;
         Some(Wait { on: other.index, growth: if run == 1 { most } else { -most }, until })
+    }
+
+    /// Besides what is declared, no pod starts without the cluster's network.
+    fn needs(&self, other: &Shared<'_>) -> bool {
+        self.is_declared(other) || is_network(other.runs[self.longer].owner())
     }
 
     fn is_declared(&self, other: &Shared<'_>) -> bool {
@@ -287,12 +296,11 @@ impl Waiter<'_> {
             && was <= short.hull.to + self.resolution
             && now - long.hull.from + self.resolution.scaled(3.0) >= usual_try
             && rest <= (waited + PROMPT.scaled(2.0)).min(LONGEST_BACK_OFF) + usual_rest;
-        // No pod starts without the cluster's network.
-        let is_needed =
-            self.stage < Stage::Pull && (self.is_declared(other) || is_network(late.owner()));
+        let is_needed = self.stage < Stage::Pull && self.needs(other);
         let is_prompt = rest <= usual_rest.scaled(1.5).max(PROMPT) + self.resolution;
         let is_no_coincidence = is_needed || is_during(short, was) || is_prompt;
         match has_missed_a_try {
+            true if lateness < SLIGHTLY_LATE => Some(growth.min(SHORT_BACK_OFF)),
             true => Some(growth),
             false => is_no_coincidence
                 .then(|| growth.min(lateness).min(waited - short.cover.before(was)))

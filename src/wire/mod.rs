@@ -1,15 +1,19 @@
 //! Saved and published documents. These types are the contract, and so are the few small values
 //! of `model` that derive `Serialize`. `schemas/` shows any change to either.
 
+mod error;
 mod evidence;
 mod finding;
 mod migrate;
 pub mod read;
+pub mod report;
 pub mod timeline;
 
 use serde::Serialize;
 
 use crate::yaml;
+
+const SCHEMA: &str = "bootdiff/timeline/v1";
 
 pub type EncodeError = Box<dyn std::error::Error + Send + Sync>;
 

@@ -3,27 +3,11 @@
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::timeline::{Document, SCHEMA};
+use super::SCHEMA;
+pub use super::error::Error;
+use super::timeline::Document;
 use crate::model::{Facts, Text};
-use crate::source::TooManyMilestones;
 use crate::{limits, yaml};
-
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("its schema is {0}, and this release reads {SCHEMA}; upgrade bootdiff")]
-    Newer(Text),
-    #[error("this is a report ({0}), not a run; give a log, or the output of `bootdiff timeline`")]
-    Report(Text),
-    #[error("the saved timeline is damaged: {0}; save it again with `bootdiff timeline`")]
-    Damaged(String),
-    #[error(
-        "the saved timeline is larger than the limit of {} MiB; give the log instead",
-        limits::TIMELINE_BYTES / limits::MIB
-    )]
-    TooLarge,
-    #[error(transparent)]
-    TooManyMilestones(#[from] TooManyMilestones),
-}
 
 /// Whether a text begins as one of bootdiff's documents does, also with its keys sorted.
 /// A log that merely quotes one does not.

@@ -9,9 +9,9 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::error::Error;
 use super::evidence::Evidence;
-use super::read::Error;
-use super::{is_false, migrate};
+use super::{SCHEMA, is_false, migrate};
 use crate::catalogue::Trust;
 use crate::model::{
     self, Code, Facts, Interval, Kind, Micros, Outcome, Phase, Place, Run, Sight, Sighting,
@@ -20,8 +20,6 @@ use crate::model::{
 use crate::source::TooManyMilestones;
 use crate::timeline::{self, Basis, Timeline};
 use crate::{limits, yaml};
-
-pub const SCHEMA: &str = "bootdiff/timeline/v1";
 
 /// One of the words of a list that later releases may add to.
 #[derive(Clone, Serialize, Deserialize, JsonSchema, PartialEq, Eq, PartialOrd, Ord)]
@@ -195,6 +193,9 @@ struct Milestone {
     /// What an object that is not ready shows of the reason.
     #[serde(skip_serializing_if = "Option::is_none")]
     symptom: Option<Word<Symptom>>,
+    /// How many of its pods or nodes are ready, if not all are.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    count: Option<model::ReadyCount>,
     #[serde(skip_serializing_if = "Option::is_none")]
     message: Option<Text>,
     #[serde(skip_deserializing)]
@@ -275,6 +276,7 @@ impl From<&timeline::Milestone> for Milestone {
             end: seen.end,
             ready_by: seen.ready_by,
             symptom: seen.symptom.map(Word::Known),
+            count: seen.count,
             sort: sort.map(Word::Known),
             serving,
             spells: spells.into_iter().map(spell).collect(),
@@ -343,6 +345,7 @@ impl Milestone {
             turns: intervals(&self.turns),
             ready_by: self.ready_by,
             symptom: self.symptom.and_then(|symptom| symptom.known()),
+            count: self.count,
             took: self.took,
             calls: self.calls,
             outcome: if self.failed { Outcome::Failed } else { outcome },

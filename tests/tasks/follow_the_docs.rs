@@ -69,13 +69,19 @@ fn each_link_leads_somewhere() {
 
 #[test]
 fn each_doubt_and_each_warning_has_its_row() {
-    let page = fs::read_to_string(root().join("docs/comparing.md")).unwrap();
-    for (file, name) in [("doubt", "Doubt"), ("warning", "Code")] {
+    let page = fs::read_to_string(root().join("docs/reference.md")).unwrap();
+    let doubts = ["Unseen", "Varies", "Follows", "Untimed"].map(|name| ("doubt", name));
+    for (file, name) in doubts.into_iter().chain([("warning", "Code")]) {
         let source = fs::read_to_string(root().join(format!("src/model/{file}.rs"))).unwrap();
         let body = source.split(&format!("pub enum {name} {{")).nth(1).unwrap().split('}').next();
         let variants = body.unwrap().lines().filter_map(|line| line.trim().strip_suffix(','));
         for variant in variants.filter(|variant| *variant != "Other") {
-            let row = format!("| `{}` |", variant.to_lowercase());
+            let code = match variant {
+                "NoTime" => "untimed".into(),
+                "Order" => "ordervaries".into(),
+                _ => variant.to_lowercase(),
+            };
+            let row = format!("| `{code}` |");
             assert!(page.replace('-', "").contains(&row), "{variant}");
         }
     }

@@ -91,7 +91,7 @@ fn many_real_stalls_are_not_a_pairs_noise() {
 
 #[test]
 fn a_stall_that_a_pairs_noise_would_hide_stands_out_in_a_short_part() {
-    let stalled = |after| failing(&diff(&noisy(1), &noisy(2).stalled(after, 55.0)));
+    let stalled = |after| failing(&diff(&noisy(1), &noisy(2).stalled(after, 70.0)));
     // Of cinder's two parts, the first takes 34 s and the second 288 s.
     assert_eq!(stalled("rabbitmq-cinder"), ["slower cinder"]);
     assert_eq!(stalled("cinder-api"), NONE);
@@ -393,7 +393,7 @@ fn a_fleet_that_is_half_broken_is_split_and_fails() {
             failing.collect::<Vec<_>>(),
             (1..=6).map(|number| number <= broken).collect::<Vec<_>>()
         );
-        assert_contains(&bootdiff::Report::summary(matrix), "the set is split");
+        assert_contains(&bootdiff::Report::summary(matrix), "a healthy group and a broken one");
     }
 }
 
@@ -470,4 +470,29 @@ fn a_matrix_of_three_hundred_still_fits_a_screen() {
         }
     };
     insta::assert_snapshot!(render(&matrix((1..=300).map(run)), Format::Text));
+}
+
+#[test]
+fn a_folder_of_dumps_or_logs_of_several_clusters_is_a_set_of_runs() {
+    let desk = Desk::new();
+    for name in ["base", "repeat", "never-ready"] {
+        desk.write(&format!("dumps/{name}.json"), recorded(&format!("eager/{name}.json.gz")));
+        desk.write(
+            &format!("logs/{name}.log"),
+            recorded("injected/base.log.gz").replace(
+                "I1225",
+                if name == "base" {
+                    "I1225"
+                } else if name == "repeat" {
+                    "I1226"
+                } else {
+                    "I1227"
+                },
+            ),
+        );
+    }
+    let Outcome { status, out, .. } = desk.run("matrix dumps");
+    assert_eq!(status, 1);
+    assert_contains(&out, "1 of 3 runs: 1 failed in percona");
+    assert_contains(&desk.run("diff logs logs/base.log").out, "the median of");
 }

@@ -56,7 +56,7 @@ fn saving_prunes_only_the_oldest_that_it_wrote() {
     assert_contains(&out, "the median of 3 runs");
     assert_contains(&out, "commit=c4");
     assert_contains(&desk.run("matrix green").out, "3 runs");
-    assert_contains(&desk.refusal("timeline green"), "green#last");
+    assert_contains(&desk.refusal("timeline green"), "the newest with #last");
     assert_contains(&desk.run("timeline green#last").out, "commit=c4");
 }
 
@@ -83,7 +83,7 @@ fn a_run_that_failed_or_is_unfinished_is_no_baseline() {
         .write("cut.log", &whole[..whole.find("PLAY RECAP").unwrap()]);
     assert_contains(
         &desk.refusal("save failed.log green"),
-        "it failed in keystone : Wait until ready",
+        "this run failed in keystone : Wait until ready",
     );
     assert_contains(&desk.refusal("save cut.log green"), "it is unfinished in horizon");
     assert!(!desk.path("green").exists());

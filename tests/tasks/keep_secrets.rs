@@ -82,3 +82,20 @@ fn nothing_free_in_a_dump_reaches_any_output() {
         assert!(!refusal(broken).contains(SECRET));
     }
 }
+
+#[test]
+fn a_command_line_is_not_kept_and_a_baseline_that_kept_it_still_matches() {
+    let job = format!(
+        "{} ##[group]Run ./migrate up {SECRET}\n{} Cleaning up orphan processes\n",
+        stamp(0.0),
+        stamp(9.0)
+    );
+    let saved = render(&read(&job), bootdiff::Format::Yaml);
+    assert_contains(&saved, "./migrate up *");
+    let older = read(saved.replace("./migrate up *", &format!("./migrate up {SECRET}")));
+    assert_eq!(
+        found(&Diff::new(std::slice::from_ref(&older), &read(&job), &config("")).unwrap()),
+        NONE
+    );
+    assert_is_kept(older, &read(&job), "./migrate up");
+}

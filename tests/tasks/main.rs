@@ -26,4 +26,6 @@ mod read_tool_logs;
 mod save_a_timeline;
 mod use_the_library;
 mod use_the_terminal;
+#[cfg(all(feature = "watch", unix))]
+mod watch_a_deployment;
 mod write_own_patterns;

@@ -155,3 +155,54 @@ fn the_published_schemas_are_current() {
         );
     }
 }
+
+#[test]
+fn otlp_is_a_tree_of_spans_by_opentelemetrys_own_types() {
+    use opentelemetry_proto::tonic::trace::v1::TracesData;
+
+    let text = render(&load("recorded/eager/never-ready.json.gz"), Format::Otlp);
+    assert_eq!(text.lines().count(), 1);
+    let data: TracesData = serde_json::from_str(&text).unwrap();
+    let [root, others @ ..] = &data.resource_spans[0].scope_spans[0].spans[..] else {
+        panic!("no spans")
+    };
+    assert_eq!((root.trace_id.len(), root.span_id.len(), root.parent_span_id.len()), (16, 8, 0));
+    for span in others {
+        let mut parents =
+            others.iter().chain([root]).filter(|own| own.span_id == span.parent_span_id);
+        assert!(parents.next().is_some() && parents.next().is_none(), "{}", span.name);
+        assert!(root.start_time_unix_nano <= span.start_time_unix_nano, "{}", span.name);
+        assert!(span.start_time_unix_nano <= span.end_time_unix_nano, "{}", span.name);
+    }
+    let status = |name| {
+        others.iter().find(|own| own.name == name).unwrap().status.as_ref().map(|own| own.code)
+    };
+    assert_eq!([status("percona"), status("cilium")], [Some(2), None]);
+}
+
+#[test]
+fn otlp_is_refused_for_a_log_without_a_date() {
+    assert_contains(&Desk::new().refusal("timeline full.log --format otlp"), "no year");
+}
+
+#[test]
+fn many_findings_of_one_kind_are_one_entry_and_lead_the_verdict() {
+    let diff = diff_files("openstack/full.log", "openstack/identity.log");
+    assert_contains(
+        render(&diff, Format::Text).rsplit("FAIL").next().unwrap(),
+        "of 34 components are missing",
+    );
+    for format in [Format::Text, Format::Markdown, Format::Html, Format::Github] {
+        assert!(
+            render(&diff, format).matches("missing: ").count() < 4,
+            "{}",
+            render(&diff, format)
+        );
+    }
+}
+
+#[test]
+fn a_timeline_ends_with_where_to_win() {
+    let text = render(&load("recorded/eager/base-watch"), Format::Text);
+    insta::assert_snapshot!(text[text.find("Where to win").unwrap()..]);
+}

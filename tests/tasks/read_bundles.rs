@@ -70,7 +70,7 @@ fn directories_and_archives_give_the_same_run() {
         assert_eq!(facts(&desk.load(name)), facts(&read(full().text())), "{name}");
     }
     let used = format!(
-        "note: logs: read as kube-apiserver from {POD}/0.log.20260302-091000, {POD}/0.log\n"
+        "note: logs: read as kube-apiserver from {POD}/0.log.20260302-091000 and {POD}/0.log\n"
     );
     assert_eq!(desk.run("timeline logs").err, used);
 }

@@ -432,3 +432,37 @@ fn a_late_start_while_a_slower_component_is_at_work_is_held_up_by_it() {
     assert_eq!(found(&diff), ["slower db"]);
     assert_eq!(support::json(&diff)["findings"][0]["held_up"], json!(["app"]));
 }
+
+#[test]
+fn streams_and_snapshots_keep_the_first_readiness_that_a_late_dump_has_lost() {
+    let late = load("recorded/eager/base.json.gz");
+    assert_eq!(codes(late.warnings()), ["readiness-lost"]);
+    for form in ["base-watch", "base-snapshots"] {
+        let run = load(&format!("recorded/eager/{form}"));
+        assert_eq!(codes(run.warnings()), NONE, "{form}");
+        assert!(seconds(&run).contains(&"memcached 14".into()), "{form}");
+        // The streams do not hold the kind RabbitmqCluster, which must not count as missing.
+        assert_eq!(
+            failing(&diff_files(
+                "recorded/eager/repeat.json.gz",
+                &format!("recorded/eager/{form}")
+            )),
+            NONE
+        );
+    }
+}
+
+#[test]
+fn a_stream_reads_the_same_with_and_without_its_event_types() {
+    let versions = [
+        deployment("cart", 0.0, None),
+        deployment("cart", 0.0, Some(12.0)),
+        deployment("cart", 0.0, Some(900.0)),
+    ];
+    let stream = |wrap: fn(&Value) -> Value| {
+        versions.iter().map(|own| format!("{:#}\n", wrap(own))).collect::<String>()
+    };
+    for text in [stream(Value::clone), stream(|own| json!({"type": "MODIFIED", "object": own}))] {
+        assert_eq!(seconds(&read(text)), ["cart 12"]);
+    }
+}

@@ -40,7 +40,10 @@ fn job(version: u32, inside: &str, end: u32) -> String {
 #[test]
 fn a_github_job_has_its_steps_whatever_an_actions_version() {
     let usual = || stamped(&job(4, "9 working", 64));
-    assert_eq!(seconds(&read(usual())), ["actions/checkout 3", "make addons 60", "post job 0"]);
+    assert_eq!(
+        seconds(&read(usual())),
+        ["set up job 1", "actions/checkout 3", "make addons 60", "post job 0"]
+    );
     assert_eq!(between(usual(), stamped(&job(5, "9 working", 164))), ["slower make addons"]);
     assert_eq!(
         between(usual(), stamped(&job(4, "9 ##[error]Process completed with exit code 2.", 10))),
@@ -143,7 +146,7 @@ fn jenkins_blames_the_last_stage_that_ran() {
         })
     };
     let usual = || build("50 ok", "50 Finished: SUCCESS");
-    assert_eq!(seconds(&read(usual())), ["Cluster 40", "Smoke 9"]);
+    assert_eq!(seconds(&read(usual())), ["set up job 0", "Cluster 40", "Smoke 9"]);
     let red = build(
         "41 Stage \"Smoke\" skipped due to earlier failure(s)",
         "50 ERROR: script returned exit code 2\n50 Finished: FAILURE",
@@ -248,7 +251,7 @@ fn a_refusal_says_what_the_file_seems_to_be() {
     let texts = [
         std::fs::read_to_string(testdata("made/dump-without-a-server.txt")).unwrap(),
         stamped("0 Version: 2.330\n1 Serving securely on :8443"),
-        stamped("0 Current runner version: '2.330.0'"),
+        
         without_stamps(&recorded("tools/kubeadm.log")),
         "I0302 09:00:00.000000 1 storage_rbac.go:198] created clusterrole.rbac.authorization.k8s.io/admin\n".into(),
     ];
@@ -357,4 +360,101 @@ fn a_log_reads_the_same_whatever_ends_its_lines() {
             assert_eq!(facts(&read(saved)), facts(&read(&text)), "{name}");
         }
     }
+}
+
+#[test]
+fn a_deployer_shows_its_waves_upgrades_errors_and_failed_tries() {
+    for (pair, expected) in [
+        ("argo-text-waves", &["failed web"][..]),
+        ("flux-pod-order", &[]),
+        ("flux-retry", &["slower dashboards"]),
+        ("flux-template-error", &["failed web"]),
+        ("flux-upgrade", &["failed web"]),
+        ("ocp-retried", &[]),
+    ] {
+        assert_eq!(found(&made_pair(pair).unwrap()), expected, "{pair}");
+    }
+    assert_contains(
+        &render(&made_pair("flux-retry").unwrap(), Format::Text),
+        "an earlier try failed",
+    );
+}
+
+#[test]
+fn a_job_is_timed_from_its_first_line_and_fails_in_a_step_that_began() {
+    assert_eq!(failing(&made_pair("github-set-up").unwrap()), ["slower set up job"]);
+    assert_eq!(found(&made_pair("github-branch").unwrap()), NONE);
+    assert_eq!(
+        failing(&made_pair("gitlab-clone-fails").unwrap()),
+        ["failed get_sources", "not-reached step_script"]
+    );
+}
+
+#[test]
+fn terragrunt_a_plain_helm_upgrade_and_a_failed_plan_are_read() {
+    assert_contains(
+        &seconds(&load("recorded/terraform/terragrunt.log")).join(","),
+        "terraform_data.slow 11",
+    );
+    assert_eq!(seconds(&load("recorded/tools/helm-plain-upgrade.log")), ["shop 0"]);
+    assert_contains(
+        &render(&load("made/terraform-plan-error.log"), Format::Text),
+        "failed: terraform: Invalid index",
+    );
+}
+
+#[test]
+fn spaces_at_the_ends_of_lines_lose_no_step() {
+    for text in [
+        stamped(&job(4, "9 working", 64)),
+        recorded("terraform/base.txt"),
+        recorded("tools/helmfile.log"),
+    ] {
+        assert_eq!(seconds(&read(text.replace('\n', " \t\n"))), seconds(&read(text)));
+    }
+}
+
+#[test]
+fn eksctl_shows_its_phases_whatever_the_cluster_is_called() {
+    let log = |name: &str, end: &str| {
+        stamped(&format!(
+            r#"0 [ℹ]  creating EKS cluster "{name}" in "eu-west-1" region
+               1 [ℹ]  building cluster stack "eksctl-{name}-cluster"
+               601 [ℹ]  building managed nodegroup stack "eksctl-{name}-nodegroup-a"
+               {end}"#
+        ))
+    };
+    let ready = |name: &str| {
+        log(name, &format!(r#"781 [✔]  EKS cluster "{name}" in "eu-west-1" region is ready"#))
+    };
+    assert_eq!(seconds(&read(ready("red"))), ["cluster stack 600", "node groups 180"]);
+    assert_eq!(between(ready("red"), ready("blue")), NONE);
+    let failed =
+        log("blue", "700 [✖]  AWS::EKS::Nodegroup/ManagedNodeGroup: CREATE_FAILED – no capacity");
+    assert_eq!(between(ready("red"), failed), ["failed node groups"]);
+}
+
+#[test]
+fn cloudformation_blames_the_resource_that_failed_and_not_those_it_cancelled() {
+    let log = |rest: &str| {
+        stamped(&format!(
+            "0 shop | 0/3 | CREATE_IN_PROGRESS | AWS::CloudFormation::Stack | shop User Initiated
+             1 shop | 0/3 | CREATE_IN_PROGRESS | AWS::IAM::Role | Role
+             2 shop | 0/3 | CREATE_IN_PROGRESS | AWS::EKS::Cluster | Cluster
+             {rest}"
+        ))
+    };
+    let good = || {
+        log("21 shop | 1/3 | CREATE_COMPLETE | AWS::IAM::Role | Role
+             502 shop | 2/3 | CREATE_COMPLETE | AWS::EKS::Cluster | Cluster
+             503 shop | 3/3 | CREATE_COMPLETE | AWS::CloudFormation::Stack | shop")
+    };
+    assert_eq!(seconds(&read(good())), ["Role 20", "Cluster 500"]);
+    let bad = log("9 shop | 0/3 | CREATE_FAILED | AWS::IAM::Role | Role It exists already
+                   9 shop | 0/3 | CREATE_FAILED | AWS::EKS::Cluster | Cluster Resource creation cancelled");
+    let found = between(good(), bad);
+    assert!(
+        found.contains(&"failed Role".into()) && !found.contains(&"failed Cluster".into()),
+        "{found:?}"
+    );
 }

@@ -89,7 +89,7 @@ fn a_closed_pipe_keeps_the_verdict() {
     drop(reader);
     let outcome = Outcome::of(desk.command(DIFF).stdout(writer));
     assert_eq!(outcome.status, 1);
-    assert!(outcome.err.starts_with("FAIL  percona is 32.1s slower"), "{}", outcome.err);
+    assert!(outcome.err.starts_with("FAIL  8 of 20 components are missing"), "{}", outcome.err);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use bootdiff::Error;
-use bootdiff::live::Progress;
+use bootdiff::live::{Progress, Told};
 
 use crate::cli::terminal::Terminal;
 
@@ -70,7 +70,9 @@ pub struct Display<'a> {
     terminal: &'a Terminal,
     screen: SharedScreen,
     has_panel: bool,
-    told: RefCell<HashSet<(String, &'static str)>>,
+    told: RefCell<Told>,
+    /// The reasons for the cluster's silence that have been given.
+    silences: RefCell<HashSet<String>>,
     last_line: Cell<Instant>,
 }
 
@@ -83,6 +85,7 @@ impl<'a> Display<'a> {
             screen: SharedScreen::default(),
             has_panel,
             told: RefCell::default(),
+            silences: RefCell::default(),
             last_line: Instant::now().into(),
         }
     }
@@ -104,9 +107,10 @@ impl<'a> Display<'a> {
             cursor.panel_lines = panel.lines().count();
             return;
         }
-        let mut told = self.told.borrow_mut();
-        let mut lines = progress.news(&mut told);
-        lines.extend(status.clone().filter(|status| told.insert((status.clone(), "silent"))));
+        let mut lines = progress.news(&mut self.told.borrow_mut());
+        lines.extend(
+            status.clone().filter(|status| self.silences.borrow_mut().insert(status.clone())),
+        );
         if lines.is_empty() && self.last_line.get().elapsed() >= REMINDER {
             lines.push(status.unwrap_or_else(|| progress.reminder()));
         }

@@ -14,7 +14,7 @@ mod signals;
 use std::path::{Path, PathBuf};
 
 use bootdiff::live::Outlook;
-use bootdiff::{Diff, Error, ErrorKind, Report};
+use bootdiff::{Diff, Error, ErrorKind, FindingKind, Report};
 
 use self::session::Watched;
 use super::args::{TIMELINE_FORMATS, Watch, Writing};
@@ -60,8 +60,15 @@ pub fn run(args: &Watch, terminal: &Terminal) -> Result<bool, Error> {
 
     let Watched { run, has_broken_off, no_cluster } =
         session::follow(args, job.loader(), &outlook, terminal)?;
-    let no_cluster =
-        no_cluster.filter(|_| outlook.has_objects() || args.command.is_empty() || run.is_err());
+    let needs_cluster = outlook.has_objects() || args.command.is_empty() || run.is_err();
+    if let Some(why) = no_cluster.as_ref().filter(|_| !needs_cluster) {
+        let note = Error::new(
+            "no cluster answered, so only the command's output is checked",
+            why.as_str(),
+        );
+        terminal.notes([note.to_string()].into_iter(), true);
+    }
+    let no_cluster = no_cluster.filter(|_| needs_cluster);
     let run = match (run, &no_cluster) {
         (Ok(run), _) => job::noted(run, &args.notes),
         (Err(error), None) => return Err(error),
@@ -94,7 +101,11 @@ pub fn run(args: &Watch, terminal: &Terminal) -> Result<bool, Error> {
         job.finish(&diff, diff.warnings())?;
     }
     trouble.map_or(written, Err)?;
-    if let Some(folder) = folder {
+    if folder.is_some() && (has_broken_off || is_incomplete(&diff)) {
+        let note = "not saved: a run that is broken or incomplete cannot be a baseline; if a change is \
+                intended, name it under `expect` in bootdiff.yaml";
+        terminal.notes([note.into()].into_iter(), true);
+    } else if let Some(folder) = folder {
         match job.config.save(&run, folder, args.keep) {
             Ok(file) => terminal.saved(&run.summary(), &file),
             Err(error) if error.kind() == ErrorKind::Unhealthy => {
@@ -104,6 +115,13 @@ pub fn run(args: &Watch, terminal: &Terminal) -> Result<bool, Error> {
         }
     }
     Ok(diff.passed() && !has_broken_off)
+}
+
+/// A saved run that lacks a component would excuse the next run that lacks it too.
+fn is_incomplete(diff: &Diff) -> bool {
+    use FindingKind::{Missing, NotReached, NotSeen, Unchecked};
+    let mut failing = diff.findings().iter().filter(|finding| finding.fails());
+    failing.any(|finding| matches!(finding.kind(), Missing | NotReached | NotSeen | Unchecked))
 }
 
 fn folder_of_baselines(baselines: &[PathBuf]) -> Result<&Path, Error> {

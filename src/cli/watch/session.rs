@@ -1,6 +1,7 @@
 //! Follows the command and the cluster, and decides when the run has ended.
 
 use std::collections::BTreeSet;
+use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -98,7 +99,7 @@ pub fn follow(
                 .map(|(_, why)| &*why.reason),
         );
         next_review = reviewed + REVIEW.max(reviewed.elapsed() * REVIEWS_APART);
-        if let Some(ending) = session.verdict(&progress) {
+        if let Break(ending) = session.verdict(&progress) {
             break ending;
         }
     };
@@ -195,7 +196,7 @@ impl<'a> Session<'a> {
         Some(format!("the --timeout of {} was reached", humantime::format_duration(limit)))
     }
 
-    /// A watch that is stopped when everything is ready has only been spared some waiting.
+    /// A timeout or a signal is no failure if the command has succeeded and everything is ready.
     fn stopped(&self, why: String, progress: &Progress) -> Option<Ending> {
         match self.finished {
             None => Some(Ending::Command(format!("it was stopped because {why}"))),
@@ -206,35 +207,41 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// Whether the run has ended, and if so whether badly.
-    fn verdict(&mut self, progress: &Progress) -> Option<Option<Ending>> {
+    /// Breaks once the run has ended, with the reason if it has ended badly.
+    fn verdict(&mut self, progress: &Progress) -> ControlFlow<Option<Ending>> {
         if let Some(limit) = self.args.give_up_after {
             if progress.is_overdue_by(limit) {
-                return Some(Some(Ending::GaveUp(progress.clone())));
+                return Break(Some(Ending::GaveUp(progress.clone())));
             } else if self.finished.is_none() && progress.is_past_the_end_by(limit) {
                 let limit = humantime::format_duration(limit);
-                return Some(Some(Ending::Command(format!(
-                    "bootdiff gave up on it {limit} after the end of every baseline"
-                ))));
+                let why = format!("bootdiff gave up on it {limit} after the end of every baseline");
+                return Break(Some(Ending::Command(why)));
             }
         }
-        let finished = self.finished?;
-        if let Some((since, why)) = &self.silent {
-            let has_waited = since.max(&finished).elapsed() >= SILENCE;
-            return match self.has_answered {
-                true => has_waited.then(|| {
-                    Some(Ending::Cluster(format!("it stopped answering: {}", why.reason)))
-                }),
+        let Some(finished) = self.finished else { return Continue(()) };
+        let has_ended = match &self.silent {
+            None => self.has_settled(progress),
+            Some((since, why)) => {
+                let has_waited = since.max(&finished).elapsed() >= SILENCE;
+                if self.has_answered && has_waited {
+                    let why = format!("it stopped answering: {}", why.reason);
+                    return Break(Some(Ending::Cluster(why)));
+                }
                 // Without a command, the cluster is all that there is to wait for.
-                false if self.args.command.is_empty() => None,
+                let can_do_without = !self.has_answered && !self.args.command.is_empty();
                 // The command may have written its kubeconfig last of all, so the cluster is asked once more.
-                false => (self.asked > Some(finished + GLANCE)
-                    && (has_waited || !why.may_pass || !self.expects_cluster()))
-                .then_some(None),
-            };
-        }
+                let was_asked_again = self.asked > Some(finished + GLANCE);
+                can_do_without
+                    && was_asked_again
+                    && (has_waited || !why.may_pass || !self.expects_cluster())
+            }
+        };
+        if has_ended { Break(None) } else { Continue(()) }
+    }
+
+    fn has_settled(&mut self, progress: &Progress) -> bool {
         let is_complete = self.has_answered && self.pending.is_empty() && progress.is_complete();
         self.complete_since = self.complete_since.or(Some(Instant::now())).filter(|_| is_complete);
-        self.complete_since.filter(|since| since.elapsed() >= SETTLING).map(|_| None)
+        self.complete_since.is_some_and(|since| since.elapsed() >= SETTLING)
     }
 }

@@ -6,11 +6,11 @@ use askama::Template;
 
 use super::{Bar, FindingView, Head, complaints, percent, slack, ticks, tone_of};
 use crate::gate;
-use crate::model::{Evidence, Measure, Micros, some_of};
+use crate::model::{Evidence, Measure, Micros, Sides, some_of};
 use crate::render::axis::Axis;
 use crate::render::{EncodeError, fold, summary, words};
+use crate::report;
 use crate::report::Diff;
-use crate::report::{self, Sides};
 
 const LEDGER_ROWS: usize = 14;
 

@@ -9,8 +9,7 @@ use std::collections::HashMap;
 pub use self::{diff::diff, matrix::matrix, timeline::timeline};
 use super::axis::Axis;
 use super::{summary, words};
-use crate::gate::Verdict;
-use crate::model::{Evidence, Finding, Micros, Text, Warning};
+use crate::model::{Evidence, Finding, Micros, Text, Verdict, Warning};
 use crate::timeline::{Basis, Component, Timeline};
 
 /// What every page begins with.

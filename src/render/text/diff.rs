@@ -5,10 +5,10 @@ use std::collections::{HashMap, HashSet};
 
 use super::screen::{BOLD, DIM, GREEN, Ink, PLAIN, RED, Screen, YELLOW, ink_of, widest};
 use crate::gate;
-use crate::model::{Detail, Finding, FindingKind, Micros, Text, counted, some_of};
+use crate::model::{Detail, Finding, FindingKind, Micros, Sides, Text, counted, some_of};
 use crate::render::{Style, fold, summary, words};
 use crate::report::Diff;
-use crate::report::{Row, Sides};
+use crate::report::Row;
 
 /// Quiet stretches longer than this are folded, but for their first and last row.
 const UNFOLDED: usize = 5;

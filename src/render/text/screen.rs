@@ -7,8 +7,7 @@ use owo_colors::OwoColorize;
 pub use owo_colors::Style as Ink;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use crate::gate::Verdict;
-use crate::model::{Finding, some_of};
+use crate::model::{Finding, Verdict, some_of};
 use crate::render::{Style, summary, words};
 
 pub const PLAIN: Ink = Ink::new();

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use indexmap::IndexSet;
 
 use super::events::Events;
+use super::key::Key;
 use super::needs::Directory;
 use super::object::Object;
-use super::workload::{Family, Key};
+use super::workload::Family;
 use super::{nodes, release};
 use crate::log::Moment;
 use crate::model::{Interval, Micros, Outcome, Sight, Sighting, Sort, Source, Text};
@@ -62,6 +63,7 @@ pub fn of<'a>(
         sightings
             .extend(seen.map(|seen| Sighting { needs: directory.needs_of(key, family), ..seen }));
     }
+    drop_retried_jobs(&mut sightings);
     let has_workloads = !sightings.is_empty() || !listed.is_empty();
     let timed: BTreeSet<_> = sightings
         .iter()
@@ -108,4 +110,24 @@ pub fn of<'a>(
     part.coverage.resolution = Micros::SECOND;
     Ok(Some(Account { part, files, warnings: Vec::new() })
         .filter(|account| !account.part.sightings.is_empty()))
+}
+
+/// A Job with a generated name is tried again under a new one. A failure is made up for if such a Job
+/// began after it, ran the same images and succeeded.
+fn drop_retried_jobs(workloads: &mut Vec<Sighting>) {
+    let job = |own: &Sighting| {
+        let details = own.workload.as_ref().filter(|own| own.sort == Some(Sort::Job))?;
+        Some((own.identity(), details.images.clone()))
+    };
+    let mut last_success = BTreeMap::new();
+    for own in workloads.iter().filter(|own| own.outcome == Outcome::Done) {
+        if let Some(job) = job(own) {
+            last_success.entry(job).and_modify(|at| *at = own.at.max(*at)).or_insert(own.at);
+        }
+    }
+    workloads.retain(|own| {
+        let retry =
+            || last_success.get(&job(own)?).filter(|at| **at >= own.extent().to && **at > own.at);
+        own.outcome != Outcome::Failed || retry().is_none()
+    });
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::workload::Key;
+use super::key::Key;
 use crate::document::item::Item;
 use crate::limits;
 use crate::model::{

@@ -95,7 +95,10 @@ impl Dump {
     fn version(&mut self, item: &Item, created: Micros, is_deleted: bool, file: Option<&Text>) {
         let kind = object::kind_of(item);
         let place = Place { file: file.cloned(), ..Place::default() };
-        let Some(object) = Object::new(item, kind, created, place) else { return };
+        let Some(mut object) = Object::new(item, kind, created, place) else { return };
+        if let Object::Controller(own) = &mut object {
+            own.is_deleted = is_deleted;
+        }
         let changed = object::last_change(item, created);
         if object.is_dated() {
             let own = Interval::new(created, changed);

@@ -10,6 +10,7 @@
 mod account;
 mod events;
 mod history;
+mod key;
 mod listings;
 mod needs;
 mod nodes;
@@ -18,6 +19,7 @@ mod pod;
 mod readiness;
 mod release;
 mod resource;
+mod ties;
 mod workload;
 
 pub use self::history::{Dump, Error};

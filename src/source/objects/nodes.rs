@@ -4,7 +4,7 @@ use super::readiness::{FirstReady, concluded};
 use crate::catalogue::KUBERNETES;
 use crate::document::item::Item;
 use crate::health::{self, Health};
-use crate::model::{Kind, Micros, Place, Sighting};
+use crate::model::{Kind, Micros, Place, ReadyCount, Sighting};
 
 /// A cluster's first nodes join within this time.
 const JOINING: Micros = Micros::seconds(1800);
@@ -43,6 +43,17 @@ pub fn sighting(nodes: &[&Node], half_ready: Option<Micros>) -> Option<Sighting>
     let ready =
         awaited.filter_map(|node| node.ready.time()).max().filter(|_| *health == Health::Ready);
     let seen = Sighting::new(first, Kind::Resource, "nodes".into(), Place::default());
-    let seen = Sighting { owner: Some(KUBERNETES.into()), tool: Some("Node".into()), ..seen };
+    let count =
+        |test: fn(&Health) -> bool| nodes.iter().map(|node| u32::from(test(&node.health))).sum();
+    let count = ReadyCount {
+        ready: count(|own| *own == Health::Ready),
+        of: count(|own| *own != Health::Idle),
+    };
+    let seen = Sighting {
+        owner: Some(KUBERNETES.into()),
+        tool: Some("Node".into()),
+        count: Some(count),
+        ..seen
+    };
     Some(concluded(seen, health, FirstReady::new(ready, is_first)))
 }

@@ -1,11 +1,11 @@
 //! What is kept of one version of an object.
 
 use super::events::Event;
-use super::needs::Selector;
 use super::nodes::Node;
 use super::pod::Pod;
 use super::release::Revision;
 use super::resource::Resource;
+use super::ties::Selector;
 use super::workload::Controller;
 use crate::document::item::{Item, Metadata};
 use crate::health::Health;
@@ -52,7 +52,8 @@ impl Object {
     pub fn inherit(&mut self, older: Self) {
         match (self, older) {
             (Self::Controller(own), Self::Controller(older)) => {
-                own.ready = own.ready.min(older.ready)
+                own.ready = own.ready.min(older.ready);
+                own.is_deleted |= older.is_deleted;
             }
             (Self::Resource(own), Self::Resource(older)) => own.ready = own.ready.min(older.ready),
             (Self::Node(own), Self::Node(older)) => own.ready = own.ready.min(older.ready),

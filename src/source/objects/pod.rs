@@ -1,12 +1,12 @@
 //! A pod: whose it is, and when it passed each phase on its way to being ready.
 
 use super::events::PodHistory;
+use super::key::Key;
 use super::readiness::FirstReady;
-use super::workload::Key;
 use crate::document::item::{ContainerStatus, Item};
 use crate::health::{self, Health};
 use crate::model::{
-    Cover, Interval, Micros, Phase, Place, Sighting, Sort, Spell, Text, in_namespace,
+    Cover, Interval, Micros, Phase, Place, Sighting, Sort, Spell, Symptom, Text, in_namespace,
 };
 
 /// A container that ran for this long before it ended had started successfully.
@@ -15,6 +15,8 @@ const LONG_RUNNING: Micros = Micros::seconds(600);
 pub struct Pod {
     pub owner: Key,
     pub health: Health,
+    /// Whether its state is a failure of the run even if no workload stands behind it.
+    pub is_broken: bool,
     pub start: Start,
     pub created: Micros,
     /// The release that its labels name.
@@ -43,14 +45,12 @@ impl Pod {
         // A running pod of a Job counts as ready, but the Job is not done until the pod has ended.
         if owner.sort == Some(Sort::Job) && item.condition("Ready").is_some_and(|own| own.is_true())
         {
-            health = health.max(Health::Unready(
-                crate::model::Symptom::Pending,
-                "it has not completed".into(),
-            ));
+            health = health.max(Health::Unready(Symptom::Pending, "it has not completed".into()));
         }
         let start = Start::of(item, owner.sort == Some(Sort::Job), &health);
         Some(Self {
             owner,
+            is_broken: is_broken(item, &health),
             health,
             start,
             created: seen.at,
@@ -102,6 +102,20 @@ impl Pod {
         }
         spells.sort_by_key(|spell| spell.interval);
         spells
+    }
+}
+
+/// Pods that run once come and go, so one that is merely not done yet is no failure. Nor is one that
+/// was evicted, or that failed and has an owner which may have tried again.
+fn is_broken(item: &Item, health: &Health) -> bool {
+    let runs_once = matches!(item.spec.restart_policy.text(), "Never" | "OnFailure");
+    match health {
+        Health::Idle | Health::Ready => false,
+        Health::Unready(symptom, _) => *symptom > Symptom::Pending || !runs_once,
+        Health::Failed(..) => {
+            item.metadata.owner_references.each().len() == 0
+                && matches!(item.status.reason.text(), "" | "DeadlineExceeded")
+        }
     }
 }
 

@@ -49,6 +49,7 @@ pub fn concluded(seen: Sighting, health: &Health, ready: FirstReady) -> Sighting
     Sighting {
         outcome,
         symptom: health.trouble().map(|(symptom, _)| symptom),
+        count: seen.count.filter(|_| outcome == Outcome::Unready),
         message,
         end: time.filter(|_| matches!(ready, FirstReady::At(_)) && outcome != Outcome::Idle),
         ready_by: time.filter(|_| outcome == Outcome::Lost),

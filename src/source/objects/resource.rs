@@ -1,7 +1,7 @@
 //! Any other object, such as a custom resource: when its status says that it was first ready.
 
-use super::needs::Ties;
 use super::readiness::{FirstReady, concluded};
+use super::ties::Ties;
 use crate::document::item::Item;
 use crate::health::{self, Health};
 use crate::model::{
@@ -10,9 +10,8 @@ use crate::model::{
 
 const DEFINITION: &str = "CustomResourceDefinition";
 /// These come and go by themselves, or only mirror another object.
-const PASSED_OVER: [&str; 13] = [
+const PASSED_OVER: [&str; 12] = [
     "",
-    "APIService",
     "CertificateRequest",
     "Challenge",
     "ComponentStatus",
@@ -69,7 +68,9 @@ impl Resource {
         };
         Some(Self {
             ready: first_ready(item, kind, seen.at, health == Some(Health::Ready)),
-            has_clock: is_deployer(kind) || health::readiness(item).is_some(),
+            // An APIService is ready when the workload behind it is, and there is one for every API group.
+            has_clock: is_deployer(kind)
+                || (health::readiness(item).is_some() && kind != "APIService"),
             ties: Ties::of(item),
             health,
             seen,

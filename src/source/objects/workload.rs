@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::events::Events;
-use super::needs::Ties;
+use super::key::Key;
 use super::pod::Pod;
 use super::readiness::{FirstReady, concluded};
+use super::ties::Ties;
 use crate::document::item::Item;
 use crate::health::{self, Health, Report};
 use crate::model::{
@@ -18,23 +19,6 @@ const NEXT_POD: Micros = Micros::MINUTE;
 /// A DaemonSet's first pod may have to wait this long for a node.
 const FIRST_POD: Micros = Micros::seconds(600);
 
-/// A workload's sort and its `namespace/name`. A pod that no workload made has no sort.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Key {
-    pub sort: Option<Sort>,
-    pub name: Text,
-}
-
-impl Key {
-    /// A CronJob names its Jobs by the minute since 1970. They are no part of a bootstrap.
-    pub fn is_scheduled_job(&self) -> bool {
-        let minute = self.name.rsplit('-').next().unwrap_or_default();
-        self.sort == Some(Sort::Job)
-            && minute.len() >= 8
-            && minute.bytes().all(|b| b.is_ascii_digit())
-    }
-}
-
 /// A workload's own object.
 pub struct Controller {
     pub key: Key,
@@ -43,6 +27,8 @@ pub struct Controller {
     /// What its own status says. Those of a StatefulSet and a DaemonSet have no times.
     pub ready: FirstReady,
     pub ties: Ties,
+    /// A watch has recorded its deletion, so this is its very last state.
+    pub is_deleted: bool,
     is_hook: bool,
     /// Its specification has changed since it was created.
     is_changed: bool,
@@ -72,6 +58,7 @@ impl Controller {
             ready: first_ready(item, sort, report.wanted),
             report,
             ties: Ties::of(item),
+            is_deleted: false,
             is_hook,
             is_changed: item.metadata.generation.unwrap_or(1) > 1,
         })
@@ -136,9 +123,16 @@ impl Family<'_> {
             .iter()
             .filter(|(.., is_pod_gone)| !is_pod_gone || (is_gone && sort == Sort::Job));
         let report = controller.map_or(&Report::NONE, |own| &own.report);
+        let was_cancelled = controller.is_some_and(|own| own.is_deleted)
+            && self.pods.iter().map(|(_, pod, _)| pod.start.ready).min()
+                == Some(FirstReady::Unknown);
         let health = match health::of_workload(sort, report, present.map(|(_, pod, _)| &pod.health))
         {
             _ if is_gone && sort != Sort::Job => return None,
+            // Its deletion was recorded, and none of its pods had succeeded by then.
+            Health::Unready(..) if was_cancelled => {
+                Health::Failed(Symptom::Error, "it was deleted before it completed".into())
+            }
             // It was at work when last seen and has been cleared away since, so its end went unseen.
             Health::Unready(Symptom::Pending, _) if is_gone => Health::Ready,
             health => health,
@@ -148,6 +142,7 @@ impl Family<'_> {
             None => Sighting { transient: sort == Sort::Job, ..of_pod(key, pods.first()?.1) },
         };
         seen.transient |= is_gone;
+        seen.count = report.count();
         let ready = match (controller, sort) {
             (Some(own), Sort::Job) if health != Health::Ready => own.ready,
             _ if health != Health::Ready => FirstReady::Unknown,
@@ -184,13 +179,10 @@ impl Family<'_> {
         successes.map(|(own, _)| own.ready).min().unwrap_or(FirstReady::Unknown)
     }
 
-    /// Pods without a workload come and go, so they are a milestone only while one shows an error.
+    /// Pods without a workload come and go, so they are a milestone only while one is broken.
     fn stray(&self, key: &Key) -> Option<Sighting> {
         let present = self.pods.iter().filter(|(.., is_gone)| !is_gone).map(|(_, pod, _)| pod);
-        let broken = present.filter(
-            |pod| matches!(pod.health, Health::Unready(symptom, _) if symptom > Symptom::Pending),
-        );
-        let pod = broken.max_by_key(|pod| &pod.health)?;
+        let pod = present.filter(|pod| pod.is_broken).max_by_key(|pod| &pod.health)?;
         Some(concluded(of_pod(key, pod), &pod.health, FirstReady::Unknown))
     }
 }

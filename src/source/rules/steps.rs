@@ -228,7 +228,11 @@ impl Steps {
             return;
         };
         let step = &mut self.all[index];
-        if self.nests || self.first_only || !step.is_done() || step.seen.turns.iter().any(|turn| turn.to > at) {
+        if self.nests
+            || self.first_only
+            || !step.is_done()
+            || step.seen.turns.iter().any(|turn| turn.to > at)
+        {
             return;
         }
         let lost = std::mem::take(&mut step.seen.turns);
@@ -251,14 +255,18 @@ impl Steps {
         place: Place,
     ) -> Result<Micros> {
         let has_failed = said.marks == Mark::Failure;
-        let has_no_step = meant.is_none() && self.all.keys().all(|name| Some(name) == self.tool.as_ref());
-if has_failed && said.name.is_none() && (has_no_step || (meant.is_none() && self.unnamed.is_some())) {
-    // A tool that fails before it has named a step has failed itself.
-    said.name = self.tool.clone();
-} else if !has_failed && has_no_step && self.unnamed.is_none() {
-    // It has been run again, and has succeeded.
-    self.all.values_mut().for_each(|step| step.is_skipped = true);
-}
+        let has_no_step =
+            meant.is_none() && self.all.keys().all(|name| Some(name) == self.tool.as_ref());
+        if has_failed
+            && said.name.is_none()
+            && (has_no_step || (meant.is_none() && self.unnamed.is_some()))
+        {
+            // A tool that fails before it has named a step has failed itself.
+            said.name = self.tool.clone();
+        } else if !has_failed && has_no_step && self.unnamed.is_none() {
+            // It has been run again, and has succeeded.
+            self.all.values_mut().for_each(|step| step.is_skipped = true);
+        }
         let is_at_work = meant.is_some_and(|index| self.all[index].since.is_some());
         let tells_start = said.took.is_some() || self.unnamed.is_some();
         let is_new = meant.is_none() && (has_failed || self.tool.is_none());

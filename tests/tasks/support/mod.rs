@@ -3,6 +3,8 @@
 pub mod envelopes;
 pub mod log;
 pub mod objects;
+#[cfg(all(feature = "watch", unix))]
+pub mod server;
 pub mod simulation;
 
 use std::fs;
@@ -257,7 +259,12 @@ pub fn command(directory: &Path, arguments: &str) -> std::process::Command {
 
 impl Outcome {
     pub fn of(command: &mut std::process::Command) -> Self {
-        let output = command.output().unwrap();
+        Self::from(command.output().unwrap())
+    }
+}
+
+impl From<std::process::Output> for Outcome {
+    fn from(output: std::process::Output) -> Self {
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Self {
             status: output.status.code().unwrap(),

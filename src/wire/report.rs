@@ -1,0 +1,179 @@
+//! The documents of a diff and a matrix, `bootdiff/diff/v1` and `bootdiff/matrix/v1`.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::is_false;
+use crate::model::{Finding, Measure, Micros, Sides, Source, Spread, Text, Verdict, Warning};
+use crate::timeline::Basis;
+use crate::yaml;
+
+pub const DIFF: &str = "bootdiff/diff/v1";
+pub const MATRIX: &str = "bootdiff/matrix/v1";
+
+#[derive(Serialize, JsonSchema)]
+pub struct Run<'a> {
+    pub label: &'a Text,
+    /// The first record as RFC 3339, unless the log lacks the year or the zone.
+    pub started: Option<Text>,
+    /// The first record's time, with as much as the log says of it.
+    pub clock: Option<Text>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub meta: &'a BTreeMap<Text, Text>,
+    pub kubernetes: Option<&'a Text>,
+    /// The most telling of `sources`.
+    pub source: Source,
+    #[serde(serialize_with = "yaml::on_one_line")]
+    pub sources: Vec<Source>,
+    /// The members of a directory or an archive that were used.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub files: &'a [Text],
+    /// The last record.
+    pub end: Micros,
+}
+
+/// A run against its baselines. With several, every baseline figure is their median.
+#[derive(Serialize, JsonSchema)]
+#[schemars(title = "bootdiff diff")]
+pub struct DiffDocument<'a> {
+    #[schemars(extend("const" = DIFF))]
+    pub schema: &'static str,
+    pub verdict: Verdict,
+    pub baselines: Vec<Run<'a>>,
+    pub candidate: Run<'a>,
+    /// How the candidate's names were translated into those of the first baseline.
+    #[serde(serialize_with = "yaml::one_per_line")]
+    pub names: Vec<Names<'a>>,
+    /// Where the runs show their noise. It is given for a step of one minute.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub noise: Option<Noise>,
+    /// In deployment order.
+    pub findings: &'a [Finding],
+    /// What a pass does not vouch for.
+    #[serde(serialize_with = "yaml::one_per_line")]
+    pub unjudged: Vec<Unjudged<'a>>,
+    #[serde(serialize_with = "yaml::one_per_line")]
+    pub components: Vec<Component<'a>>,
+    /// The candidate's, first to last.
+    #[serde(serialize_with = "yaml::on_one_line")]
+    pub critical_path: Vec<&'a Text>,
+    /// From the first shared milestone to the last.
+    pub total: Measure,
+    /// The parts of `total.delta`, along the critical paths.
+    #[serde(serialize_with = "yaml::one_per_line")]
+    pub ledger: Vec<LedgerRow<'a>>,
+    pub warnings: &'a [Warning],
+}
+
+/// A name as each of two runs writes it. A `*` stands for the rest of any name.
+#[derive(Serialize, JsonSchema)]
+pub struct Names<'a> {
+    pub baseline: &'a Text,
+    pub candidate: &'a Text,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Noise {
+    /// How much a step scatters.
+    pub percent: f64,
+    /// How much one must grow to stand out.
+    pub provable_percent: f64,
+}
+
+/// Components whose time could not be compared, or only in part.
+#[derive(Serialize, JsonSchema)]
+pub struct Unjudged<'a> {
+    pub components: &'a [Text],
+    pub reason: &'static str,
+    pub doubt: String,
+}
+
+/// One component, with its wait. A time is null where it is unknown, and `delta` where it is not compared.
+#[derive(Serialize, JsonSchema)]
+pub struct Component<'a> {
+    pub name: &'a Text,
+    /// Which runs have it.
+    #[serde(rename = "in")]
+    pub sides: Sides,
+    pub baseline: Option<Micros>,
+    pub candidate: Option<Micros>,
+    pub delta: Option<Micros>,
+    /// What the candidate's time rests on.
+    pub basis: Option<Basis>,
+    /// Off the critical path, the most that it could grow without delaying the run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub slack: Option<Micros>,
+    /// Its end is unknown in one run, so both times stop at its last shared milestone.
+    #[serde(skip_serializing_if = "is_false")]
+    pub partial: bool,
+    #[serde(skip_serializing_if = "is_false")]
+    pub ignored: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spread: Option<Spread>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct LedgerRow<'a> {
+    pub component: &'a Text,
+    pub delta: Micros,
+}
+
+/// Many runs, each judged against the whole set or against a reference.
+#[derive(Serialize, JsonSchema)]
+#[schemars(title = "bootdiff matrix")]
+pub struct MatrixDocument<'a> {
+    #[schemars(extend("const" = MATRIX))]
+    pub schema: &'static str,
+    pub verdict: Verdict,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reference: Option<Run<'a>>,
+    pub runs: Vec<JudgedRun<'a>>,
+    /// In deployment order.
+    #[serde(serialize_with = "yaml::one_per_line")]
+    pub components: Vec<Durations<'a>>,
+    /// From each run's first judged milestone to its last.
+    pub total: Durations<'a>,
+    pub shifts: Vec<Shift<'a>>,
+    pub trends: Vec<Trend>,
+    pub warnings: &'a [Warning],
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct JudgedRun<'a> {
+    #[serde(flatten)]
+    pub run: Run<'a>,
+    /// How its names were translated into those of the reference or the first run.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub names: Vec<Names<'a>>,
+    pub verdict: Verdict,
+    pub findings: &'a [Finding],
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Durations<'a> {
+    pub name: &'a Text,
+    pub spread: Option<Spread>,
+    /// One for each run; null where it is absent or its duration unknown.
+    pub durations: Vec<Option<Micros>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Shift<'a> {
+    /// Or `(whole run)`.
+    pub component: Text,
+    /// The first run on the new level.
+    pub run: &'a Text,
+    /// The median on each side.
+    pub before: Micros,
+    pub after: Micros,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Trend {
+    /// Or `(whole run)`.
+    pub component: Text,
+    /// The steady growth from one run to the next.
+    pub per_run: Micros,
+}

@@ -1,0 +1,209 @@
+//! Every test names its own kubeconfig. It either does not exist, or names a mock on loopback.
+
+use std::process::{Child, Stdio};
+use std::time::SystemTime;
+
+use rustix::process::{Pid, Signal, kill_process};
+use serde_json::{Value, json};
+
+use crate::support::objects::{deployment, merge, object};
+use crate::support::server::{Server, wait_until};
+use crate::support::*;
+
+const WATCH: &str = "watch green --kubeconfig kubeconfig --min-delta 1s --report json=diff.json";
+
+fn start(desk: &Desk, arguments: &str) -> Child {
+    let mut command = desk.command(&format!("{WATCH} {arguments}"));
+    command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+}
+
+fn finish(child: Child) -> Outcome {
+    child.wait_with_output().unwrap().into()
+}
+
+fn watch(desk: &Desk, arguments: &str) -> Outcome {
+    finish(start(desk, arguments))
+}
+
+fn findings(desk: &Desk) -> Vec<String> {
+    let diff: Value = serde_json::from_str(&desk.read("diff.json")).unwrap();
+    let line = |own: &Value| format!("{} {}", own["kind"], own["components"][0]).replace('"', "");
+    list(&diff["findings"]).iter().map(line).collect()
+}
+
+fn baselines(desk: &Desk) -> usize {
+    std::fs::read_dir(desk.path("green")).unwrap().count()
+}
+
+/// A desk with a script that prints what kubeadm does and runs its arguments in the second phase. One
+/// healthy run of it has been saved.
+fn with_kubeadm() -> Desk {
+    let desk = Desk::new();
+    desk.write(
+        "deploy",
+        "echo '[init] Using Kubernetes version: v1.34.3'
+         echo '[preflight] Running pre-flight checks'
+         echo '[certs] Generating keys'
+         eval \"$@\"
+         echo '[addons] Applied essential addon: CoreDNS'
+         echo 'Your Kubernetes control-plane has initialized successfully!'",
+    );
+    let first = watch(&desk, "--allow-no-baseline --save -- sh deploy 'echo careful >&2'");
+    assert_eq!(first.status, 0, "{}", first.err);
+    assert!(first.out.starts_with("[init] Using Kubernetes version: v1.34.3\n[preflight]"));
+    assert_contains(&first.err, "careful\n");
+    desk
+}
+
+#[test]
+fn a_command_is_timed_by_the_arrival_of_its_lines_and_saved_even_if_slower() {
+    let desk = with_kubeadm();
+    assert_eq!(watch(&desk, "--save -- sh deploy sleep 3").status, 1);
+    assert_contains(&findings(&desk).join(","), "slower kubeadm certs");
+    assert_eq!(baselines(&desk), 2);
+}
+
+#[test]
+fn a_command_that_fails_fails_the_run_and_is_not_saved() {
+    let desk = with_kubeadm();
+    let Outcome { status, out, .. } =
+        watch(&desk, "--save --fail-on none -- sh deploy 'echo no room >&2; exit 3'");
+    assert_eq!((status, baselines(&desk)), (1, 1));
+    assert_contains(&out, "it exited with status 3, and last said: no room");
+}
+
+#[test]
+fn a_hang_is_given_up_on_and_leaves_no_process_behind() {
+    let desk = with_kubeadm();
+    let hang = r#"'(trap "touch stopped; exit" TERM; sleep 600 & wait) & wait'"#;
+    let Outcome { status, out, .. } =
+        watch(&desk, &format!("--give-up-after 1s -- sh deploy {hang}"));
+    assert_eq!(status, 1);
+    assert_contains(out.lines().last().unwrap(), "kubeadm certs");
+    assert!(desk.path("stopped").exists());
+}
+
+#[test]
+fn a_signal_or_a_timeout_still_gives_the_reports_and_the_timeline() {
+    let desk = with_kubeadm();
+    let hang = "--timeline run.yaml -- sh deploy 'touch begun; sleep 600'";
+    let child = start(&desk, hang);
+    wait_until(|| desk.path("begun").exists());
+    kill_process(Pid::from_child(&child), Signal::TERM).unwrap();
+    assert_eq!(finish(child).status, 1);
+    assert_contains(&desk.read("diff.json"), "SIGTERM");
+    assert_contains(&desk.refusal("save run.yaml green"), "the command");
+
+    assert_eq!(watch(&desk, &format!("--timeout 1s {hang}")).status, 1);
+    assert_contains(&desk.read("run.yaml"), "the --timeout of 1s was reached");
+}
+
+#[test]
+fn what_can_be_refused_is_refused_before_the_command_runs() {
+    let desk = Desk::new();
+    assert_contains(&desk.refusal(&format!("{WATCH} -- touch begun")), "--allow-no-baseline");
+    let unwritable =
+        format!("{WATCH} --allow-no-baseline --timeline nowhere/run.yaml -- touch begun");
+    assert_contains(&desk.refusal(&unwritable), "nowhere");
+    assert!(!desk.path("begun").exists());
+}
+
+fn now() -> f64 {
+    let start = humantime::parse_rfc3339(&stamp(0.0)).unwrap();
+    SystemTime::now().duration_since(start).unwrap().as_secs_f64().floor()
+}
+
+fn widget(created: f64, is_ready: bool) -> Value {
+    let conditions = [objects::condition("Ready", is_ready, "", created + 1.0)];
+    object(
+        "Widget",
+        "gear",
+        created,
+        json!({"apiVersion": "example.org/v1", "status": {"conditions": conditions}}),
+    )
+}
+
+fn definition_of_widgets(created: f64) -> Value {
+    let mut definition =
+        object("CustomResourceDefinition", "widgets.example.org", created, json!({}));
+    let spec = json!({
+        "group": "example.org",
+        "names": {"kind": "Widget", "plural": "widgets"},
+        "versions": [{"name": "v1", "served": true, "storage": true}],
+    });
+    let conditions = [objects::condition("Established", true, "", created)];
+    merge(&mut definition, json!({"spec": spec, "status": {"conditions": conditions}}));
+    definition
+}
+
+/// The baseline has two Deployments and these objects.
+fn with_baseline(more: impl IntoIterator<Item = Value>) -> Desk {
+    let desk = Desk::new();
+    desk.write(
+        "base.json",
+        objects::dump([deployment("cart", 0.0, Some(10.0))].into_iter().chain(more)),
+    );
+    assert_eq!(desk.run("save base.json green").status, 0);
+    desk
+}
+
+#[test]
+fn a_cluster_is_followed_from_before_its_kubeconfig_exists_and_through_an_ended_watch() {
+    let (desk, server) =
+        (with_baseline([definition_of_widgets(0.0), widget(0.0, true)]), Server::start());
+    let child = start(&desk, "--timeline run.json");
+    let begun = now() - 10.0;
+    server.put(deployment("first", begun, Some(begun + 10.0)));
+    server.put(deployment("cart", begun, None));
+    desk.write("kubeconfig", server.kubeconfig());
+    server.wait_for_watch_of("deployments");
+    server.end_watches();
+    server.put(definition_of_widgets(begun));
+    server.wait_for_watch_of("widgets");
+    server.put(widget(begun, true));
+    server.put(deployment("cart", begun, Some(begun + 10.0)));
+
+    let Outcome { status, out, err } = finish(child);
+    assert_eq!((status, findings(&desk)), (0, vec![]), "{out}{err}");
+    assert_contains(&err, "bootdiff: cart is done after 10.0s (usually 10.0s)");
+    assert_contains(&desk.read("run.json"), "gear");
+    for request in server.requests() {
+        assert!(request.starts_with("GET ") && !request.contains("secrets"), "{request}");
+    }
+}
+
+#[test]
+fn a_workload_that_hangs_after_the_command_has_ended_is_given_up_on() {
+    let (desk, server) = (with_baseline([]), Server::start());
+    let begun = now() - 100.0;
+    server.put(deployment("first", begun, Some(begun + 10.0)));
+    server.put(deployment("cart", begun, None));
+    desk.write("kubeconfig", server.kubeconfig());
+    let Outcome { status, out, .. } = watch(&desk, "--give-up-after 1m --save -- true");
+    assert_eq!((status, findings(&desk), baselines(&desk)), (1, vec!["failed cart".into()], 1));
+    assert_contains(&out, "gave up on it");
+}
+
+#[test]
+fn a_kind_that_may_not_be_listed_is_unchecked() {
+    let (desk, server) =
+        (with_baseline([definition_of_widgets(0.0), widget(0.0, true)]), Server::start());
+    let begun = now() - 600.0;
+    server.put(deployment("first", begun, Some(begun + 10.0)));
+    server.put(deployment("cart", begun, Some(begun + 10.0)));
+    server.put(definition_of_widgets(begun));
+    server.put(widget(begun, false));
+    server.forbid("widgets");
+    desk.write("kubeconfig", server.kubeconfig());
+    let Outcome { status, out, err } = watch(&desk, "--fail-on unchecked -- true");
+    assert_eq!(status, 1, "{out}{err}");
+    assert!(findings(&desk)[0].starts_with("unchecked"), "{out}");
+    assert_contains(&err, "may not list Widget");
+}
+
+#[test]
+fn no_cluster_is_trouble_if_the_baselines_have_one() {
+    let Outcome { status, err, .. } = watch(&with_baseline([]), "-- true");
+    assert_eq!(status, 2);
+    assert_contains(&err, "kubeconfig: there is no such file");
+}
