@@ -12,6 +12,8 @@ mod quorum;
 pub mod series;
 mod times;
 
+use std::cmp::Reverse;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::faults::Faults;
@@ -21,7 +23,7 @@ use self::quorum::ENOUGH_RUNS;
 pub use self::quorum::Quorum;
 pub use self::times::Times;
 use crate::model::{Code, Micros, Outcome, Text, Tolerance, Warning, counted};
-use crate::timeline::Timeline;
+use crate::timeline::{Milestone, Timeline};
 
 pub struct Usual<'a> {
     pub runs: &'a [Timeline],
@@ -101,7 +103,8 @@ impl<'a> Usual<'a> {
 }
 
 /// The run that agrees most with the others on which component follows which. What a third of them
-/// have counts for a run, so that a whole one wins even if most have died.
+/// have counts for a run, so that a whole one wins even if most have died. A run that has lost times
+/// which others know comes last, since it could not show a slowdown there.
 fn most_typical(runs: &[Timeline]) -> &Timeline {
     fn successions(run: &Timeline) -> impl Iterator<Item = (&Text, &Text)> {
         let names = run
@@ -115,11 +118,17 @@ fn most_typical(runs: &[Timeline]) -> &Timeline {
     runs.iter().flat_map(successions).for_each(|pair| *counts.entry(pair).or_default() += 1);
     let length = |run: &Timeline| run.judged_window().unwrap_or_default().length();
     let median = Micros::median(runs.iter().map(length)).unwrap_or_default();
+    let with = |outcome| move |own: &&Milestone| own.seen.outcome == outcome;
+    let lost = runs.iter().flat_map(Timeline::milestones).filter(with(Outcome::Lost));
+    let lost: FxHashSet<_> = lost.map(|own| &own.identity).collect();
+    let done = runs.iter().flat_map(Timeline::milestones).filter(with(Outcome::Done));
+    let known: FxHashSet<_> = done.map(|own| &own.identity).filter(|own| lost.contains(own)).collect();
     let merit = |run: &&Timeline| {
+        let gaps = run.milestones().filter(with(Outcome::Lost)).filter(|own| known.contains(&own.identity));
         let agreement: i64 =
             successions(run).map(|pair| 3 * counts[&pair] - runs.len().max(3) as i64).sum();
         let is_whole = run.faults.is_empty();
-        (is_whole, agreement, run.milestones.len(), -(length(run) - median).abs())
+        (is_whole, Reverse(gaps.count()), agreement, run.milestones.len(), -(length(run) - median).abs())
     };
     runs.iter().max_by_key(merit).expect("there is a run")
 }

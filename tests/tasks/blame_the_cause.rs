@@ -30,6 +30,13 @@ fn the_ledger_and_the_path_agree_with_the_finding() {
 }
 
 #[test]
+fn an_operator_is_found_behind_the_name_of_its_release() {
+    let document = support::json(&eager("base", "other-cluster-slow-database"));
+    assert_eq!(document["critical_path"][1], "percona");
+    assert!(find(&document["ledger"], "component", "percona")["delta"].as_f64().unwrap() > 30.0);
+}
+
+#[test]
 fn two_stalls_are_two_findings_and_healthy_runs_have_none() {
     for baseline in ["base", "repeat"] {
         let mut both = failing(&eager(baseline, "two-stalls"));
@@ -171,6 +178,19 @@ fn one_large_speed_up_does_not_open_the_gate() {
         )),
         ["slower keystone"]
     );
+}
+
+#[test]
+fn many_large_speed_ups_do_not_excuse_a_step_that_takes_several_times_as_long() {
+    let quicker = [
+        ("cinder-api", -250.0),
+        ("glance-api", -60.0),
+        ("heat-api", -60.0),
+        ("nova-novncproxy", -60.0),
+    ]
+    .iter()
+    .fold(full(), |log, (after, by)| log.stalled(after, *by));
+    assert_eq!(failing(&diff(&full(), &quicker.stalled("memcached", 100.0))), ["slower memcached"]);
 }
 
 #[test]

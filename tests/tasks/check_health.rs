@@ -29,6 +29,12 @@ fn helm_record(revision: u8, status: &str) -> Value {
     )
 }
 
+/// The object after a change that its controller has not seen.
+fn changed(mut object: Value) -> Value {
+    merge(&mut object, json!({"metadata": {"generation": 2}, "status": {"observedGeneration": 1}}));
+    object
+}
+
 fn is_saved(text: &str) -> bool {
     config("").save(&read(text), tempfile::tempdir().unwrap().path(), None).is_ok()
 }
@@ -83,6 +89,12 @@ fn what_is_broken_now_fails_whatever_is_known_of_its_time() {
         )],
         vec![with_status("Backup", json!({"phase": "Failed"}))],
         vec![deployment("cart", 90_000.0, None)],
+        vec![changed(deployment("cart", 20.0, Some(30.0)))],
+        vec![changed(with_status("Kustomization", conditions(&[("Ready", true, "")])))],
+        vec![with_status("APIService", conditions(&[("Available", false, "")]))],
+        vec![with_status("PipelineRun", conditions(&[("Succeeded", false, "")]))],
+        vec![with_status("Pod", conditions(&[("Ready", false, "")]))],
+        vec![with_status("Pod", json!({"phase": "Failed"}))],
     ];
     let said = broken.map(|items| {
         let text = dump(items);
@@ -112,6 +124,17 @@ fn the_clutter_of_a_healthy_cluster_passes() {
         vec![deployment("cart", 20.0, Some(30.0)), pod("ReplicaSet", "cart", 20.0, given_up)],
         vec![pod("Job", "backup-29143560", 20.0, crashing(1))],
         vec![helm_record(1, "failed"), helm_record(2, "deployed")],
+        vec![with_status("Pod", json!({"phase": "Failed", "reason": "Evicted"}))],
+        vec![with_status("APIService", conditions(&[("Available", true, "")]))],
+        vec![
+            object(
+                "Job",
+                "seed-x7k2p",
+                20.0,
+                json!({"status": conditions(&[("Failed", true, "")])}),
+            ),
+            object("Job", "seed-b4n9q", 60.0, json!({"status": {"completionTime": stamp(70.0)}})),
+        ],
         vec![with_status("PersistentVolumeClaim", json!({"phase": "Pending"}))],
         vec![with_status(
             "Bucket",
@@ -148,6 +171,51 @@ fn an_unready_baseline_excuses_no_graver_failure_and_is_outvoted() {
 }
 
 #[test]
+fn a_fault_is_usual_only_if_most_baselines_have_it_and_it_has_not_spread() {
+    let run = |ready: u8| {
+        let counts = json!({"desiredNumberScheduled": 5, "numberReady": ready});
+        dump([with_status("DaemonSet", counts), deployment("last", 60.0, Some(70.0))])
+    };
+    assert_eq!(doubts(&diff_texts("", &[run(4)], &run(4))), ["failed cart: also-unready"]);
+    assert_eq!(failing(&diff_texts("", &[run(4)], &run(0))), ["failed cart"]);
+    assert_eq!(failing(&diff_texts("", &[run(4), run(5)], &run(4))), ["failed cart"]);
+}
+
+#[test]
+fn an_error_that_every_cluster_of_a_matrix_has_fails_them_all() {
+    let run = |_| {
+        read(dump([deployment("cart", 2.0, None), pod("ReplicaSet", "cart", 2.0, crashing(1))]))
+    };
+    let matrix = Matrix::new(&Vec::from_iter((0..3).map(run)), &config("")).unwrap();
+    assert_eq!(Vec::from_iter(matrix.runs().flat_map(|(_, own)| outline(own))), ["failed cart"; 3]);
+}
+
+#[test]
+fn a_job_does_not_stand_in_for_the_deployment_of_its_name() {
+    let job = with_status("Job", json!({"completionTime": stamp(30.0)}));
+    let mut off = deployment("cart", 20.0, Some(20.0));
+    off["spec"] = json!({"replicas": 0});
+    let usual = [dump([job.clone(), deployment("cart", 20.0, Some(30.0))])];
+    assert!(diff_texts("", &usual, &usual[0]).passed());
+    for left in [vec![job.clone()], vec![job, off]] {
+        assert!(!diff_texts("", &usual, &dump(left.clone())).passed(), "{left:?}");
+    }
+}
+
+#[test]
+fn a_job_that_was_deleted_before_it_completed_has_failed() {
+    let job = with_status("Job", json!({"active": 1}));
+    let records = [
+        ("ADDED", deployment("first", 0.0, Some(10.0))),
+        ("ADDED", job.clone()),
+        ("ADDED", pod("Job", "cart", 20.0, running(21.0, 21.0))),
+        ("DELETED", job),
+    ];
+    let stream = records.map(|(kind, object)| json!({"type": kind, "object": object}).to_string());
+    assert_contains(&render(&read(stream.join("\n")), Format::Text), "deleted before it completed");
+}
+
+#[test]
 fn a_pass_says_in_its_last_line_what_it_did_not_check() {
     let whole = dump(app("db", 20.0, &[], 20.0, Some(30.0)));
     for left in [2, 0] {
@@ -178,6 +246,18 @@ fn a_lost_time_is_checked_if_even_its_latest_is_early_enough() {
         failing(&diff_texts("", &[rolled(35.0)], &dump([deployment("cart", 20.0, Some(300.0))]))),
         ["slower cart"]
     );
+}
+
+#[test]
+fn baselines_that_have_lost_a_time_do_not_excuse_a_stall_in_it() {
+    let run = |ready, revision: &str| {
+        let mut cart = deployment("cart", 20.0, Some(ready));
+        cart["metadata"]["annotations"] = json!({"deployment.kubernetes.io/revision": revision});
+        dump([cart])
+    };
+    let baselines = [run(120.0, "1"), run(121.0, "1"), run(900.0, "2"), run(900.0, "2"), run(900.0, "2")];
+    assert_eq!(failing(&diff_texts("", &baselines, &run(122.0, "1"))), NONE);
+    assert_eq!(failing(&diff_texts("", &baselines, &run(190.0, "1"))), ["slower cart"]);
 }
 
 #[test]

@@ -112,6 +112,8 @@ fn a_test_namespace_is_checked_for_health_alone() {
     let mut broken: Value = serde_json::from_str(&run(&["dns-4821/probe"])).unwrap();
     broken["items"][4]["status"] = json!({"replicas": 1});
     assert_eq!(failing(&diff_texts("", &[run(&[])], &broken.to_string())), ["failed probe"]);
+    // A pull request's namespace is missed however small it is.
+    assert!(!diff_texts("", &[run(&["pr-4711/web"])], &run(&[])).passed());
     // A namespace that holds most of the stack is missed, whatever its name.
     assert!(!diff_texts("", &[stack(&["pr-4711/cart", "pr-4711/mail"])], &stack(&[])).passed());
 }
@@ -144,8 +146,13 @@ fn one_changed_argument_or_id_leaves_a_step_the_same() {
             .map(|(line, second)| format!("{} {line}\n", stamp(f64::from(second) * 5.0)))
             .collect::<String>()
     };
-    for (usual, other) in [("make test", "make lint"), ("helm install loki", "helm install cilium")]
-    {
+    for (usual, other) in [
+        ("make test", "make lint"),
+        ("helm install loki", "helm install cilium"),
+        ("npm run migrate", "npm run audit"),
+        ("kubectl apply -f db.yaml", "kubectl apply -f web.yaml"),
+        ("./stack db install", "./stack db uninstall"),
+    ] {
         assert_eq!(
             failing(&diff_texts("", &[job(usual)], &job(other))),
             [format!("missing {usual}")]

@@ -251,7 +251,6 @@ fn a_refusal_says_what_the_file_seems_to_be() {
     let texts = [
         std::fs::read_to_string(testdata("made/dump-without-a-server.txt")).unwrap(),
         stamped("0 Version: 2.330\n1 Serving securely on :8443"),
-        
         without_stamps(&recorded("tools/kubeadm.log")),
         "I0302 09:00:00.000000 1 storage_rbac.go:198] created clusterrole.rbac.authorization.k8s.io/admin\n".into(),
     ];

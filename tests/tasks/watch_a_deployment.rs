@@ -202,6 +202,19 @@ fn a_kind_that_may_not_be_listed_is_unchecked() {
 }
 
 #[test]
+fn a_run_that_fails_as_unchecked_is_not_saved() {
+    let (desk, server) = (with_baseline([]), Server::start());
+    let begun = now() - 600.0;
+    server.put(deployment("first", begun, Some(begun + 10.0)));
+    server.put(deployment("cart", begun, Some(begun + 10.0)));
+    server.forbid("jobs");
+    desk.write("kubeconfig", server.kubeconfig());
+    let Outcome { status, err, .. } = watch(&desk, "--fail-on unchecked --save -- true");
+    assert_eq!((status, baselines(&desk)), (1, 1));
+    assert_contains(&err, "not saved");
+}
+
+#[test]
 fn no_cluster_is_trouble_if_the_baselines_have_one() {
     let Outcome { status, err, .. } = watch(&with_baseline([]), "-- true");
     assert_eq!(status, 2);

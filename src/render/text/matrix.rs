@@ -213,7 +213,8 @@ fn of_run(screen: &mut Screen, label: &str, findings: &[&Finding]) {
         let details = if screen.verbose {
             words::details(finding)
         } else {
-            finding.message().map(str::to_owned).into_iter().chain(words::excuse(finding)).collect()
+            let message = finding.message().map(str::to_owned);
+            [message, words::held_up(finding, 8), words::excuse(finding)].into_iter().flatten().collect()
         };
         for line in details {
             screen.space(6).wrap(&line, DIM);

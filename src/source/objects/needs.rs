@@ -15,8 +15,8 @@ use crate::model::{Micros, Sighting, Sort, Text, split_namespace};
 pub struct Directory<'a> {
     /// The workloads that stand behind each mentioned name.
     mentioned: FxHashMap<Digest, Vec<&'a Text>>,
-    /// The Deployments by their own names. Nothing, if several have one name.
-    operators: FxHashMap<&'a str, Option<&'a Text>>,
+    /// For each operator that an object names, the Deployments that may be it.
+    operators: FxHashMap<&'a str, Vec<&'a Text>>,
     created: FxHashMap<(&'a str, &'a str), Micros>,
     children: FxHashMap<(&'a str, &'a str), Vec<&'a Text>>,
 }
@@ -33,6 +33,8 @@ impl<'a> Directory<'a> {
         };
         let wanted: BTreeSet<Digest> =
             controllers().flat_map(|own| &own.ties.mentions).copied().collect();
+        let operators = controllers().filter_map(|own| own.ties.operator.as_deref());
+        directory.operators = operators.map(|name| (name, Vec::new())).collect();
         let mut by_namespace: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for own in controllers() {
             let (Key { sort, name }, (namespace, bare)) =
@@ -43,11 +45,11 @@ impl<'a> Directory<'a> {
                 by_namespace.entry(namespace).or_default().push(own);
             }
             if *sort == Some(Sort::Deployment) {
-                directory
-                    .operators
-                    .entry(bare)
-                    .and_modify(|only| *only = None)
-                    .or_insert(Some(name));
+                // Helm puts the name of the release before that of the operator.
+                let endings = bare.match_indices('-').map(|(at, _)| &bare[at + 1..]);
+                for ending in endings.chain([bare]) {
+                    directory.operators.get_mut(ending).into_iter().for_each(|all| all.push(name));
+                }
             }
         }
         for (Sighting { name, .. }, Selector(selector)) in
@@ -82,11 +84,20 @@ impl<'a> Directory<'a> {
         let Some((own, _)) = family.controllers.last() else { return Vec::new() };
         let mentioned =
             own.ties.mentions.iter().filter_map(|digest| self.mentioned.get(digest)).flatten();
-        let operator =
-            own.ties.operator.as_deref().and_then(|name| self.operators.get(name)?.as_ref());
+        let operator = own.ties.operator.as_deref().and_then(|name| self.operator(name));
         let needs: BTreeSet<_> =
             mentioned.chain(operator).copied().filter(|name| **name != key.name).collect();
         needs.into_iter().cloned().collect()
+    }
+
+    /// The only Deployment that has this name, or else the only one whose name ends in it.
+    fn operator(&self, name: &str) -> Option<&&'a Text> {
+        let all = self.operators.get(name)?;
+        let exact: Vec<_> = all.iter().filter(|own| split_namespace(own).1 == name).collect();
+        match (&exact[..], &all[..]) {
+            (&[only], _) | (_, [only]) => Some(only),
+            _ => None,
+        }
     }
 
     /// When the resource was created from which an operator made a workload.
