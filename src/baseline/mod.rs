@@ -122,13 +122,23 @@ fn most_typical(runs: &[Timeline]) -> &Timeline {
     let lost = runs.iter().flat_map(Timeline::milestones).filter(with(Outcome::Lost));
     let lost: FxHashSet<_> = lost.map(|own| &own.identity).collect();
     let done = runs.iter().flat_map(Timeline::milestones).filter(with(Outcome::Done));
-    let known: FxHashSet<_> = done.map(|own| &own.identity).filter(|own| lost.contains(own)).collect();
+    let known: FxHashSet<_> =
+        done.map(|own| &own.identity).filter(|own| lost.contains(own)).collect();
     let merit = |run: &&Timeline| {
-        let gaps = run.milestones().filter(with(Outcome::Lost)).filter(|own| known.contains(&own.identity));
+        let gaps = run
+            .milestones()
+            .filter(with(Outcome::Lost))
+            .filter(|own| known.contains(&own.identity));
         let agreement: i64 =
             successions(run).map(|pair| 3 * counts[&pair] - runs.len().max(3) as i64).sum();
         let is_whole = run.faults.is_empty();
-        (is_whole, Reverse(gaps.count()), agreement, run.milestones.len(), -(length(run) - median).abs())
+        (
+            is_whole,
+            Reverse(gaps.count()),
+            agreement,
+            run.milestones.len(),
+            -(length(run) - median).abs(),
+        )
     };
     runs.iter().max_by_key(merit).expect("there is a run")
 }

@@ -46,7 +46,8 @@ impl Times {
         if runs.len() < 2 {
             return Self::default();
         }
-        let known: FxHashMap<_, _> = typical.milestones().map(|own| &own.identity).zip(0..).collect();
+        let known: FxHashMap<_, _> =
+            typical.milestones().map(|own| &own.identity).zip(0..).collect();
         let mut all: IndexMap<Key, Series, FxBuildHasher> = IndexMap::default();
         for &index in healthy {
             let failed = runs[index].failures().filter(|own| own.seen.outcome == Outcome::Failed);
@@ -55,7 +56,11 @@ impl Times {
                 let usual = known.get(&own.identity).map(|&twin: &usize| &typical.milestones[twin]);
                 own.seen.outcome == Outcome::Lost
                     && (usual.is_none_or(|usual| usual.seen.outcome != Outcome::Lost)
-                        || runs[index].schedule.components.get(own.owner()).is_some_and(|own| own.is_lost))
+                        || runs[index]
+                            .schedule
+                            .components
+                            .get(own.owner())
+                            .is_some_and(|own| own.is_lost))
             });
             let untimed: FxHashSet<_> = failed.chain(lost).map(|own| own.owner()).collect();
             let lengths = part::lengths(&runs[index], typical, &known).into_iter();

@@ -255,7 +255,8 @@ fn baselines_that_have_lost_a_time_do_not_excuse_a_stall_in_it() {
         cart["metadata"]["annotations"] = json!({"deployment.kubernetes.io/revision": revision});
         dump([cart])
     };
-    let baselines = [run(120.0, "1"), run(121.0, "1"), run(900.0, "2"), run(900.0, "2"), run(900.0, "2")];
+    let baselines =
+        [run(120.0, "1"), run(121.0, "1"), run(900.0, "2"), run(900.0, "2"), run(900.0, "2")];
     assert_eq!(failing(&diff_texts("", &baselines, &run(122.0, "1"))), NONE);
     assert_eq!(failing(&diff_texts("", &baselines, &run(190.0, "1"))), ["slower cart"]);
 }

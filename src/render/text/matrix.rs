@@ -214,7 +214,10 @@ fn of_run(screen: &mut Screen, label: &str, findings: &[&Finding]) {
             words::details(finding)
         } else {
             let message = finding.message().map(str::to_owned);
-            [message, words::held_up(finding, 8), words::excuse(finding)].into_iter().flatten().collect()
+            [message, words::held_up(finding, 8), words::excuse(finding)]
+                .into_iter()
+                .flatten()
+                .collect()
         };
         for line in details {
             screen.space(6).wrap(&line, DIM);
