@@ -17,6 +17,8 @@ pub fn render<R: Report>(report: &R) {
 
 /// A run must survive being saved, and must equal itself.
 pub fn one(run: &Timeline, config: &Config) {
+    // A run without dates is refused in this format.
+    _ = run.render(Format::Otlp, &Style::default());
     let saved = run.render(Format::Yaml, &Style::default()).unwrap();
     let again = config.loader().read("saved", saved.as_bytes()).unwrap();
     assert_eq!(again.render(Format::Yaml, &Style::default()).unwrap(), saved);

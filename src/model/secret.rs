@@ -57,12 +57,12 @@ static SHAPES: LazyLock<Regex> = LazyLock::new(|| {
         r#"(?i:authorization)\\?["']?[:=]\s*\[?\\?["']?\w+\s+([^\s"'\\\]]+)"#.to_owned(),
         r"(?i:bearer)\s+([\w.~+/=-]{8,})".to_owned(),
         format!(r#"(?i:passw(?:or)?d|passphrase|[_-]pass|(?:api|access|account|secret|private)[_-]?key|client-key-data)\\?["']?(?:\s*=|:)\s*{VALUE}"#),
-// A bare `token:` or `secret:` is often prose, but `client_secret:` is not.
-format!(r#"(?i:\w_(?:token|secret|key)|(?:client|api|app|access|auth|refresh)-?(?:token|secret)):\s*{VALUE}"#),
-r#"(?i:[?&;](?:sig|signature|key|x-(?:amz|goog)-(?:signature|credential)))=([^\s"'&]+)"#.to_owned(),
-r#"(?i:cookie):\s*([^"']+)"#.to_owned(),
-r#""auth\\?":\s*\\?"([^"\\]+)"#.to_owned(),
-r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(.+)".to_owned(),
+        // A bare `token:` or `secret:` is often prose, but `client_secret:` is not.
+        format!(r#"(?i:\w_(?:token|secret|key)|(?:client|api|app|access|auth|refresh)-?(?:token|secret)):\s*{VALUE}"#),
+        r#"(?i:[?&;](?:sig|signature|key|x-(?:amz|goog)-(?:signature|credential)))=([^\s"'&]+)"#.to_owned(),
+        r#"(?i:cookie):\s*([^"']+)"#.to_owned(),
+        r#""auth\\?":\s*\\?"([^"\\]+)"#.to_owned(),
+        r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(.+)".to_owned(),
         format!(
             r#"(?i:token|secret|pwd|credentials?|\w_key)(?:=|\\?["']:\s*){VALUE}"#
         ),
@@ -77,8 +77,8 @@ r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(.+)".to_owned(),
         r"(?:^|[^\w./-])([a-z0-9]{6}\.[a-z0-9]{16})(?:$|[^\w./-]|\.\s|\.$)".to_owned(),
         r"\b(eyJ[\w-]{5,}\.[\w-]{5,}(?:\.[\w-]*)?)".to_owned(),
         // The random part has a digit or a capital, which a name such as `npm_install_everything` lacks.
-format!(r"\b((?:{})[a-z_.-]*[A-Z0-9][\w.+/=-]{{12,}})", PREFIXES.map(regex::escape).join("|")),
-r"\b((?:AKIA|ASIA)[A-Z0-9]{16}|sk-(?:[a-z]+\d*-)*[A-Za-z0-9_]{20}[\w-]*|K10[0-9a-f]{64}::\S+)".to_owned(),
+        format!(r"\b((?:{})[a-z_.-]*[A-Z0-9][\w.+/=-]{{12,}})", PREFIXES.map(regex::escape).join("|")),
+        r"\b((?:AKIA|ASIA)[A-Z0-9]{16}|sk-(?:[a-z]+\d*-)*[A-Za-z0-9_]{20}[\w-]*|K10[0-9a-f]{64}::\S+)".to_owned(),
     ];
     RegexBuilder::new(&shapes.join("|")).unicode(false).build().expect("the shapes are valid")
 });

@@ -92,8 +92,9 @@ impl Matrix {
     /// Judges each run against what is usual among all. Fails if there are fewer than two.
     pub fn new(runs: &[Timeline], config: &Config) -> Result<Self, Error> {
         if runs.len() < 2 {
-            return Err(ErrorKind::Incomparable
-                .about("matrix", "it needs at least two runs, and a folder of logs is one; list its files, as in DIR/*, or use `bootdiff timeline`"));
+            let why = "it needs at least two runs, and was given only one; if a folder's files are \
+                       separate runs, list them as in DIR/*, or use `bootdiff timeline` for a single run";
+            return Err(ErrorKind::Incomparable.about("matrix", why));
         }
         Ok(Self::of(runs, None, config))
     }

@@ -1,5 +1,5 @@
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::support::*;
 
@@ -60,11 +60,28 @@ fn each_yaml_example_is_valid() {
 #[test]
 fn each_link_leads_somewhere() {
     for (path, text) in pages() {
-        let targets = text.split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap());
+        let targets = text.split("](").skip(1).map(|rest| rest.split(')').next().unwrap());
         for target in targets.filter(|target| !target.starts_with("https://")) {
-            assert!(path.parent().unwrap().join(target).exists(), "{target} in {}", path.display());
+            let (file, anchor) = target.split_once('#').unwrap_or((target, ""));
+            let file = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
+            assert!(file.exists(), "{target} in {}", path.display());
+            assert!(
+                anchor.is_empty() || anchors(&file).iter().any(|own| own == anchor),
+                "{target} in {}",
+                path.display()
+            );
         }
     }
+}
+
+/// The anchors that GitHub gives to a page's headings.
+fn anchors(page: &Path) -> Vec<String> {
+    let text = fs::read_to_string(page).unwrap().to_lowercase();
+    let headings = text.lines().filter(|line| line.starts_with('#'));
+    let is_kept = |c: &char| c.is_alphanumeric() || " -".contains(*c);
+    headings
+        .map(|line| line.chars().filter(is_kept).collect::<String>().trim().replace(' ', "-"))
+        .collect()
 }
 
 #[test]

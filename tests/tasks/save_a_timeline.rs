@@ -56,6 +56,9 @@ fn files_saved_by_every_release_still_open() {
         "patterns.yaml",
         "all-sources.yaml",
         "steps.yaml",
+        "health.yaml",
+        "failed-try.yaml",
+        "tolerated.yaml",
     ] {
         let path = format!("frozen/v1/{name}");
         let frozen =
@@ -84,6 +87,16 @@ fn a_saved_configuration_with_budgets_bounds_and_readers_still_holds() {
 
     let log = "09:00:00 rollout v2\n09:00:01 ==> db\n09:00:31 ==> web\n09:00:36 All done\n";
     assert_eq!(seconds(&read_with(&config, log)), ["db 30", "web 5"]);
+}
+
+#[test]
+fn a_saved_configuration_with_aliases_and_needs_still_holds() {
+    let config = bootdiff::Config::load(testdata("frozen/v1/bootdiff-names.yaml")).unwrap();
+    let base = config.loader().load(testdata("recorded/eager/base.json.gz")).unwrap();
+    let renamed = render(&base, Format::Yaml).replace("keycloak", "sso");
+    let diff = Diff::new(&[base], &read_with(&config, renamed), &config).unwrap();
+    assert!(diff.passed());
+    assert_eq!(json(&diff)["names"][0]["candidate"], "sso");
 }
 
 #[test]

@@ -153,9 +153,9 @@ impl Table<'_> {
             match stretch {
                 [first, hidden @ .., last] if stretch.len() > UNFOLDED => {
                     self.row(first);
-                    let change =
-                        // Times that overlap do not add up.
-hidden.iter().filter(|_| self.held_up.is_empty()).filter_map(|row| row.delta).reduce(|sum, next| sum + next);
+                    // Times that overlap do not add up.
+                    let summed = hidden.iter().filter(|_| self.held_up.is_empty());
+                    let change = summed.filter_map(|row| row.delta).reduce(|sum, next| sum + next);
                     let cells = [
                         String::new(),
                         String::new(),

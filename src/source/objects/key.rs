@@ -13,10 +13,11 @@ impl Key {
     /// A CronJob names its Jobs by the minute since 1970. They are no part of a bootstrap.
     pub fn is_scheduled_job(&self) -> bool {
         let minute = self.name.rsplit('-').next().unwrap_or_default();
+        // A number like that of `migrate-20260301` is a date.
+        let is_date = minute.starts_with("20");
         self.sort == Some(Sort::Job)
             && minute.len() >= 8
-// That is a date, as in `migrate-20260301`.
-&& !minute.starts_with("20")
+            && !is_date
             && minute.bytes().all(|b| b.is_ascii_digit())
     }
 }

@@ -1,0 +1,5 @@
+aliases:
+  sso: keycloak
+needs:
+  nova: [horizon]
+fail-on: [failed, missing, slower, unchecked]
