@@ -32,10 +32,15 @@ pub fn of_pod(pod: &Item) -> Health {
         .min_by_key(|fault| (std::cmp::Reverse(fault.symptom), fault.was_told_to_stop));
     let unscheduled =
         pod.condition("PodScheduled").filter(|own| own.reason.text() == "Unschedulable");
+    let has_failed = status.phase.text() == "Failed";
     match (fault, unscheduled) {
-        (fault, _) if status.phase.text() == "Failed" => fault.map_or_else(
-            || Health::Failed(Symptom::Error, format!("its pod failed ({})", status.reason.text())),
-            |fault| Health::Failed(fault.symptom, fault.reason),
+        (Some(fault), _) if has_failed => Health::Failed(fault.symptom, fault.reason),
+        (None, _) if has_failed => Health::Failed(
+            Symptom::Error,
+            match status.reason.text() {
+                "" => "its pod failed".into(),
+                reason => format!("its pod failed ({reason})"),
+            },
         ),
         (Some(fault), _) => Health::Unready(fault.symptom, fault.reason),
         (None, Some(why)) => Health::broken(format!("cannot be scheduled: {}", why.message.text())),

@@ -176,9 +176,9 @@ fn a_fault_is_usual_only_if_most_baselines_have_it_and_it_has_not_spread() {
         let counts = json!({"desiredNumberScheduled": 5, "numberReady": ready});
         dump([with_status("DaemonSet", counts), deployment("last", 60.0, Some(70.0))])
     };
-    assert_eq!(doubts(&diff_texts("", &[run(4)], &run(4))), ["failed cart: also-unready"]);
-    assert_eq!(failing(&diff_texts("", &[run(4)], &run(0))), ["failed cart"]);
-    assert_eq!(failing(&diff_texts("", &[run(4), run(5)], &run(4))), ["failed cart"]);
+    assert_eq!(doubts(&diff_texts("", &[run(4)], &run(4))), ["failed shop: also-unready"]);
+    assert_eq!(failing(&diff_texts("", &[run(4)], &run(0))), ["failed shop"]);
+    assert_eq!(failing(&diff_texts("", &[run(4), run(5)], &run(4))), ["failed shop"]);
 }
 
 #[test]

@@ -85,6 +85,6 @@ fn a_run_that_failed_or_is_unfinished_is_no_baseline() {
         &desk.refusal("save failed.log green"),
         "this run failed in keystone : Wait until ready",
     );
-    assert_contains(&desk.refusal("save cut.log green"), "it is unfinished in horizon");
+    assert_contains(&desk.refusal("save cut.log green"), "this run is unfinished in horizon");
     assert!(!desk.path("green").exists());
 }
