@@ -116,7 +116,8 @@ impl<'a> Loader<'a> {
         };
         let labels =
             label::distinct(&named.iter().zip(&loaded).flat_map(names_of).collect::<Vec<_>>());
-        let is_alone = labels.len() == 1;
+        // A run that is shown alone keeps the label that it was saved with. A baseline is known by its file.
+        let is_alone = labels.len() == 1 && !named.iter().any(is_set);
         let mut labels = labels.into_iter();
         let mut labelled = |(_, mut timeline): Held| {
             let label = labels.next().filter(|_| !is_alone || timeline.run.label.is_empty());
