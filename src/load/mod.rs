@@ -116,8 +116,7 @@ impl<'a> Loader<'a> {
         };
         let labels =
             label::distinct(&named.iter().zip(&loaded).flat_map(names_of).collect::<Vec<_>>());
-        // A run that is shown alone keeps the label that it was saved with. A baseline is known by its file.
-        let is_alone = labels.len() == 1 && !named.iter().any(is_set);
+        let is_alone = labels.len() == 1;
         let mut labels = labels.into_iter();
         let mut labelled = |(_, mut timeline): Held| {
             let label = labels.next().filter(|_| !is_alone || timeline.run.label.is_empty());
