@@ -83,7 +83,13 @@ impl<'a> Outlook<'a> {
     }
 
     /// How a run stands, `elapsed` after the watch began. `run` is nothing until it shows a milestone.
-    pub fn progress(&self, run: Option<&Timeline>, elapsed: Duration) -> Progress {
+    /// `before` is how it stood at the last look.
+    pub fn progress(
+        &self,
+        run: Option<&Timeline>,
+        elapsed: Duration,
+        before: Option<&Progress>,
+    ) -> Progress {
         let nothing = Timeline::default();
         let all: Vec<_> = self.baselines.iter().chain([run.unwrap_or(&nothing)]).collect();
         let run = self.config.translate(&all).0.pop().map(|own| own.timeline).unwrap_or_default();
@@ -104,7 +110,7 @@ impl<'a> Outlook<'a> {
                 .filter_map(|(baseline, clock)| Some(*clock - time(baseline)?))
                 .collect()
         };
-        let past_the_end = in_baselines(&|baseline| Some(baseline.judged_window()?.to));
+        let past_the_end = in_baselines(&end_of);
 
         let (present, by_component) = (
             run.milestones().map(|own| &own.identity).collect::<FxHashSet<_>>(),
@@ -125,6 +131,10 @@ impl<'a> Outlook<'a> {
         let reached = begun.clone().filter_map(usual_start).max();
         let names: indexmap::IndexSet<_> = begun.chain(self.expected.keys()).collect();
 
+        let were_done: FxHashSet<_> = (before.iter().flat_map(|before| &before.activities))
+            .filter_map(|own| own.has_been_done.then_some(&own.name))
+            .collect();
+
         let activity = |name: &Text| {
             let own = by_component.get(name).map_or(&[][..], Vec::as_slice);
             let open: Vec<_> = own.iter().copied().filter(is_open).collect();
@@ -132,12 +142,12 @@ impl<'a> Outlook<'a> {
                 .expected
                 .get(name)
                 .is_some_and(|all| all.iter().any(|due| !present.contains(&due.identity)));
-            let ends = |baseline: &Timeline| {
+            let last_seen = |baseline: &Timeline| {
                 baseline.schedule.components.get(name).map(|own| own.end().unwrap_or(own.extent.to))
             };
             let state = match (own.is_empty(), &open[..]) {
                 // The run has gone on to what usually comes after it, so it is probably not coming.
-                (true, _) if first.and_then(ends) < reached => State::Skipped,
+                (true, _) if first.and_then(last_seen) < reached => State::Skipped,
                 (true, _) => State::Due,
                 (false, []) if !lacks => State::Done,
                 (false, [_, ..]) if open.iter().all(|own| own.seen.outcome == Outcome::Failed) => {
@@ -156,7 +166,14 @@ impl<'a> Outlook<'a> {
                 .iter()
                 .flat_map(|own| &own.seen.needs)
                 .filter_map(|need| owners.get(need).copied());
-            let past_due = Some(in_baselines(&ends)).filter(|all| !all.is_empty());
+            // A baseline tells when a component was first ready. If it has lost that time, or the
+            // component is being rolled out once more, all that is known is that it was ready in the end.
+            let has_been_done = state == State::Done || were_done.contains(name);
+            let due = |baseline: &Timeline| {
+                let first_ready = baseline.schedule.components.get(name)?.end();
+                first_ready.filter(|_| !has_been_done).or(end_of(baseline))
+            };
+            let past_due = Some(in_baselines(&due)).filter(|all| !all.is_empty());
             Activity {
                 name: name.clone(),
                 took: if state == State::Done { span.length() } else { now - span.from },
@@ -184,6 +201,7 @@ impl<'a> Outlook<'a> {
                     .any(|own| is_watched(own) && own.seen.outcome != Outcome::Failed),
                 open: open.iter().map(|own| own.seen.identity()).collect(),
                 state,
+                has_been_done,
             }
         };
         let activities: Vec<_> = names.into_iter().map(activity).collect();
@@ -206,6 +224,10 @@ impl<'a> Outlook<'a> {
             activities,
         }
     }
+}
+
+fn end_of(baseline: &Timeline) -> Option<Micros> {
+    Some(baseline.judged_window()?.to)
 }
 
 /// From a component's first milestone to the end of its last, with any waiting in between.

@@ -20,6 +20,8 @@ pub(super) enum State {
 pub(super) struct Activity {
     pub name: Text,
     pub state: State,
+    /// It is done now, or was at an earlier look.
+    pub has_been_done: bool,
     /// How long it has existed, or took if it is done.
     pub took: Micros,
     pub usual: Option<Micros>,

@@ -116,7 +116,7 @@ impl Progress {
                 .end();
         }
         if let Some(status) = status {
-            screen.space(2).put(&Text::from(status), YELLOW).end();
+            screen.space(2).wrap(&Text::from(status), YELLOW);
         }
         screen.finish()
     }

@@ -118,8 +118,10 @@ impl<'a> Loader<'a> {
             label::distinct(&named.iter().zip(&loaded).flat_map(names_of).collect::<Vec<_>>());
         let is_alone = labels.len() == 1;
         let mut labels = labels.into_iter();
-        let mut labelled = |(_, mut timeline): Held| {
-            let label = labels.next().filter(|_| !is_alone || timeline.run.label.is_empty());
+        let mut labelled = |(member, mut timeline): Held| {
+            // A folder's runs go by their files however many it holds, as `watch` labels them all alike.
+            let keeps_its_label = is_alone && member.is_none() && !timeline.run.label.is_empty();
+            let label = labels.next().filter(|_| !keeps_its_label);
             label.into_iter().for_each(|label| timeline.set_label(label));
             timeline
         };

@@ -1,5 +1,6 @@
 //! Every test names its own kubeconfig. It either does not exist, or names a mock on loopback.
 
+use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
 use std::time::SystemTime;
 
@@ -58,7 +59,8 @@ fn with_kubeadm() -> Desk {
 #[test]
 fn a_command_is_timed_by_the_arrival_of_its_lines_and_saved_even_if_slower() {
     let desk = with_kubeadm();
-    assert_eq!(watch(&desk, "--save -- sh deploy sleep 3").status, 1);
+    let Outcome { status, out, .. } = watch(&desk, "--save -- sh deploy sleep 3");
+    assert_eq!((status, out.matches("this run").count()), (1, 1), "{out}");
     assert_contains(&findings(&desk).join(","), "slower kubeadm certs");
     assert_eq!(baselines(&desk), 2);
 }
@@ -182,6 +184,27 @@ fn a_workload_that_hangs_after_the_command_has_ended_is_given_up_on() {
     let Outcome { status, out, .. } = watch(&desk, "--give-up-after 1m --save -- true");
     assert_eq!((status, findings(&desk), baselines(&desk)), (1, vec!["failed cart".into()], 1));
     assert_contains(&out, "gave up on it");
+}
+
+#[test]
+fn a_second_rollout_late_in_the_run_is_not_given_up_on() {
+    let (desk, server) = (with_baseline([deployment("shop", 0.0, Some(400.0))]), Server::start());
+    let begun = now() - 390.0;
+    server.put(deployment("first", begun, Some(begun + 10.0)));
+    server.put(deployment("cart", begun, Some(begun + 10.0)));
+    server.put(deployment("shop", begun, None));
+    desk.write("kubeconfig", server.kubeconfig());
+    let mut child = start(&desk, "--give-up-after 2m -- true");
+    let mut news = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let mut is_told = |words: &str| news.any(|line| line.contains(words));
+    assert!(is_told("cart is done"));
+    server.put(deployment("cart", begun, None));
+    // Objects of one kind arrive in order, so this line shows that the rollout has been seen.
+    server.put(deployment("shop", begun, Some(now())));
+    assert!(is_told("shop is done"));
+    server.put(deployment("cart", begun, Some(now())));
+    let Outcome { status, out, .. } = finish(child);
+    assert_eq!((status, findings(&desk)), (0, vec![]), "{out}");
 }
 
 #[test]

@@ -43,12 +43,10 @@ fn write(bytes: &[u8], stream: Stream) {
 }
 
 impl Cursor {
-    /// The codes that move up to the panel's first line and clear the screen from there.
+    /// The codes that move up and erase each line of the panel. Clearing the screen from its top would
+    /// make tmux keep every old panel in its history.
     fn erasure(&mut self) -> String {
-        match std::mem::take(&mut self.panel_lines) {
-            0 => String::new(),
-            lines => format!("\x1b[{lines}F\x1b[J"),
-        }
+        "\x1b[F\x1b[2K".repeat(std::mem::take(&mut self.panel_lines))
     }
 }
 

@@ -66,7 +66,7 @@ pub fn follow(
     let news = cluster::watch(Kubeconfig::new(args.kubeconfig.clone(), args.context.clone()))?;
     let mut command = Command::start(&args.command, &output, &display)?;
     let mut session = Session::new(args, outlook);
-    let mut progress = outlook.progress(None, Duration::ZERO);
+    let mut progress = outlook.progress(None, Duration::ZERO, None);
     let mut next_review = Instant::now();
     let ending = loop {
         session.take(&news);
@@ -89,7 +89,7 @@ pub fn follow(
         }
         let reviewed = Instant::now();
         let run = session.recording.timeline(loader, output.so_far(), SystemTime::now(), None);
-        progress = outlook.progress(run.as_ref().ok(), session.begun.elapsed());
+        progress = outlook.progress(run.as_ref().ok(), session.begun.elapsed(), Some(&progress));
         display.show(
             &progress,
             session
