@@ -5,8 +5,10 @@ use std::io::{self, Read, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexSet;
+
 use crate::error::{Error, ErrorKind};
-use crate::model::{Outcome, Tolerance};
+use crate::model::{Outcome, Tolerance, some_of};
 use crate::timeline::Timeline;
 use crate::wire::{self, timeline::Document};
 
@@ -24,17 +26,24 @@ impl Timeline {
             .faults
             .iter()
             .filter(|own| !tolerance.ignores(own.owner()) && !own.is_ignored(tolerance));
-        if let Some(fault) = faults.min_by_key(|fault| fault.is_unfinished()) {
+        if let Some(fault) = faults.clone().min_by_key(|fault| fault.is_unfinished()) {
             let state =
                 if fault.seen.outcome == Outcome::Unfinished { "is unfinished" } else { "failed" };
-            let remedy =
-                format!("save a run that succeeded, or list `{}` under `ignore`", fault.owner());
+            let owners: IndexSet<_> = faults.map(|own| own.owner().clone()).collect();
+            // Of several, all but one may be victims, and ignoring those would hide their own faults.
+            let (place, remedy) = match &Vec::from_iter(owners)[..] {
+                [only] => (
+                    fault.seen.name.to_string(),
+                    format!("save a run that succeeded, or list `{only}` under `ignore`"),
+                ),
+                several => (
+                    some_of(several, 3),
+                    "save a run that succeeded; `bootdiff timeline` shows each failure".into(),
+                ),
+            };
             return Err(ErrorKind::Unhealthy.about(
                 self.label(),
-                format!(
-                    "this run {state} in {}, so it cannot be a baseline; {remedy}",
-                    fault.seen.name
-                ),
+                format!("this run {state} in {place}, so it cannot be a baseline; {remedy}"),
             ));
         }
         let name = folder.to_string_lossy();

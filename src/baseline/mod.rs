@@ -22,7 +22,7 @@ pub use self::presence::Presence;
 use self::quorum::ENOUGH_RUNS;
 pub use self::quorum::Quorum;
 pub use self::times::Times;
-use crate::model::{Code, Micros, Outcome, Text, Tolerance, Warning, counted};
+use crate::model::{Code, Measure, Micros, Outcome, Text, Thresholds, Tolerance, Warning, counted};
 use crate::timeline::{Milestone, Timeline};
 
 pub struct Usual<'a> {
@@ -38,7 +38,7 @@ pub struct Usual<'a> {
 impl<'a> Usual<'a> {
     /// `runs` must be narrowed to one scope, and there must be at least one.
     pub fn of(runs: &'a [Timeline], quorum: Quorum, tolerance: &Tolerance) -> Self {
-        let typical = most_typical(runs);
+        let typical = most_typical(runs, tolerance.overall);
         let mut warnings = Vec::new();
         if (2..ENOUGH_RUNS).contains(&runs.len()) {
             let count =
@@ -105,7 +105,10 @@ impl<'a> Usual<'a> {
 /// The run that agrees most with the others on which component follows which. What a third of them
 /// have counts for a run, so that a whole one wins even if most have died. A run that has lost times
 /// which others know comes last, since it could not show a slowdown there.
-fn most_typical(runs: &[Timeline]) -> &Timeline {
+///
+/// It must not be slow either. Waiting is found by comparing a run with the typical one, so in that run
+/// itself every victim of a stall would be blamed.
+fn most_typical(runs: &[Timeline], thresholds: Thresholds) -> &Timeline {
     fn successions(run: &Timeline) -> impl Iterator<Item = (&Text, &Text)> {
         let names = run
             .components()
@@ -140,5 +143,20 @@ fn most_typical(runs: &[Timeline]) -> &Timeline {
             -(length(run) - median).abs(),
         )
     };
-    runs.iter().max_by_key(merit).expect("there is a run")
+    let merits: Vec<_> = runs.iter().map(|run| (merit(&run), run)).collect();
+    let (best, favourite) = merits.iter().max_by_key(|(merit, _)| merit).expect("there is a run");
+    // A run that did less is shorter for that reason alone.
+    let size = |run: &Timeline| run.schedule.judged().count();
+    let alike = merits
+        .iter()
+        .filter(|(own, run)| (own.0, own.1, size(run)) == (best.0, best.1, size(favourite)));
+    let mut lengths: Vec<_> = alike.clone().map(|(_, run)| length(run)).collect();
+    lengths.sort_unstable();
+    let usual = lengths[(lengths.len() - 1) / 2];
+    let is_slow =
+        |run| length(run) > usual && thresholds.are_passed_by(Measure::new(usual, length(run)));
+    alike
+        .filter(|(_, run)| !is_slow(run))
+        .max_by_key(|(merit, _)| merit)
+        .map_or(favourite, |(_, run)| run)
 }

@@ -33,9 +33,9 @@ for standard input. PATH#2 is the second of several runs in PATH, and PATH#last 
 
 The exit status is 0 if the run passes, 1 if it fails, and 2 if it could not be judged.
 
-Examples:
-  bootdiff diff green.log today.log
-  bootdiff watch green --save --give-up-after 10m -- ./deploy
+Examples, in which `green` is a folder of healthy runs:
+  bootdiff diff good.log today.log
+  bootdiff watch green --save --give-up-after 10m --timeout 1h -- ./deploy
   bootdiff matrix clusters/*.tar.gz"))]
 pub struct Cli {
     #[command(subcommand)]
@@ -71,13 +71,13 @@ Examples:
   bootdiff save today.log green --keep 10 --meta commit=4f2a9c1
   bootdiff diff green tomorrow.log"))]
     Save {
-        /// The run to save; one that failed or is unfinished is refused
+        /// The run to save; it is refused if it shows that something failed or is unfinished
         run: PathBuf,
         /// The folder of baselines; it is created if it does not exist
         #[arg(value_name = "DIR")]
         folder: PathBuf,
         /// Keep only this many of the newest saved runs [default: keep all]
-        #[arg(long, value_name = "N")]
+        #[arg(long, value_name = "N", value_parser = at_least_one)]
         keep: Option<NonZeroUsize>,
         #[command(flatten)]
         reading: Reading,
@@ -87,10 +87,10 @@ Examples:
     /// Compare a run with one or more healthy baselines
     #[command(mut_arg("format", formats(Diff::FORMATS)), after_help = format!("{RUNS}
 
-Examples:
-  bootdiff diff green.log today.log
+Examples, in which `green` is a folder of healthy runs:
+  bootdiff diff good.log today.log
   bootdiff diff green today.log --report junit=bootdiff.xml
-  bootdiff diff green.log today.log --fail-on missing,not-reached -o report.html"))]
+  bootdiff diff good.log today.log --fail-on missing,not-reached -o report.html"))]
     Diff {
         /// Runs that were healthy, or a folder of them; several tell how much each time usually varies
         #[arg(required = true, value_name = "BASELINE")]
@@ -118,8 +118,8 @@ The command's output passes through, and is read as a log. Meanwhile the cluster
 names is watched. It need not exist yet, and bootdiff only reads from it. The watch ends when the \
 command has ended and everything that the baselines have is ready.
 
-Examples:
-  bootdiff watch green --allow-no-baseline --save --give-up-after 10m -- ./deploy
+Examples, in which `green` is a folder of healthy runs:
+  bootdiff watch green --allow-no-baseline --save --give-up-after 10m --timeout 1h -- ./deploy
   bootdiff watch green --timeout 30m --report junit=bootdiff.xml"
     )]
     Watch(Box<Watch>),
@@ -182,7 +182,7 @@ pub struct Watch {
     /// The context to use [default: the kubeconfig's current one]
     #[arg(long, value_name = "NAME")]
     pub context: Option<String>,
-    /// Stop the command and fail once a component is this much later than in any baseline
+    /// Stop the command and fail once a component is this far past its end in the slowest baseline
     #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
     pub give_up_after: Option<Duration>,
     /// Stop the command and fail if the run has not ended after this long
@@ -192,9 +192,9 @@ pub struct Watch {
     #[arg(long)]
     pub save: bool,
     /// With --save, keep only this many of the newest saved runs [default: keep all]
-    #[arg(long, value_name = "N", requires = "save")]
+    #[arg(long, value_name = "N", value_parser = at_least_one, requires = "save")]
     pub keep: Option<NonZeroUsize>,
-    /// Write the run's timeline to this file, however the run ends; its extension gives the format
+    /// Write the run's timeline to this file, even if the run fails or is stopped; its extension gives the format
     #[arg(long, value_name = "FILE")]
     pub timeline: Option<PathBuf>,
     #[command(flatten)]
@@ -217,10 +217,10 @@ pub struct Gate {
     /// A duration must change by at least this much to be reported [default: 20s]
     #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
     min_delta: Option<Duration>,
-    /// It must also change by this percentage of the shorter of the two times [default: 15]
+    /// A duration must also change by this percentage of the shorter of the two times [default: 15]
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     min_percent: Option<f64>,
-    /// With auto, a slowdown passes if healthy runs vary by as much; with off, it does not [default: auto]
+    /// With auto, a slowdown passes if healthy runs vary by as much; with off, only --min-delta and --min-percent decide [default: auto]
     #[arg(long, value_parser = PossibleValuesParser::new(["auto", "off"]).map(|word| word == "auto"))]
     noise: Option<bool>,
 }
@@ -309,6 +309,10 @@ fn formats(all: &'static [Format]) -> impl Fn(Arg) -> Arg {
 fn kind_or_none() -> impl TypedValueParser<Value = Option<FindingKind>> {
     PossibleValuesParser::new(names(FindingKind::ALL).chain(["none".into()]))
         .map(|name| name.parse().ok())
+}
+
+fn at_least_one(written: &str) -> Result<NonZeroUsize, &'static str> {
+    written.parse().map_err(|_| "write a whole number of at least 1")
 }
 
 fn percent(written: &str) -> Result<f64, &'static str> {

@@ -24,7 +24,7 @@ pub fn baselines(sets: Vec<Set>, allow_none: bool) -> Result<Vec<Timeline>, Erro
         Err(error) if has_none => Err(Error::new(
             "no baseline",
             format!(
-                "{error}. `bootdiff save RUN DIR` adds the first, and --allow-no-baseline passes until then"
+                "{error}. `bootdiff save RUN DIR` adds the first; until then, --allow-no-baseline judges only the run's health"
             ),
         )),
         Err(error) => Err(error),

@@ -31,7 +31,9 @@ pub enum Problem {
          to get is `kubectl get all,crds,nodes,events -A -o json`"
     )]
     Unrecognised,
-    #[error("the source {wanted} is not in it, only {held}; choose that with --source")]
+    #[error(
+        "it has no {wanted} source, only {held}; name another with --source, or leave that flag out"
+    )]
     NoSuchSource { wanted: Source, held: String },
     #[error("it holds {}; name one of them, or the newest with #last:{list}", counted(*count, "run"))]
     WhichRun { count: usize, list: String },

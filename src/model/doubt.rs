@@ -129,9 +129,7 @@ pub enum Untimed {
 impl Untimed {
     pub fn reason(self) -> &'static str {
         match self {
-            Self::Parallel => {
-                "components ran side by side, and this log cannot tell whose time it was"
-            }
+            Self::Parallel => "components ran side by side, so this time may belong to another",
             Self::OpenEnd => "a log ends before the component does",
             Self::NoStart => "it began before one of the logs did",
             Self::BrokenOff => "it failed or was interrupted in one of the runs",

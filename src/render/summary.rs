@@ -43,7 +43,7 @@ fn tally<'a>(findings: impl Iterator<Item = &'a Finding>) -> String {
     let [failing, rest] = counts.map(list);
     match (failing.is_empty(), rest.is_empty()) {
         (true, true) => "no findings".into(),
-        (true, false) => rest,
+        (true, false) => format!("not failing: {rest}"),
         (false, true) => failing,
         (false, false) => format!("{failing} (not failing: {rest})"),
     }
@@ -217,11 +217,7 @@ pub fn what_the_total_covers(diff: &Diff) -> &'static str {
         .into_iter()
         .zip([total.baseline, total.candidate])
         .any(|(log, shared)| log - shared > log.scaled(0.05));
-    if is_shorter {
-        "over only the part that both logs have"
-    } else {
-        "first to last shared milestone"
-    }
+    if is_shorter { "counting only what both runs show" } else { "first to last shared milestone" }
 }
 
 pub const WINS: &str = "Where to win, along the critical path";

@@ -105,13 +105,13 @@ pub fn headline(finding: &Finding) -> String {
         }
         (Detail::Change(change), _) => {
             let (delta, baseline) = (change.measure.delta, change.measure.baseline);
-            let amount = match delta.abs().share_of(baseline) * 100.0 {
-                percent @ 0.5..1000.0 => format!("{percent:.0}%"),
-                _ => delta.abs().to_string(),
-            };
+            let percent = delta.abs().share_of(baseline) * 100.0;
+            let percent = (0.5..1000.0).contains(&percent).then(|| format!("{percent:.0}%"));
+            let amount = percent.clone().unwrap_or_else(|| delta.abs().to_string());
             match finding.kind {
                 FindingKind::Drift => {
-                    format!("drift: small changes add up to {} ({amount})", delta.signed())
+                    let percent = percent.map(|own| format!(" ({own})")).unwrap_or_default();
+                    format!("drift: small changes add up to {}{percent}", delta.signed())
                 }
                 FindingKind::OverBudget => format!("{delta} over its budget of {baseline}"),
                 FindingKind::Shift => format!("shifts by {} from this run on", delta.signed()),
@@ -319,7 +319,7 @@ fn part(part: &Part) -> String {
     }
     let (from, to) = (without_namespace(&part.from), without_namespace(&part.to));
     let (from, to) = if from == to { (&*part.from, &*part.to) } else { (from, to) };
-    format!("{from} → {to} took {took}, was {was}")
+    format!("from {from} to {to} took {took}, was {was}")
 }
 
 fn task(name: &str) -> Option<String> {
@@ -420,9 +420,9 @@ pub fn paired_mark(paired: &Paired) -> char {
 
 /// The translation of a run's names, in one line.
 pub fn names(pairs: &[NamePair], most: usize) -> Option<String> {
-    let pair = |NamePair { baseline, candidate }: &NamePair| format!("{candidate} as {baseline}");
+    let pair = |NamePair { baseline, candidate }: &NamePair| format!("{candidate} = {baseline}");
     let all: Vec<_> = pairs.iter().map(pair).collect();
-    (!all.is_empty()).then(|| format!("names: read {}", some_of(&all, most)))
+    (!all.is_empty()).then(|| format!("names: {}", some_of(&all, most)))
 }
 
 /// The Kubernetes version, or else the sources.

@@ -64,7 +64,7 @@ impl Diff {
         });
         judged.warnings = vec![Warning::new(
             Code::NoBaseline,
-            "there is no baseline yet, so nothing was compared",
+            "there is no baseline to compare with, so only the run's health is judged",
         )];
         judged.warnings.extend(warnings::of_run(&own));
         let ([nothing], candidate) = (nothing, candidate.clone());

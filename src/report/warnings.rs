@@ -57,10 +57,9 @@ pub fn partial_view(runs: [&Timeline; 2], scope: &Scope) -> Option<Warning> {
         {
             names.push("headless Services".into());
         }
-        gaps.extend(
-            (!names.is_empty())
-                .then(|| format!("{} cannot show {}", own.label(), names.join(", "))),
-        );
+        gaps.extend((!names.is_empty()).then(|| {
+            format!("{} cannot show {}, so these are not compared", own.label(), names.join(", "))
+        }));
     }
     gaps.extend(
         scope.is_by_first_use().then(|| "only first uses are compared, for presence alone".into()),

@@ -35,8 +35,8 @@ pub enum Advice {
     )]
     Table,
     #[error(
-        "this is a dump without a Service, workload or other object that a cluster has dated, and \
-         without a kube-apiserver's log; save one with `kubectl get all,crds,nodes,events -A -o json`"
+        "this dump has no Service, workload or other object with a creation time, and no \
+         kube-apiserver's log; save one with `kubectl get all,crds,nodes,events -A -o json`"
     )]
     EmptyDump,
     #[error(
@@ -65,7 +65,7 @@ pub enum Advice {
     )]
     IdleRules,
     #[error(
-        "this log has timestamps, but no reader knows it; say in bootdiff.yaml which lines matter:\n  \
+        "no reader knows this log; say in bootdiff.yaml which lines matter:\n  \
          patterns:\n    - {{match: 'Installing (\\S+)', name: $1}}\n    \
          - {{match: 'Installed (\\S+)', name: $1, marks: end}}"
     )]

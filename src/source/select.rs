@@ -107,11 +107,17 @@ fn drop_copies(parts: &mut Vec<Located>) {
             };
             whole.part.sightings.get(identity).is_some_and(starts_too)
         };
+        // Without a clock, all logs begin at zero, and two runs may well start each step at the same time.
+        let ends_too = |(identity, own): (_, &Sighting)| {
+            let other = whole.part.sightings.get(identity);
+            other.is_some_and(|other| (other.end, other.outcome) == (own.end, own.outcome))
+        };
         let begins_alike = whole.part.window().from == copy.part.window().from;
         whole.part.window().holds(copy.part.window())
             && (whole.file != copy.file || whole.part.founded == copy.part.founded)
             && (begins_alike || whole.part.coverage.tool.is_some())
             && copy.part.sightings.iter().all(has)
+            && (copy.part.clock.dating != Dating::None || copy.part.sightings.iter().all(ends_too))
     };
     let mut kept: Vec<Located> = Vec::new();
     for located in parts.drain(..) {

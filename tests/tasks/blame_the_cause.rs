@@ -201,6 +201,17 @@ fn runs_of_equal_length_do_not_drift() {
 }
 
 #[test]
+fn a_matrix_blames_the_cause_even_if_the_slow_run_has_the_most_usual_order() {
+    let runs = ["base", "repeat", "slow-database", "other-cluster"]
+        .map(|name| load(&format!("recorded/eager/{name}.json.gz")));
+    for runs in [&runs[..3], &runs[..]] {
+        let matrix = Matrix::new(runs, &Config::default()).unwrap();
+        let failing = matrix.runs().flat_map(|(_, findings)| findings).filter(|own| own.fails());
+        assert_eq!(Vec::from_iter(failing.flat_map(|own| own.components())), ["percona"]);
+    }
+}
+
+#[test]
 fn a_run_that_started_over_is_blamed_on_the_try_that_failed() {
     let network =
         "a_net.n: Creating...\na_net.n: Creation complete after 5m0s\na_vm.m: Creating...\n";

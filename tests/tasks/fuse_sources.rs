@@ -56,7 +56,7 @@ fn one_source_can_be_read_alone() {
     );
     assert_contains(
         &desk.refusal("timeline run --source objects"),
-        "the source objects is not in it, only ansible and audit",
+        "it has no objects source, only ansible and audit",
     );
 }
 

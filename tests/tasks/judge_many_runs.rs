@@ -496,3 +496,19 @@ fn a_folder_of_dumps_or_logs_of_several_clusters_is_a_set_of_runs() {
     assert_contains(&out, "1 of 3 runs: 1 failed in percona");
     assert_contains(&desk.run("diff logs logs/base.log").out, "the median of");
 }
+
+#[test]
+fn logs_without_a_clock_are_no_copies_just_because_their_steps_start_alike() {
+    let desk = Desk::new();
+    let log = |end: &str| {
+        format!(
+            "a_net.n: Creating...\na_vm.m: Creating...\n{end}\na_net.n: Creation complete after 5m0s\n"
+        )
+    };
+    for (name, seconds) in [("a", 5), ("b", 6)] {
+        let end = format!("a_vm.m: Creation complete after {seconds}s");
+        desk.write(&format!("runs/{name}.log"), log(&end) + "Apply complete!\n");
+    }
+    desk.write("runs/c.log", log("a_vm.m: Creation complete after 4m0s") + "Apply complete!\n");
+    assert_contains(&desk.run("matrix runs").out, "1 of 3 runs: 1 slower");
+}

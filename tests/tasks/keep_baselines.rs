@@ -11,7 +11,7 @@ fn listing(desk: &Desk) -> Vec<String> {
 #[test]
 fn the_first_day_is_trouble_unless_it_is_allowed() {
     let desk = Desk::new();
-    insta::assert_snapshot!(desk.refusal("diff green full.log"), @"error: no baseline: green: no such file or directory; check the path. `bootdiff save RUN DIR` adds the first, and --allow-no-baseline passes until then");
+    insta::assert_snapshot!(desk.refusal("diff green full.log"), @"error: no baseline: green: no such file or directory; check the path. `bootdiff save RUN DIR` adds the first; until then, --allow-no-baseline judges only the run's health");
     desk.write("green/notes.txt", "kept by hand\n");
     assert_contains(&desk.refusal("diff green full.log"), "--allow-no-baseline");
     let allowed = desk.run("diff green full.log --allow-no-baseline");

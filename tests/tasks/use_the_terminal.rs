@@ -165,7 +165,7 @@ fn help_completions_and_the_man_page_cover_every_command() {
     let desk = Desk::new();
     let (man, bash) = (desk.run("man").out, desk.run("completions bash").out);
     for name in ["timeline", "diff", "matrix", "schema", "completions", "man"] {
-        assert_contains(&desk.run(&format!("{name} --help")).out, "Examples:");
+        assert_contains(&desk.run(&format!("{name} --help")).out, "Examples");
         assert_contains(&man, &format!(".SH {}", name.to_uppercase()));
         assert_contains(&bash, name);
     }

@@ -107,6 +107,8 @@ fn what_can_be_refused_is_refused_before_the_command_runs() {
     let unwritable =
         format!("{WATCH} --allow-no-baseline --timeline nowhere/run.yaml -- touch begun");
     assert_contains(&desk.refusal(&unwritable), "nowhere");
+    desk.write("deploy", "touch begun");
+    assert_contains(&desk.refusal(&format!("{WATCH} ./deploy")), "put `--` before it");
     assert!(!desk.path("begun").exists());
 }
 

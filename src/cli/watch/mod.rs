@@ -48,7 +48,14 @@ pub fn run(args: &Watch, terminal: &Terminal) -> Result<bool, Error> {
         )
     });
     let saved_to = saved_to.transpose()?;
-    let baselines = job::baselines(job.sets(&args.baselines)?, args.allow_no_baseline)?;
+    let baselines = job::baselines(job.sets(&args.baselines)?, args.allow_no_baseline);
+    let baselines = baselines.map_err(|error| match &args.baselines[..] {
+        [_, .., last] if args.command.is_empty() => Error::new(
+            &last.to_string_lossy(),
+            format!("if this is the command that deploys, put `--` before it.\n{error}"),
+        ),
+        _ => error,
+    })?;
     if baselines.is_empty() && args.give_up_after.is_some() {
         terminal.notes(
             ["without a baseline nothing can be late, so only --timeout can end a hang".into()]
@@ -97,7 +104,11 @@ pub fn run(args: &Watch, terminal: &Terminal) -> Result<bool, Error> {
     let incomparable =
         incomparable.filter(|error| !has_broken_off || error.kind() != ErrorKind::Incomparable);
     let trouble = no_cluster.map(|why| Error::new("no cluster answered", why)).or(incomparable);
-    if trouble.is_none() || !diff.passed() {
+    if trouble.is_some() && !diff.passed() && !baselines.is_empty() {
+        let note = "the run could not be compared with the baselines, so only its health is judged";
+        terminal.notes([note.into()].into_iter(), true);
+        job.finish(&diff, &[])?;
+    } else if trouble.is_none() || !diff.passed() {
         job.finish(&diff, diff.warnings())?;
     }
     trouble.map_or(written, Err)?;
