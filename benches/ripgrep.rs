@@ -61,7 +61,7 @@ fn main() -> io::Result<()> {
     let jq = call(["jq", ".items | length"], &[&log]);
     side_by_side("100 MB, JSON dump, beside jq", &bootdiff("timeline", &[&log]), &jq, None)?;
 
-    println!("\n| Input | Small | Ten times as large | Ratio | Memory |\n|---|--:|--:|--:|--:|");
+    println!("\n| Input | Time | With ten times as many | Ratio | Memory |\n|---|--:|--:|--:|--:|");
     let full = testdata("openstack/full.log");
     growth("`matrix` of 100 runs", |scale| Ok(bootdiff("matrix", &vec![&*full; 100 * scale])))?;
     growth("`diff` of 2,000 shuffled components", |scale| {

@@ -29,7 +29,8 @@ impl Timeline {
         if let Some(fault) = faults.clone().min_by_key(|fault| fault.is_unfinished()) {
             let state =
                 if fault.seen.outcome == Outcome::Unfinished { "is unfinished" } else { "failed" };
-            let owners: IndexSet<_> = faults.map(|own| own.owner().clone()).collect();
+            let mut owners: IndexSet<_> = faults.map(|own| own.owner().clone()).collect();
+            owners.sort_by_key(|name| self.schedule.components.get_index_of(name));
             // Of several, all but one may be victims, and ignoring those would hide their own faults.
             let (place, remedy) = match &Vec::from_iter(owners)[..] {
                 [only] => (

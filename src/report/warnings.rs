@@ -61,6 +61,8 @@ pub fn partial_view(runs: [&Timeline; 2], scope: &Scope) -> Option<Warning> {
             format!("{} cannot show {}, so these are not compared", own.label(), names.join(", "))
         }));
     }
+    // In a matrix, the typical run is compared with itself.
+    gaps.dedup();
     gaps.extend(
         scope.is_by_first_use().then(|| "only first uses are compared, for presence alone".into()),
     );

@@ -88,3 +88,12 @@ fn a_run_that_failed_or_is_unfinished_is_no_baseline() {
     assert_contains(&desk.refusal("save cut.log green"), "this run is unfinished in horizon");
     assert!(!desk.path("green").exists());
 }
+
+#[test]
+fn a_run_with_several_failures_is_refused_without_advice_to_ignore_a_victim() {
+    let run = load("recorded/eager/never-ready.json.gz");
+    let refusal = bootdiff::Config::default().save(&run, Desk::new().path("green"), None);
+    let message = refusal.unwrap_err().to_string();
+    assert_contains(&message, "this run failed in percona, keycloak");
+    assert!(!message.contains("ignore"), "{message}");
+}
