@@ -17,6 +17,12 @@ const SPEED_UPS: usize = 4;
 /// the part that stands at `RUNNER_UP` when the largest come first.
 const LONE_FACTOR: f64 = 2.0;
 const RUNNER_UP: usize = 2;
+/// Speed-ups raise the baselines' yardstick by at most this factor. Ones far beyond what the baselines
+/// vary by are real, as with a warm cache, and must not excuse a stall.
+const MOST_RAISED: f64 = 2.0;
+/// The range of a few times grows with about the square root of their number. From this many runs on,
+/// it is taken as it stands.
+const FULL_RANGE_RUNS: f64 = 10.0;
 /// Deviations from the median past which a run is an incident, and not noise.
 const OUTLIER: f64 = 4.0;
 const LEAST_SCATTER: f64 = 0.06;
@@ -60,8 +66,14 @@ impl Yardstick {
         Some(Self(changes.first()?.min(runner_up * LONE_FACTOR)))
     }
 
-    pub fn max(self, other: Self) -> Self {
-        Self(self.0.max(other.0))
+    /// A few runs show only a part of the range that healthy runs have. This makes up for the rest.
+    pub fn widened_for(self, runs: usize) -> Self {
+        Self(self.0 * (FULL_RANGE_RUNS / runs as f64).sqrt().max(1.0))
+    }
+
+    /// Raises the baselines' yardstick towards the one that the candidate's speed-ups give.
+    pub fn raised_to(self, of_speed_ups: Self) -> Self {
+        Self(of_speed_ups.0.min(self.0 * MOST_RAISED).max(self.0))
     }
 
     /// By how much a step of this length may change without standing out.

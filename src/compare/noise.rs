@@ -40,10 +40,11 @@ impl Noise {
         let shared =
             certain.filter(|part| !matches!(part.shape, Shape::New)).map(|part| part.measure);
         let runs = pair.usual.runs.len();
-        let of_pair =
-            (runs < SELF_SUFFICIENT_RUNS).then(|| Yardstick::of_speed_ups(shared)).flatten();
-        let yardstick =
-            of_pair.into_iter().chain(pair.usual.times.yardstick).reduce(Yardstick::max);
+        let yardstick = match pair.usual.times.yardstick {
+            Some(own) if runs >= SELF_SUFFICIENT_RUNS => Some(own.widened_for(runs)),
+            Some(own) => Some(Yardstick::of_speed_ups(shared).map_or(own, |to| own.raised_to(to))),
+            None => Yardstick::of_speed_ups(shared),
+        };
         Self {
             yardstick,
             doubt: Some(Doubt::Varies(if runs == 1 {

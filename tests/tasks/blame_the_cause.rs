@@ -194,6 +194,22 @@ fn many_large_speed_ups_do_not_excuse_a_step_that_takes_several_times_as_long() 
 }
 
 #[test]
+fn a_warm_cache_does_not_excuse_a_stall_with_any_number_of_steady_baselines() {
+    let apply = |cached: u32, last: u32| {
+        let step = |(number, seconds)| {
+            format!("a.n{number}: Creating...\na.n{number}: Creation complete after {seconds}s\n")
+        };
+        let steps: String = (1..).zip([cached, cached, cached, cached, last]).map(step).collect();
+        steps + "Apply complete!\n"
+    };
+    let green = [0, 1, 2, 3, 4, 5].map(|jitter| apply(200 + jitter, 60 + jitter));
+    for count in 1..=green.len() {
+        let diff = diff_texts("", &green[..count], &apply(100, 200));
+        assert_eq!(failing(&diff), ["slower a.n5"], "with {count} baselines");
+    }
+}
+
+#[test]
 fn runs_of_equal_length_do_not_drift() {
     let runs: Vec<_> =
         (1..=5).map(|number| load(&format!("made/equal-totals/run{number}.log"))).collect();

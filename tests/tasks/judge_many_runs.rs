@@ -53,6 +53,11 @@ fn two_noisy_logs_rarely_cry_wolf_and_name_most_stalls() {
 }
 
 #[test]
+fn five_baselines_rarely_cry_wolf_although_the_slowest_is_outvoted() {
+    assert_rates(Setting::of(5), 3, 90);
+}
+
+#[test]
 fn ten_baselines_do_better_even_if_one_is_wild() {
     assert_rates(Setting::of(10), 2, 96);
     assert_rates(Setting { has_wild_baseline: true, ..Setting::of(10) }, 3, 94);
