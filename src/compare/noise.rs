@@ -11,7 +11,7 @@ const SELF_SUFFICIENT_RUNS: usize = 5;
 /// A slowdown that did not delay the run must be this many times the yardstick.
 const OFF_PATH_FACTOR: f64 = 3.0;
 
-/// Speed-ups may be real, as with a warm cache. So with one baseline they do not excuse a step that
+/// Speed-ups may be real, as with a warm cache. So by themselves they do not excuse a step that
 /// delays the run by more than its own length and by more than this.
 const ALWAYS_PLAUSIBLE: Micros = Micros::seconds(90);
 
@@ -19,12 +19,14 @@ pub struct Noise {
     pub yardstick: Option<Yardstick>,
     /// The doubt that the yardstick gives. Nothing, if the thresholds are to decide alone.
     doubt: Option<Doubt>,
+    /// The baselines show no range of their own, as when there is only one.
+    rests_on_speed_ups: bool,
 }
 
 impl Noise {
     pub fn of(pair: &Pair<'_>, timings: &Timings, parts: &Parts<'_>) -> Self {
         if pair.tolerance.noise == model::Noise::Off {
-            return Self { yardstick: None, doubt: None };
+            return Self { yardstick: None, doubt: None, rests_on_speed_ups: false };
         }
         // A change that another explanation has a share in says nothing about noise.
         let is_certain = |own: &Timing| {
@@ -47,6 +49,7 @@ impl Noise {
         };
         Self {
             yardstick,
+            rests_on_speed_ups: pair.usual.times.yardstick.is_none(),
             doubt: Some(Doubt::Varies(if runs == 1 {
                 Varies::PairNoise
             } else {
@@ -60,9 +63,7 @@ impl Noise {
         let allowed = self.yardstick?.allows(usual);
         Some(match has_delayed_run {
             false => allowed.scaled(OFF_PATH_FACTOR),
-            true if self.doubt == Some(Doubt::Varies(Varies::PairNoise)) => {
-                allowed.min(usual.max(ALWAYS_PLAUSIBLE))
-            }
+            true if self.rests_on_speed_ups => allowed.min(usual.max(ALWAYS_PLAUSIBLE)),
             true => allowed,
         })
     }
