@@ -101,7 +101,7 @@ pub struct Item {
 pub struct Metadata {
     pub name: Words,
     pub namespace: Words,
-    pub generate_name: Present,
+    pub generate_name: Words,
     pub generation: Count,
     pub resource_version: Loose<u64>,
     pub creation_timestamp: Time,

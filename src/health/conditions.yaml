@@ -24,3 +24,6 @@ phases:
     [Creating, Deploying, Initializing, InstallReady, Installing, NotReady, Pending, Progressing,
      Provisioning, Starting, Unknown]
   broken: [CreateFailed, Degraded, Error, Failed, Failure, Lost, Unhealthy]
+
+# A resource that runs once has ended well if one of these is its phase, or a condition that is True.
+successes: [Complete, Completed, Succeeded]

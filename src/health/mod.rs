@@ -8,7 +8,7 @@ mod resource;
 mod workload;
 
 pub use self::pod::of_pod;
-pub use self::resource::{of_node, of_release, of_resource, readiness};
+pub use self::resource::{has_succeeded, of_node, of_release, of_resource, readiness};
 pub use self::workload::{Report, of_workload};
 use crate::model::Symptom;
 

@@ -17,6 +17,7 @@ struct Table {
     bad_reasons: Vec<String>,
     excuses: Vec<String>,
     phases: Phases,
+    successes: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -36,6 +37,12 @@ fn lists(list: &[String], word: &str) -> bool {
 /// The condition that says whether a resource is ready.
 pub fn readiness(item: &Item) -> Option<&Condition> {
     TABLE.readiness.iter().find_map(|name| item.condition(name))
+}
+
+/// Whether a resource that runs once, such as a workflow, has ended well.
+pub fn has_succeeded(item: &Item) -> bool {
+    let holds = |name: &String| item.condition(name).is_some_and(Condition::is_true);
+    lists(&TABLE.successes, item.status.phase.text()) || TABLE.successes.iter().any(holds)
 }
 
 /// Nothing, if the resource says nothing about its health.

@@ -146,6 +146,53 @@ fn the_clutter_of_a_healthy_cluster_passes() {
     }
 }
 
+/// A resource that a controller made with `generateName`.
+fn generated(kind: &str, name: &str, created: f64, status: Value) -> Value {
+    let prefix = &name[..name.len() - 5];
+    object(kind, name, created, json!({"metadata": {"generateName": prefix}, "status": status}))
+}
+
+#[test]
+fn a_resource_with_a_generated_name_fails_until_a_later_try_has_succeeded() {
+    let workflow =
+        |name, created, phase| generated("Workflow", name, created, json!({"phase": phase}));
+    let subnet = |name, created, is_synced| {
+        generated(
+            "Subnet",
+            name,
+            created,
+            conditions(&[("Ready", true, ""), ("Synced", is_synced, "")]),
+        )
+    };
+    let task = |name, created, holds| {
+        generated("TaskRun", name, created, conditions(&[("Succeeded", holds, "")]))
+    };
+    let failed = || workflow("seed-x7k2p", 20.0, "Failed");
+    let broken = [
+        vec![failed()],
+        vec![failed(), workflow("seed-b4n9q", 10.0, "Succeeded")],
+        vec![failed(), workflow("seed-b4n9q", 60.0, "Running")],
+        vec![failed(), workflow("warm-b4n9q", 60.0, "Succeeded")],
+        vec![task("seedx7k2p", 20.0, false)],
+        // These two stand side by side, so the second is no retry of the first.
+        vec![subnet("net-x7k2p", 20.0, false), subnet("net-b4n9q", 60.0, true)],
+    ];
+    for text in broken.map(dump) {
+        assert!(!diff_texts("", &[dump([])], &text).passed() && !is_saved(&text), "{text}");
+    }
+    let healthy = [
+        vec![failed(), workflow("seed-b4n9q", 60.0, "Succeeded")],
+        vec![task("seedx7k2p", 20.0, false), task("seedb4n9q", 60.0, true)],
+        vec![subnet("net-x7k2p", 20.0, true)],
+        vec![generated("NodeClaim", "pool-x7k2p", 20.0, conditions(&[("Ready", false, "")]))],
+    ];
+    for text in healthy.map(dump) {
+        assert_eq!(found(&diff_texts("", &[dump([])], &text)), NONE, "{text}");
+        assert!(is_saved(&text), "{text}");
+    }
+    assert!(diff_texts("", &[dump([failed()])], &dump([])).passed());
+}
+
 #[test]
 fn what_usually_runs_and_is_switched_off_has_failed() {
     let mut off = deployment("cart", 20.0, Some(20.0));

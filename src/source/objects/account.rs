@@ -9,7 +9,7 @@ use super::key::Key;
 use super::needs::Directory;
 use super::object::Object;
 use super::workload::Family;
-use super::{nodes, release};
+use super::{nodes, release, resource};
 use crate::log::Moment;
 use crate::model::{Interval, Micros, Outcome, Sight, Sighting, Sort, Source, Text};
 use crate::source::{Account, Part, Result};
@@ -51,6 +51,7 @@ pub fn of<'a>(
             Object::Resource(own) => resources.push(&**own),
         }
     }
+    resource::drop_retried(&mut resources);
     let events = Events::of(events);
     let listed = families.iter().filter(|(_, family)| !family.controllers.is_empty());
     let listed: BTreeSet<Sort> = listed.filter_map(|(key, _)| key.sort).collect();

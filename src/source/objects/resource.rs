@@ -1,5 +1,7 @@
 //! Any other object, such as a custom resource: when its status says that it was first ready.
 
+use std::collections::BTreeMap;
+
 use super::readiness::{FirstReady, concluded};
 use super::ties::Ties;
 use crate::document::item::Item;
@@ -38,11 +40,15 @@ pub struct Resource {
     pub ties: Ties,
     /// Whether its status dates its readiness. Any other resource matters only while it is unhealthy.
     has_clock: bool,
+    /// The namespace and the start of its name, if Kubernetes generated the rest. Such resources come
+    /// and go by themselves, so one matters only while it has an error.
+    name_prefix: Option<Text>,
+    has_succeeded: bool,
 }
 
 impl Resource {
     pub fn new(item: &Item, kind: &str, seen: Sighting) -> Option<Self> {
-        if PASSED_OVER.contains(&kind) || item.metadata.generate_name.is_some() {
+        if PASSED_OVER.contains(&kind) {
             return None;
         }
         let namespace = item.metadata.namespace.text();
@@ -55,7 +61,10 @@ impl Resource {
         let untouched =
             || Health::Unready(Symptom::Pending, "no controller has taken it up".into());
         let health = health::of_resource(item, kind).or_else(|| is_deployer(kind).then(untouched));
+        let name_prefix =
+            item.metadata.generate_name.as_deref().map(|prefix| in_namespace(namespace, prefix));
         let seen = Sighting {
+            transient: name_prefix.is_some(),
             tool: Some(kind.into()),
             owner: if is_deployer(kind) {
                 Some(item.metadata.name.text().into())
@@ -71,6 +80,8 @@ impl Resource {
             // An APIService is ready when the workload behind it is, and there is one for every API group.
             has_clock: is_deployer(kind)
                 || (health::readiness(item).is_some() && kind != "APIService"),
+            name_prefix,
+            has_succeeded: health::has_succeeded(item),
             ties: Ties::of(item),
             health,
             seen,
@@ -86,7 +97,15 @@ impl Resource {
     }
 
     fn reported(&self) -> Option<&Health> {
-        self.health.as_ref().filter(|health| self.has_clock || health.trouble().is_some())
+        self.health.as_ref().filter(|health| match self.name_prefix {
+            Some(_) => health.trouble().is_some_and(|(symptom, _)| symptom > Symptom::Pending),
+            None => self.has_clock || health.trouble().is_some(),
+        })
+    }
+
+    /// What all tries of one thing have in common, if it gets a new name for each.
+    fn series(&self) -> Option<(&str, &Text)> {
+        Some((self.kind(), self.name_prefix.as_ref()?))
     }
 
     /// Its own milestone, and for a definition that of its API group.
@@ -105,6 +124,21 @@ impl Resource {
         });
         group.into_iter().chain(own)
     }
+}
+
+/// Leaves out each resource with a generated name that has been tried again with success.
+pub fn drop_retried(resources: &mut Vec<&Resource>) {
+    let mut last_success = BTreeMap::new();
+    for &own in resources.iter().filter(|own| own.has_succeeded) {
+        if let Some(series) = own.series() {
+            let last = last_success.entry(series).or_insert(own.seen.at);
+            *last = own.seen.at.max(*last);
+        }
+    }
+    resources.retain(|own| {
+        let success = own.series().and_then(|series| last_success.get(&series));
+        success.is_none_or(|at| *at <= own.seen.at)
+    });
 }
 
 fn first_ready(item: &Item, kind: &str, created: Micros, is_healthy: bool) -> FirstReady {
