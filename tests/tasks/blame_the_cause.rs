@@ -207,8 +207,11 @@ fn a_warm_cache_does_not_excuse_a_stall_with_any_number_of_steady_baselines() {
         let diff = diff_texts("", &green[..count], &apply(100, 200));
         assert_eq!(failing(&diff), ["slower a.n5"], "with {count} baselines");
     }
-    // A baseline that broke in its first step adds no times, so it must not loosen the gate.
-    let broken = "a.n1: Creating...\nError: quota exceeded\n  with a.n1,\n".to_owned();
+    // A baseline that broke in its last step adds no times, so it must not loosen the gate.
+    let broken = green[1].replace(
+        "a.n5: Creation complete after 61s\nApply complete!",
+        "Error: quota exceeded\n  with a.n5,",
+    );
     let diff = diff_texts("", &[green[0].clone(), broken], &apply(100, 200));
     assert_eq!(failing(&diff), ["slower a.n5"]);
 }
