@@ -105,8 +105,19 @@ impl<'a> Loader<'a> {
                     .map_err(|why| why.about(&named.path.to_string_lossy())),
             };
         let loaded: Vec<_> = match &named[..] {
+            [] => Vec::new(),
             [only] => vec![load(only)],
-            _ => named.par_iter().map(load).collect(),
+            // Allocators keep freed memory for the thread that used it. This thread reads one run
+            // itself, so that the comparison can reuse what the reading needed.
+            [others @ .., last] => {
+                let mut loaded = Vec::new();
+                let last = rayon::in_place_scope(|scope| {
+                    scope.spawn(|_| loaded = others.par_iter().map(load).collect());
+                    load(last)
+                });
+                loaded.push(last);
+                loaded
+            }
         };
         let names_of = |(named, held): (&Named, &Result<Vec<Held>, _>)| {
             let name = |(member, _): &Held| {
