@@ -16,7 +16,7 @@ use crate::catalogue::{Catalogue, Needs, Rule};
 use crate::error::{Error, ErrorKind};
 use crate::gate::{DEFAULT_FAIL_ON, Expectation, Length, Policy};
 use crate::load::Loader;
-use crate::model::{self, FindingKind, Glob, Noise, Text, Thresholds, Tolerance, Warning};
+use crate::model::{self, FindingKind, Glob, NoiseSetting, Text, Thresholds, Tolerance, Warning};
 use crate::names::{self, Aliases, Translated};
 use crate::source::{OwnRules, Pattern, RuleSet};
 use crate::timeline::Timeline;
@@ -43,7 +43,7 @@ pub struct Document {
     readers: Vec<RuleSet>,
     thresholds: AllThresholds,
     /// `off` leaves a slowdown to the thresholds, however much the runs scatter.
-    noise: Noise,
+    noise: NoiseSetting,
     budgets: Budgets,
     /// The kinds of finding that fail the gate, or `none`.
     fail_on: Option<FailOn>,
@@ -210,7 +210,7 @@ impl Config {
 
     /// Sets whether a slowdown must also stand out from the scatter of the runs. It must by default.
     pub fn set_noise(&mut self, counts: bool) {
-        self.0.noise = if counts { Noise::Auto } else { Noise::Off };
+        self.0.noise = if counts { NoiseSetting::Auto } else { NoiseSetting::Off };
     }
 
     /// Adds a run to a folder of baselines, and deletes the oldest that were saved there beyond

@@ -26,12 +26,14 @@
 
 #![warn(missing_docs)]
 
-mod baseline;
+mod align;
 mod catalogue;
-mod compare;
+
 mod config;
+mod decide;
 mod document;
 mod error;
+mod explain;
 mod gate;
 mod health;
 mod input;
@@ -45,8 +47,10 @@ mod model;
 mod names;
 mod render;
 mod report;
+mod samples;
 mod source;
 mod timeline;
+mod usual;
 mod wire;
 mod yaml;
 

@@ -6,22 +6,13 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
-use bootdiff::{Config, Diff, Error, FindingKind, Format, Matrix, Report, Schema, Source};
+use bootdiff::{
+    Config, Diff, Error, FindingKind, Format, Matrix, Report, Schema, Source, Timeline,
+};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, Args, ColorChoice, Parser, Subcommand};
 
 use super::Status;
-
-/// Those that every timeline has, and the one that needs a date.
-pub const TIMELINE_FORMATS: &[Format] = &[
-    Format::Text,
-    Format::Yaml,
-    Format::Json,
-    Format::Markdown,
-    Format::Html,
-    Format::Trace,
-    Format::Otlp,
-];
 
 const RUNS: &str = "A run is a log, a dump of objects, a saved timeline, a directory, an archive, or - \
 for standard input. PATH#2 is the second of several runs in PATH, and PATH#last the newest.";
@@ -48,7 +39,7 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Show one run, or export it
-    #[command(mut_arg("format", formats(TIMELINE_FORMATS)), after_help = format!("{RUNS}
+    #[command(mut_arg("format", formats(Timeline::FORMATS)), after_help = format!("{RUNS}
 
 Examples:
   bootdiff timeline kube-apiserver.log

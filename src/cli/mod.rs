@@ -11,9 +11,9 @@ mod watch;
 
 use std::process::ExitCode;
 
-use bootdiff::{Diff, Error, Matrix, Report};
+use bootdiff::{Diff, Error, Matrix, Report, Timeline};
 
-use self::args::{Cli, Command, Gate, TIMELINE_FORMATS};
+use self::args::{Cli, Command, Gate};
 use self::job::{Job, baselines, noted};
 use self::terminal::Terminal;
 
@@ -44,7 +44,7 @@ fn run(cli: Cli, terminal: &Terminal) -> Result<Status, Error> {
         Command::Timeline { run, reading, notes, writing } => {
             let paths = [run];
             let job = Job::prepare(
-                TIMELINE_FORMATS,
+                Timeline::FORMATS,
                 &paths,
                 &reading,
                 &Gate::default(),
@@ -57,8 +57,14 @@ fn run(cli: Cli, terminal: &Terminal) -> Result<Status, Error> {
         }
         Command::Save { run, folder, keep, reading, notes } => {
             let paths = [run];
-            let job =
-                Job::prepare(TIMELINE_FORMATS, &paths, &reading, &Gate::default(), None, terminal)?;
+            let job = Job::prepare(
+                Timeline::FORMATS,
+                &paths,
+                &reading,
+                &Gate::default(),
+                None,
+                terminal,
+            )?;
             let run = noted(job.one(&paths[0])?, &notes);
             let file = job.config.save(&run, folder, keep)?;
             terminal.warnings(run.warnings(), false);

@@ -42,7 +42,7 @@ pub struct Item {
     #[serde(deserialize_with = "or_empty")]
     pub status: Status,
 
-    /// In a record of a watch, the object. `severity` then says whether it was deleted.
+    /// In a record of a watch, the object. `record_type` then says whether it was deleted.
     pub object: Loose<Box<Item>>,
     /// Whether other items stood in it, as they do in a list. They are handed on before it.
     #[serde(skip)]
@@ -55,7 +55,7 @@ pub struct Item {
     #[serde(alias = "note")]
     pub message: Words,
     #[serde(rename = "type")]
-    pub severity: Words,
+    pub record_type: Words,
     #[serde(alias = "deprecatedCount")]
     pub count: Count,
     #[serde(alias = "deprecatedFirstTimestamp")]
@@ -333,6 +333,7 @@ pub struct States {
 #[serde(default, rename_all = "camelCase")]
 pub struct State {
     pub reason: Words,
+    pub message: Words,
     pub exit_code: Loose<i32>,
     pub started_at: Time,
     pub finished_at: Time,

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 
-use crate::model::{Code, Detail, Ending, Finding, FindingKind, Glob, Micros, Text, Warning};
+use crate::model::{Code, Detail, Finding, FindingKind, Glob, Micros, StopReason, Text, Warning};
 use crate::yaml;
 
 /// An offered bound leaves this much room, so that the next run's noise does not pass it.
@@ -123,7 +123,7 @@ pub fn accepting(findings: &[Finding]) -> Option<String> {
     let failing = || findings.iter().filter(|finding| finding.fails);
     let is_broken = |finding: &Finding| {
         finding.kind == FindingKind::Failed
-            || finding.stop().is_some_and(|stop| stop.ending == Ending::Stuck)
+            || finding.stop().is_some_and(|stop| stop.ending == StopReason::Stuck)
     };
     let mut lines = Vec::new();
     for finding in failing() {

@@ -16,7 +16,7 @@ pub fn unmatched<'a>(
         needs.keys().chain(needs.values().flatten()).map(|name| ("needs", &**name)).collect();
     let mut unmatched: Vec<_> = thresholds.chain(budgets).chain(needed).collect();
     unmatched
-        .retain(|(_, name)| !runs.clone().any(|run| run.schedule.components.contains_key(*name)));
+        .retain(|(_, name)| !runs.clone().any(|run| run.schedule().components.contains_key(*name)));
     let names = || {
         runs.clone()
             .flat_map(Timeline::milestones)

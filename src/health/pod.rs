@@ -1,8 +1,7 @@
 //! The health of a pod, and the container that is to blame.
 
-use super::Health;
 use crate::document::item::{Condition, ContainerStatus, Item};
-use crate::model::Symptom;
+use crate::model::{Health, Symptom, Trouble};
 
 const CANNOT_PULL: [&str; 4] =
     ["ImagePullBackOff", "ErrImagePull", "InvalidImageName", "ErrImageNeverPull"];
@@ -29,29 +28,30 @@ pub fn of_pod(pod: &Item) -> Health {
     let faults = containers().chain(status.init_container_statuses.each());
     let fault = faults
         .filter_map(|container| fault(pod, container, is_ready))
-        .min_by_key(|fault| (std::cmp::Reverse(fault.symptom), fault.was_told_to_stop));
+        .min_by_key(|fault| (std::cmp::Reverse(fault.trouble.symptom), fault.was_told_to_stop));
     let unscheduled =
         pod.condition("PodScheduled").filter(|own| own.reason.text() == "Unschedulable");
     let has_failed = status.phase.text() == "Failed";
     match (fault, unscheduled) {
-        (Some(fault), _) if has_failed => Health::Failed(fault.symptom, fault.reason),
-        (None, _) if has_failed => Health::Failed(
-            Symptom::Error,
-            match status.reason.text() {
+        (Some(fault), _) if has_failed => Health::Failed(fault.trouble),
+        (None, _) if has_failed => {
+            let reason = match status.reason.text() {
                 "" => "its pod failed".into(),
                 reason => format!("its pod failed ({reason})"),
-            },
-        ),
-        (Some(fault), _) => Health::Unready(fault.symptom, fault.reason),
-        (None, Some(why)) => Health::broken(format!("cannot be scheduled: {}", why.message.text())),
+            };
+            Health::Failed(Trouble::new(Symptom::Error, &reason))
+        }
+        (Some(fault), _) => Health::Unready(fault.trouble),
+        (None, Some(why)) => {
+            Health::broken(&format!("cannot be scheduled: {}", why.message.text()))
+        }
         (None, None) if is_ready => Health::Ready,
         (None, None) => Health::pending("a pod is not ready"),
     }
 }
 
 struct Fault {
-    symptom: Symptom,
-    reason: String,
+    trouble: Trouble,
     was_told_to_stop: bool,
 }
 
@@ -77,7 +77,12 @@ fn fault(pod: &Item, container: &ContainerStatus, is_pod_ready: bool) -> Option<
             (Symptom::Error, format!("crash loop, {restarts} restarts"))
         }
         (Some(reason), _) if reason.ends_with("Error") => {
-            (Symptom::Error, format!("cannot start ({reason})"))
+            // A Secret may still be on its way, but one that exists without the key will not get it by waiting.
+            let said = container.state.waiting.as_ref().map_or("", |state| state.message.text());
+            match said.starts_with("couldn't find key") {
+                true => (Symptom::OwnError, format!("cannot start: {said}")),
+                false => (Symptom::Error, format!("cannot start ({reason})")),
+            }
         }
         _ => return None,
     };
@@ -88,8 +93,7 @@ fn fault(pod: &Item, container: &ContainerStatus, is_pod_ready: bool) -> Option<
         None => what,
     };
     Some(Fault {
-        symptom,
-        reason,
+        trouble: Trouble::new(symptom, &reason),
         was_told_to_stop: exit.is_some_and(|(code, _)| TOLD_TO_STOP.contains(&code)),
     })
 }

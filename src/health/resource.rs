@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use super::Health;
+use super::STALE;
 use crate::document::item::{Condition, Item};
-use crate::model::{Symptom, is_deployer};
+use crate::model::{Health, is_deployer};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -61,10 +61,10 @@ pub fn of_resource(item: &Item, kind: &str) -> Option<Health> {
     let is_resting = *item.spec.suspend == Some(true) || *item.spec.replicas == Some(0);
     match &health {
         // Suspending a resource does not mend an error that it had before.
-        Some(Health::Unready(symptom, _)) if *symptom > Symptom::Pending => health,
+        Some(broken) if broken.shows_error() => health,
         // Not every operator keeps the observed generation up to date, but the deployers do.
         Some(Health::Ready) if is_deployer(kind) && item.is_stale() && !is_resting => {
-            Some(Health::stale())
+            Some(Health::pending(STALE))
         }
         Some(Health::Ready) => health,
         _ if is_resting => Some(Health::Idle),
@@ -85,7 +85,7 @@ fn bad_condition(item: &Item) -> Option<Health> {
         is_bad && !lists(&TABLE.excuses, reason)
     })?;
     let negation = if bad.status.text() == "False" { "not " } else { "" };
-    Some(Health::broken(format!("{negation}{}: {}", bad.name.text(), bad.said())))
+    Some(Health::broken(&format!("{negation}{}: {}", bad.name.text(), bad.said())))
 }
 
 fn by_phase(item: &Item, kind: &str) -> Option<Health> {
@@ -94,8 +94,8 @@ fn by_phase(item: &Item, kind: &str) -> Option<Health> {
     let is_pending = lists(&TABLE.phases.pending, phase) && kind != "PersistentVolumeClaim";
     let reason = format!("its phase is {phase}");
     Some(match lists(&TABLE.phases.broken, phase) {
-        true => Health::broken(reason),
-        false if is_pending => Health::pending(reason),
+        true => Health::broken(&reason),
+        false if is_pending => Health::pending(&reason),
         false => Health::Ready,
     })
 }
@@ -105,13 +105,13 @@ fn application(item: &Item, health: &Condition) -> Health {
     let (operation, sync) = (&item.status.operation_state, item.status.sync.status.text());
     match (health.status.text(), operation.phase.text()) {
         (_, "Failed" | "Error") => {
-            Health::broken(format!("its sync failed: {}", operation.message.text()))
+            Health::broken(&format!("its sync failed: {}", operation.message.text()))
         }
         ("Degraded", _) => Health::broken("it is degraded"),
         (_, "Running" | "Terminating") => Health::pending("its sync is still running"),
         ("Healthy" | "Suspended", _) if matches!(sync, "Synced" | "") => Health::Ready,
-        ("Healthy" | "Suspended", _) => Health::pending(format!("its sync status is {sync}")),
-        (state, _) => Health::pending(format!("its health is {state}")),
+        ("Healthy" | "Suspended", _) => Health::pending(&format!("its sync status is {sync}")),
+        (state, _) => Health::pending(&format!("its health is {state}")),
     }
 }
 
@@ -121,16 +121,16 @@ pub fn of_node(node: &Item) -> Health {
     match node.condition("Ready") {
         Some(ready) if ready.is_true() => Health::Ready,
         _ if is_leaving => Health::Idle,
-        _ => Health::pending(format!("{} is not ready", node.metadata.name.text())),
+        _ => Health::pending(&format!("{} is not ready", node.metadata.name.text())),
     }
 }
 
 /// The health of a Helm release whose latest revision has this status.
 pub fn of_release(status: &str, revision: u32) -> Health {
     match status {
-        "failed" => Health::broken(format!("revision {revision} of the release failed")),
+        "failed" => Health::broken(&format!("revision {revision} of the release failed")),
         "uninstalled" | "uninstalling" => Health::Idle,
         "deployed" | "superseded" => Health::Ready,
-        _ => Health::pending(format!("revision {revision} of the release is {status}")),
+        _ => Health::pending(&format!("revision {revision} of the release is {status}")),
     }
 }

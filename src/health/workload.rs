@@ -1,12 +1,12 @@
 //! The health of a workload, from its own status and from that of its pods.
 
-use super::Health;
+use super::STALE;
 use crate::document::item::Item;
-use crate::model::{ReadyCount, Sort, Symptom};
+use crate::model::{Health, ReadyCount, Sort, Symptom, Trouble};
 
 /// What a workload's own object says about its health.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Report {
+pub struct WorkloadStatus {
     /// Nothing, if its status is silent and only its pods can tell.
     health: Option<Health>,
     /// How many pods it wants, if that is known.
@@ -14,7 +14,7 @@ pub struct Report {
     ready: Option<u32>,
 }
 
-impl Report {
+impl WorkloadStatus {
     /// For a workload that is known only from its pods.
     pub const NONE: Self = Self { health: None, wanted: None, ready: None };
 
@@ -34,7 +34,7 @@ impl Report {
             }
         };
         let health = if health == Some(Health::Ready) && item.is_stale() {
-            Some(Health::stale())
+            Some(Health::pending(STALE))
         } else {
             health
         };
@@ -45,30 +45,28 @@ impl Report {
 /// The health of a workload that has these pods now.
 pub fn of_workload<'a>(
     sort: Sort,
-    report: &Report,
+    report: &WorkloadStatus,
     pods: impl Iterator<Item = &'a Health> + Clone,
 ) -> Health {
     // Only a Job's pods are meant to end. Any other pod that has ended was evicted and replaced.
-    let pods = pods.filter(|pod| sort == Sort::Job || !matches!(pod, Health::Failed(..)));
+    let pods = pods.filter(|pod| sort == Sort::Job || !pod.has_failed());
     let worst = pods.clone().filter_map(Health::trouble).max();
     let ready = pods.clone().filter(|pod| **pod == Health::Ready).count();
-    let own = report.health.clone().unwrap_or_else(|| match (sort, report.wanted) {
-        (Sort::Job, _)
-            if ready == 0 && pods.clone().all(|pod| matches!(pod, Health::Failed(..))) =>
-        {
-            Health::Failed(Symptom::Error, "its pods have failed".into())
+    let reported = report.health.clone().unwrap_or_else(|| match (sort, report.wanted) {
+        (Sort::Job, _) if ready == 0 && pods.clone().all(Health::has_failed) => {
+            Health::Failed(Trouble::new(Symptom::Error, "its pods have failed"))
         }
         (_, wanted) => by_count(u32::try_from(ready).unwrap_or(u32::MAX), wanted.unwrap_or(1)),
     });
     // A pod's error says more than a count does.
-    let telling = worst.filter(|(symptom, _)| *symptom > Symptom::Pending);
-    match (own, telling) {
+    let telling = worst.filter(|trouble| trouble.symptom > Some(Symptom::Pending));
+    match (reported, telling.cloned()) {
         (Health::Ready, _) if sort != Sort::Job => {
-            worst.map_or(Health::Ready, |(symptom, reason)| Health::Unready(symptom, reason.into()))
+            worst.cloned().map_or(Health::Ready, Health::Unready)
         }
-        (Health::Unready(..), Some((symptom, reason))) => Health::Unready(symptom, reason.into()),
-        (Health::Failed(..), Some((symptom, reason))) => Health::Failed(symptom, reason.into()),
-        (own, _) => own,
+        (Health::Unready(_), Some(trouble)) => Health::Unready(trouble),
+        (Health::Failed(_), Some(trouble)) => Health::Failed(trouble),
+        (reported, _) => reported,
     }
 }
 
@@ -83,14 +81,14 @@ fn ready_pods(item: &Item) -> Option<u32> {
 fn by_count(ready: u32, wanted: u32) -> Health {
     match ready >= wanted {
         true => Health::Ready,
-        false => Health::pending(format!("{ready} of {wanted} pods are ready")),
+        false => Health::pending(&format!("{ready} of {wanted} pods are ready")),
     }
 }
 
 fn job(item: &Item) -> Health {
     let holds = |name| item.condition(name).filter(|own| own.is_true());
     match holds("Failed").or(holds("FailureTarget")) {
-        Some(failed) => Health::Failed(Symptom::Error, failed.said().into()),
+        Some(failed) => Health::Failed(Trouble::new(Symptom::Error, failed.said())),
         None if item.status.completion_time.0.is_some() || holds("Complete").is_some() => {
             Health::Ready
         }
@@ -111,12 +109,10 @@ fn deployment(item: &Item, wanted: u32) -> Health {
     });
     let refused = item.condition("ReplicaFailure").filter(|own| own.is_true());
     if let Some(refused) = refused {
-        Health::Unready(
-            Symptom::OwnError,
-            format!("its pods cannot be created: {}", refused.said()),
-        )
+        let reason = format!("its pods cannot be created: {}", refused.said());
+        Health::Unready(Trouble::new(Symptom::OwnError, &reason))
     } else if progress == Some("ProgressDeadlineExceeded") {
-        Health::pending(format!("its rollout has stalled, with {ready} of {wanted} pods ready"))
+        Health::pending(&format!("its rollout has stalled, with {ready} of {wanted} pods ready"))
     } else if ready >= wanted
         && is_rolling
         && !is_rolled_out

@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::progress::{Activity, Progress, State};
-use crate::baseline::{Quorum, Usual};
 use crate::config::Config;
-use crate::model::{Identity, Kind, Micros, Outcome, Source, Text, Tolerance};
-use crate::timeline::{Milestone, Timeline};
+use crate::model::{Identity, Interval, Kind, Micros, Source, Text, Tolerance};
+use crate::timeline::{Chains, Component, Milestone, Timeline};
+use crate::usual::{Quorum, Usual};
 
 /// Without a baseline, a run has ended when all is ready and nothing new has come for this long.
 const QUIET: Micros = Micros::seconds(20);
@@ -22,13 +22,19 @@ pub struct Outlook<'a> {
     tolerance: Tolerance,
     /// In the names of the first.
     baselines: Vec<Timeline>,
-    /// When each baseline had each milestone.
-    starts: Vec<FxHashMap<Identity, Micros>>,
-    /// The milestones in the cluster that the baselines agree on, by component.
-    expected: IndexMap<Text, Vec<Milestone>>,
+    /// The index of the most typical.
+    typical: usize,
+    /// What they agree on about each component.
+    expected: IndexMap<Text, Expected>,
     /// The milestones that are not ready in the baselines either.
     usual_faults: FxHashSet<Identity>,
-    longest_pause: Option<Micros>,
+}
+
+#[derive(Default)]
+struct Expected {
+    /// Its milestones in the cluster.
+    milestones: Vec<Identity>,
+    duration: Option<Micros>,
 }
 
 /// Whether a watch of a cluster can see it. Helm's records are Secrets, which are never listed.
@@ -40,46 +46,36 @@ impl<'a> Outlook<'a> {
     /// There need not be any baseline.
     pub fn new(baselines: &[Timeline], config: &'a Config) -> Self {
         let tolerance = config.tolerance();
-        let baselines: Vec<_> = config
-            .translate(&Vec::from_iter(baselines))
-            .0
-            .into_iter()
-            .map(|own| own.timeline)
-            .collect();
-        let (mut expected, mut usual_faults) = (IndexMap::<_, Vec<_>>::new(), FxHashSet::default());
+        let (translated, _) = config.translate(&Vec::from_iter(baselines));
+        let baselines: Vec<_> = translated.into_iter().map(|baseline| baseline.timeline).collect();
+        let (mut expected, mut usual_faults, mut typical) =
+            (IndexMap::<_, Expected>::new(), FxHashSet::default(), 0);
         if !baselines.is_empty() {
             let usual = Usual::of(&baselines, Quorum::Baselines, &tolerance);
+            typical = usual.typical_index;
             let faults = baselines
                 .iter()
-                .flat_map(|run| run.faults.iter())
-                .filter(|own| usual.faults.is_usual(own));
-            usual_faults.extend(faults.map(|own| own.identity.clone()));
-            for own in usual
-                .typical
-                .milestones()
-                .filter(|own| own.is_judged() && !tolerance.ignores(own.owner()))
-            {
-                let is_due = is_watched(own)
-                    && !own.seen.transient
-                    && !own.is_ignored(&tolerance)
-                    && usual.presence.is_expected(own, false);
-                expected
-                    .entry(own.owner().clone())
-                    .or_default()
-                    .extend(is_due.then(|| own.clone()));
+                .flat_map(Timeline::faults)
+                .filter(|fault| usual.votes.is_usual_fault(fault));
+            usual_faults.extend(faults.map(|fault| fault.identity.clone()));
+            let judged = usual.typical.milestones().filter(|milestone| milestone.is_judged());
+            for milestone in judged.filter(|milestone| !tolerance.ignores(milestone.owner())) {
+                let component = expected.entry(milestone.owner().clone()).or_default();
+                component.duration = usual.duration(milestone.owner());
+                let is_due = is_watched(milestone)
+                    && !milestone.seen.transient
+                    && !milestone.is_ignored(&tolerance);
+                if is_due && usual.votes.is_expected(milestone, None) {
+                    component.milestones.push(milestone.identity.clone());
+                }
             }
         }
-        let starts = baselines
-            .iter()
-            .map(|run| run.milestones().map(|own| (own.identity.clone(), own.seen.at)).collect())
-            .collect();
-        let longest_pause = baselines.iter().map(longest_pause).max();
-        Self { config, tolerance, baselines, starts, expected, usual_faults, longest_pause }
+        Self { config, tolerance, baselines, typical, expected, usual_faults }
     }
 
     /// Whether any baseline has objects, so that a run without a cluster cannot be compared with them.
     pub fn has_objects(&self) -> bool {
-        self.baselines.iter().any(|run| run.run.sources().contains(&Source::Objects))
+        self.baselines.iter().any(|baseline| baseline.run.sources().contains(&Source::Objects))
     }
 
     /// How a run stands, `elapsed` after the watch began. `run` is nothing until it shows a milestone.
@@ -91,137 +87,152 @@ impl<'a> Outlook<'a> {
         before: Option<&Progress>,
     ) -> Progress {
         let nothing = Timeline::default();
-        let all: Vec<_> = self.baselines.iter().chain([run.unwrap_or(&nothing)]).collect();
-        let run = self.config.translate(&all).0.pop().map(|own| own.timeline).unwrap_or_default();
+        let both: Vec<_> =
+            self.baselines.get(self.typical).into_iter().chain([run.unwrap_or(&nothing)]).collect();
+        let run = self.config.translate(&both).0.pop().map(|run| run.timeline).unwrap_or_default();
         let now = if run.milestones.is_empty() { elapsed.into() } else { run.run.end };
-        // What each baseline's clock would show now. The clocks are set by the first shared milestone.
-        let clocks: Vec<_> = (self.starts.iter())
-            .map(|starts| {
-                now + run
-                    .milestones()
-                    .find_map(|own| Some(*starts.get(&own.identity)? - own.seen.at))
-                    .unwrap_or_default()
-            })
+        let look = Look::new(self, &run, now);
+
+        let begun = run.schedule().judged().map(|component| &component.name);
+        let names: IndexSet<_> = begun
+            .filter(|name| !self.tolerance.ignores(name))
+            .chain(self.expected.keys())
             .collect();
-        let in_baselines = |time: &dyn Fn(&Timeline) -> Option<Micros>| -> Vec<Micros> {
-            self.baselines
-                .iter()
-                .zip(&clocks)
-                .filter_map(|(baseline, clock)| Some(*clock - time(baseline)?))
-                .collect()
-        };
-        let past_the_end = in_baselines(&end_of);
-
-        let (present, by_component) = (
-            run.milestones().map(|own| &own.identity).collect::<FxHashSet<_>>(),
-            run.by_component(),
-        );
-        let is_open = |own: &&Milestone| {
-            own.is_fault()
-                && !own.seen.is_tolerated
-                && !self.usual_faults.contains(&own.identity)
-                && !own.is_ignored(&self.tolerance)
-        };
-        let owners: FxHashMap<_, _> =
-            run.faults.iter().filter(is_open).map(|own| (&own.seen.name, own.owner())).collect();
-        let begun =
-            run.schedule.judged().map(|own| &own.name).filter(|name| !self.tolerance.ignores(name));
-        let first = self.baselines.first();
-        let usual_start = |name: &Text| Some(first?.schedule.components.get(name)?.start);
-        let reached = begun.clone().filter_map(usual_start).max();
-        let names: indexmap::IndexSet<_> = begun.chain(self.expected.keys()).collect();
-
-        let were_done: FxHashSet<_> = (before.iter().flat_map(|before| &before.activities))
-            .filter_map(|own| own.has_been_done.then_some(&own.name))
+        let earlier = before.iter().flat_map(|before| &before.activities);
+        let were_done: FxHashSet<_> = earlier
+            .filter(|activity| activity.has_been_done)
+            .map(|activity| &activity.name)
             .collect();
+        let activities: Vec<_> =
+            names.into_iter().map(|name| look.activity(name, were_done.contains(name))).collect();
 
-        let activity = |name: &Text| {
-            let own = by_component.get(name).map_or(&[][..], Vec::as_slice);
-            let open: Vec<_> = own.iter().copied().filter(is_open).collect();
-            let lacks = self
-                .expected
-                .get(name)
-                .is_some_and(|all| all.iter().any(|due| !present.contains(&due.identity)));
-            let last_seen = |baseline: &Timeline| {
-                baseline.schedule.components.get(name).map(|own| own.end().unwrap_or(own.extent.to))
-            };
-            let state = match (own.is_empty(), &open[..]) {
-                // The run has gone on to what usually comes after it, so it is probably not coming.
-                (true, _) if first.and_then(last_seen) < reached => State::Skipped,
-                (true, _) => State::Due,
-                (false, []) if !lacks => State::Done,
-                (false, [_, ..]) if open.iter().all(|own| own.seen.outcome == Outcome::Failed) => {
-                    State::Failed
-                }
-                (false, _) => State::AtWork,
-            };
-            let life = |own: &[&Milestone]| {
-                own.iter()
-                    .filter(|own| own.is_judged())
-                    .map(|own| own.seen.extent())
-                    .reduce(crate::model::Interval::hull)
-            };
-            let span = life(own).unwrap_or_default();
-            let needs = open
-                .iter()
-                .flat_map(|own| &own.seen.needs)
-                .filter_map(|need| owners.get(need).copied());
-            // A baseline tells when a component was first ready. If it has lost that time, or the
-            // component is being rolled out once more, all that is known is that it was ready in the end.
-            let has_been_done = state == State::Done || were_done.contains(name);
-            let due = |baseline: &Timeline| {
-                let first_ready = baseline.schedule.components.get(name)?.end();
-                first_ready.filter(|_| !has_been_done).or(end_of(baseline))
-            };
-            let past_due = Some(in_baselines(&due)).filter(|all| !all.is_empty());
-            Activity {
-                name: name.clone(),
-                took: if state == State::Done { span.length() } else { now - span.from },
-                usual: Micros::median(
-                    self.baselines.iter().filter_map(|baseline| usual_life(baseline, name)),
-                ),
-                overdue: past_due
-                    .as_ref()
-                    .unwrap_or(&past_the_end)
-                    .iter()
-                    .copied()
-                    .min()
-                    .unwrap_or_default(),
-                waits_for: needs.into_iter().find(|need| *need != name).cloned(),
-                trouble: open
-                    .iter()
-                    .max_by_key(|own| own.seen.symptom)
-                    .and_then(|own| own.seen.message.clone()),
-                is_awaited: lacks
-                    || open
-                        .iter()
-                        .any(|own| is_watched(own) && own.seen.outcome != Outcome::Failed),
-                is_unready: open
-                    .iter()
-                    .any(|own| is_watched(own) && own.seen.outcome != Outcome::Failed),
-                open: open.iter().map(|own| own.seen.identity()).collect(),
-                state,
-                has_been_done,
-            }
-        };
-        let activities: Vec<_> = names.into_iter().map(activity).collect();
         let last_change =
-            run.milestones().map(|own| own.seen.extent().to).max().unwrap_or_default();
-        let quiet = match self
-            .longest_pause
-            .filter(|_| self.expected.values().any(|all| !all.is_empty()))
-        {
-            Some(_) if !activities.iter().any(|own| own.is_awaited) => Micros::ZERO,
-            Some(pause) => pause + PATIENCE,
-            None => QUIET,
+            run.milestones().map(|milestone| milestone.seen.extent().to).max().unwrap_or_default();
+        let quiet = if self.expected.values().all(|component| component.milestones.is_empty()) {
+            QUIET
+        } else if activities.iter().any(|activity| activity.is_awaited) {
+            self.baselines.iter().map(longest_pause).max().unwrap_or_default() + PATIENCE
+        } else {
+            Micros::ZERO
         };
+        let past_the_end = look.past(end_of);
         Progress {
-            is_complete: !activities.iter().any(|own| own.is_unready) && now - last_change >= quiet,
+            is_complete: !activities.iter().any(|activity| activity.is_unready)
+                && now - last_change >= quiet,
             past_the_end: past_the_end.iter().copied().min(),
             left: Micros::median(past_the_end).map(|past| -past),
             elapsed: elapsed.into(),
             margin: self.tolerance.overall.min_delta,
             activities,
+        }
+    }
+
+    /// Whether a milestone is still at work or broken, and is not so in the baselines.
+    fn is_open(&self, milestone: &Milestone) -> bool {
+        milestone.is_fault()
+            && !milestone.seen.health.is_tolerated()
+            && !self.usual_faults.contains(&milestone.identity)
+            && !milestone.is_ignored(&self.tolerance)
+    }
+}
+
+/// One look at a run that is going on.
+struct Look<'a> {
+    outlook: &'a Outlook<'a>,
+    run: &'a Timeline,
+    now: Micros,
+    /// What each baseline's clock would show now. The clocks are set by the first shared milestone.
+    clocks: Vec<Micros>,
+    starts: FxHashMap<&'a Identity, Micros>,
+    members: std::collections::HashMap<&'a Text, Vec<&'a Milestone>>,
+    chains: Chains<'a>,
+    /// When the typical baseline began the last of the components that this run has begun.
+    reached: Option<Micros>,
+}
+
+impl<'a> Look<'a> {
+    fn new(outlook: &'a Outlook<'a>, run: &'a Timeline, now: Micros) -> Self {
+        let starts: FxHashMap<_, _> =
+            run.milestones().map(|milestone| (&milestone.identity, milestone.seen.at)).collect();
+        let clock = |baseline: &Timeline| {
+            let lead = baseline
+                .milestones()
+                .find_map(|was| Some(was.seen.at - *starts.get(&was.identity)?));
+            now + lead.unwrap_or_default()
+        };
+        let typical = outlook.baselines.get(outlook.typical);
+        let usual_start = |component: &Component| Some(typical?.judged(&component.name)?.start);
+        Self {
+            outlook,
+            run,
+            now,
+            clocks: outlook.baselines.iter().map(clock).collect(),
+            members: run.by_component(),
+            chains: Chains::declared(&run.milestones, |milestone| outlook.is_open(milestone)),
+            reached: run.schedule().judged().filter_map(usual_start).max(),
+            starts,
+        }
+    }
+
+    /// How much later it now is than a `time` in each baseline that has it.
+    fn past(&self, time: impl Fn(&Timeline) -> Option<Micros>) -> Vec<Micros> {
+        let baselines = self.outlook.baselines.iter().zip(&self.clocks);
+        baselines.filter_map(|(baseline, clock)| Some(*clock - time(baseline)?)).collect()
+    }
+
+    fn activity(&self, name: &Text, was_done: bool) -> Activity {
+        let members = self.members.get(name).map_or(&[][..], Vec::as_slice);
+        let open: Vec<_> =
+            members.iter().filter(|milestone| self.outlook.is_open(milestone)).collect();
+        let expected = self.outlook.expected.get(name);
+        let lacks = expected.is_some_and(|expected| {
+            expected.milestones.iter().any(|due| !self.starts.contains_key(due))
+        });
+        let usually = self
+            .outlook
+            .baselines
+            .get(self.outlook.typical)
+            .and_then(|typical| typical.judged(name));
+        let state = match (members.is_empty(), open.is_empty()) {
+            // The run has gone on to what usually comes after it, so it is probably not coming.
+            (true, _) if usually.map(|was| was.end().unwrap_or(was.extent.to)) < self.reached => {
+                State::Skipped
+            }
+            (true, _) => State::Due,
+            (false, true) if !lacks => State::Done,
+            (false, false) if open.iter().all(|fault| fault.seen.health.has_failed()) => {
+                State::Failed
+            }
+            (false, _) => State::AtWork,
+        };
+        // A baseline tells when a component was first ready. If it has lost that time, or the
+        // component is being rolled out once more, all that is known is that it was ready in the end.
+        let has_been_done = state == State::Done || was_done;
+        let due = |baseline: &Timeline| {
+            baseline.judged(name)?.end().filter(|_| !has_been_done).or(end_of(baseline))
+        };
+        let overdue =
+            self.past(due).into_iter().min().or_else(|| self.past(end_of).into_iter().min());
+        let component = self.run.judged(name);
+        let is_unready =
+            open.iter().any(|fault| is_watched(fault) && !fault.seen.health.has_failed());
+        let gravest = open.iter().max_by_key(|fault| fault.seen.health.symptom());
+        Activity {
+            name: name.clone(),
+            state,
+            has_been_done,
+            took: match state {
+                State::Done => component.map(|done| done.work.length()),
+                _ => component.map(|busy| self.now - busy.start),
+            }
+            .unwrap_or_default(),
+            usual: expected.and_then(|expected| expected.duration),
+            overdue: overdue.unwrap_or_default(),
+            waits_for: self.chains.root_cause(name, |_| true).map(|(awaited, _)| awaited.clone()),
+            trouble: gravest.and_then(|fault| fault.seen.health.message().cloned()),
+            is_unready,
+            is_awaited: lacks || is_unready,
+            open: open.iter().map(|fault| fault.seen.identity()).collect(),
         }
     }
 }
@@ -230,18 +241,13 @@ fn end_of(baseline: &Timeline) -> Option<Micros> {
     Some(baseline.judged_window()?.to)
 }
 
-/// From a component's first milestone to the end of its last, with any waiting in between.
-fn usual_life(baseline: &Timeline, name: &Text) -> Option<Micros> {
-    let own = baseline.schedule.components.get(name)?;
-    Some(
-        own.end()? - own.waiting.parts().first().map_or(own.start, |wait| wait.from.min(own.start)),
-    )
-}
-
 /// The longest time in which nothing began or ended.
 fn longest_pause(run: &Timeline) -> Micros {
-    let judged = run.milestones().filter(|own| own.is_judged()).map(|own| own.seen.extent());
-    let mut times: Vec<_> = judged.flat_map(|extent| [extent.from, extent.to]).collect();
+    let judged = run
+        .milestones()
+        .filter(|milestone| milestone.is_judged())
+        .map(|milestone| milestone.seen.extent());
+    let mut times: Vec<_> = judged.flat_map(|Interval { from, to }| [from, to]).collect();
     times.sort_unstable();
     times.windows(2).map(|two| two[1] - two[0]).max().unwrap_or_default()
 }

@@ -11,7 +11,7 @@ use crate::document::item::Item;
 use crate::error::Error;
 use crate::load::Loader;
 use crate::model::{
-    Code, Coverage, Facts, Interval, Kind, Micros, Outcome, Place, Run, Sighting, Sort, Source,
+    Code, Coverage, End, Facts, Health, Interval, Kind, Micros, Place, Run, Sighting, Sort, Source,
     Text, Warning, shortened,
 };
 use crate::source::objects::Dump;
@@ -64,9 +64,11 @@ pub fn stamp(time: SystemTime) -> String {
 impl Recording {
     /// Takes one version of an object. Fails past the limit on objects.
     pub fn object(&mut self, object: serde_json::Value, is_deleted: bool) -> Result<(), Error> {
-        let record = serde_json::json!({"type": if is_deleted { "DELETED" } else { "MODIFIED" }, "object": object});
-        let item = Item::deserialize(record).map_err(|error| Error::new("the cluster", error))?;
-        self.dump.add(&item, None).map(drop).map_err(|error| Error::new("the cluster", error))
+        let item = Item::deserialize(object).map_err(|error| Error::new("the cluster", error))?;
+        self.dump
+            .add_version(&item, is_deleted, None)
+            .map(drop)
+            .map_err(|error| Error::new("the cluster", error))
     }
 
     /// Notes that all objects of a kind are about to come, or with `has_ended` that they have.
@@ -110,13 +112,15 @@ impl Recording {
             (Err(error), None) => return Err(error),
         };
         facts.run.label = LABEL.into();
-        ended.into_iter().for_each(|ending| add_ending(&mut facts, ending));
+        if let Some(ending) = ended {
+            add_ending(&mut facts, ending);
+        }
         loader.live_timeline(facts)
     }
 
     /// A watch knows what it asked for, so a kind without objects is known to have none.
     fn with_coverage(&self, mut account: Account) -> Account {
-        let coverage = &mut account.part.coverage;
+        let coverage = &mut account.track.coverage;
         let is_seen = |name: &str| {
             self.listed
                 .iter()
@@ -178,17 +182,20 @@ fn add_ending(Facts { run, sightings }: &mut Facts, ending: &Ending) {
                 late.overdue
             );
             let mut is_marked = false;
-            for own in sightings.iter_mut().filter(|own| {
-                late.open.contains(&own.identity()) && own.outcome >= Outcome::Unfinished
-            }) {
-                let said = own.message.as_ref().map(|said| format!("{said}; ")).unwrap_or_default();
-                own.message = Some(format!("{said}{reason}").into());
-                own.outcome =
-                    if own.outcome == Outcome::Starting { Outcome::Unready } else { own.outcome };
-                if own.outcome == Outcome::Unfinished {
-                    (own.outcome, own.end) = (Outcome::Failed, Some(run.end));
+            for seen in sightings.iter_mut().filter(|seen| late.open.contains(&seen.identity())) {
+                if seen.end.is_open() {
+                    (seen.health, seen.end) = (Health::failed(None), End::At(run.end));
                 }
-                is_marked = true;
+                if let Some(trouble) = seen.health.trouble_mut() {
+                    let said = trouble
+                        .message
+                        .as_ref()
+                        .map(|said| format!("{said}; "))
+                        .unwrap_or_default();
+                    trouble.message = Some(format!("{said}{reason}").into());
+                    trouble.is_just_created = false;
+                    is_marked = true;
+                }
             }
             if is_marked {
                 return;
@@ -199,9 +206,8 @@ fn add_ending(Facts { run, sightings }: &mut Facts, ending: &Ending) {
     sightings.push(Sighting {
         tool: Some(TOOL.into()),
         owner: Some(component.clone()),
-        end: Some(run.end),
-        outcome: Outcome::Failed,
-        message: Some(shortened(&reason, MESSAGE_CHARS).into()),
+        end: End::At(run.end),
+        health: Health::failed(Some(shortened(&reason, MESSAGE_CHARS).into())),
         ..Sighting::new(run.end, Kind::Step, component, Place::default())
     });
     let coverage = Coverage::new(Source::Tools, Interval::new(Micros::ZERO, run.end));

@@ -33,10 +33,10 @@ impl Series {
     /// Its runs that went on while `anchor` did, each with how long.
     fn during(&self, anchor: &Account, catalogue: Catalogue<'_>) -> Vec<(Micros, &Vec<usize>)> {
         let overlap = |index: &usize| {
-            let part = &self.runs[*index].part;
-            let offset = fuse::offset(part, &anchor.part, catalogue)?;
+            let track = &self.runs[*index].track;
+            let offset = fuse::offset(track, &anchor.track, catalogue)?;
             // Every run of one stack agrees with every other at some offset, so the nearest is meant.
-            Some((offset.abs(), part.window().shifted(offset).overlap(anchor.part.window())))
+            Some((offset.abs(), track.window().shifted(offset).overlap(anchor.track.window())))
         };
         let nearest = (0..self.runs.len())
             .filter_map(|index| overlap(&index))
@@ -64,11 +64,11 @@ impl Inventory {
         dump: Option<Account>,
         wanted: Option<Source>,
     ) -> Result<Self, Problem> {
-        let parts = select::by_source(logs, dump.as_ref().map(|dump| dump.part.window().from));
+        let tracks = select::by_source(logs, dump.as_ref().map(|dump| dump.track.window().from));
         let mut sources =
-            parts.into_iter().map(assemble::accounts).collect::<Result<Vec<_>, _>>()?;
+            tracks.into_iter().map(assemble::accounts).collect::<Result<Vec<_>, _>>()?;
         sources.push(Vec::from_iter(dump));
-        let source = |runs: &Vec<Account>| runs[0].part.coverage.source;
+        let source = |runs: &Vec<Account>| runs[0].track.coverage.source;
         let mut sources: Vec<_> = sources.into_iter().filter(|runs| !runs.is_empty()).collect();
         sources.sort_by_key(|runs| source(runs).rank());
         let mut held: Vec<_> = sources.iter().map(source).collect();
@@ -160,7 +160,7 @@ impl Inventory {
 }
 
 fn left_out(series: &Series) -> Warning {
-    let source = series.runs[0].part.coverage.name();
+    let source = series.runs[0].track.coverage.name();
     Warning::new(
         Code::Unplaced,
         format!("the {source} source shows no run at the time of this one, and is left out"),
@@ -175,13 +175,13 @@ pub struct Listed {
 }
 
 impl Listed {
-    fn of_account(Account { part, .. }: &Account) -> Self {
-        let first = part
+    fn of_account(Account { track, .. }: &Account) -> Self {
+        let first = track
             .sightings
             .values()
             .min_by_key(|sighting| sighting.at)
             .map(|first| first.place.clone());
-        Self { length: part.window().length(), milestones: part.sightings.len(), first }
+        Self { length: track.window().length(), milestones: track.sightings.len(), first }
     }
 
     pub fn of_saved(file: Place, facts: &Facts) -> Self {

@@ -28,7 +28,7 @@ pub enum Problem {
     Advice(Advice),
     #[error(
         "no log with timestamps, dump of objects or saved timeline was recognised in it; the quickest \
-         to get is `kubectl get all,crds,nodes,events -A -o json`"
+         to get is `kubectl get all,crds,nodes,events -A -o json`. If it is UTF-16 without a byte order mark, convert it with `iconv -f UTF-16LE -t UTF-8`"
     )]
     Unrecognised,
     #[error(

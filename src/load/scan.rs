@@ -124,8 +124,8 @@ impl<'a> Scan<'a> {
             None => log::read(text, &mut readers),
         };
         self.dump.end_file();
-        let Found { mut parts, advice } = readers.finish()?;
-        let is_ours = parts.iter().any(|part| part.certainty > Certainty::None);
+        let Found { mut tracks, advice } = readers.finish()?;
+        let is_ours = tracks.iter().any(|track| track.certainty > Certainty::None);
         let is_too_long =
             |error: &io::Error| error.get_ref().is_some_and(|inner| inner.is::<TooLong>());
         // One endless line in some other program's file is no reason to refuse its neighbours.
@@ -141,10 +141,12 @@ impl<'a> Scan<'a> {
         let dump = self.dump.has_items().then_some(Advice::EmptyDump);
         self.advice = [self.advice.take(), advice, dump].into_iter().flatten().min();
         if let Some(file) = &file {
-            parts.iter_mut().for_each(|part| part.set_file(file));
+            for track in &mut tracks {
+                track.set_file(file);
+            }
         }
-        if !parts.is_empty() {
-            self.logs.push(Log { name: file.unwrap_or_default(), calendar, parts });
+        if !tracks.is_empty() {
+            self.logs.push(Log { name: file.unwrap_or_default(), calendar, tracks });
         }
         Ok(())
     }

@@ -16,98 +16,57 @@ pub enum Standing {
     Expected(Text),
 }
 
-/// There are three reasons to doubt a finding. Each has a few published codes that say more.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-#[serde(untagged)]
-pub enum Doubt {
-    Unseen(Unseen),
-    Varies(Varies),
-    Follows(Follows),
-}
-
-/// The source cannot see it.
+/// A harmless explanation that a finding may have. Each is published as a code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Unseen {
+pub enum Doubt {
+    // The source cannot see it.
     Headless,
     Deleted,
     Expired,
     OutsideLog,
     MayComeLater,
     Parallel,
-}
-
-/// Healthy runs differ in this way too.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Varies {
+    Unshared,
+    // Healthy runs differ in this way too.
     NotUsual,
     AlsoUnready,
     NoOrder,
     Reshuffled,
-    #[serde(rename = "order-varies")]
-    Order,
+    OrderVaries,
     PairNoise,
     WithinSpread,
-}
-
-/// It follows from something else.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Follows {
-    Consequence,
-    Unshared,
     Calls,
-    WaitedForAnother,
     Polled,
+    BackOff,
 }
 
 impl Doubt {
-    /// The first doubt whose condition holds.
-    pub fn first<const N: usize>(doubts: [(bool, Self); N]) -> Option<Self> {
-        doubts.into_iter().find(|(holds, _)| *holds).map(|(_, doubt)| doubt)
-    }
-
     pub fn reason(self) -> &'static str {
         match self {
-            Self::Unseen(Unseen::Headless) => {
-                "it may be a headless Service, which a server's log cannot show"
-            }
-            Self::Unseen(Unseen::Deleted) => "it may have been deleted before the dump was taken",
-            Self::Unseen(Unseen::Expired) => "only Events could show it, and they may have expired",
-            Self::Unseen(Unseen::OutsideLog) => {
-                "the log that would show it does not cover that time"
-            }
-            Self::Unseen(Unseen::MayComeLater) => {
+            Self::Headless => "it may be a headless Service, which a server's log cannot show",
+            Self::Deleted => "it may have been deleted before the dump was taken",
+            Self::Expired => "only Events could show it, and they may have expired",
+            Self::OutsideLog => "the log that would show it does not cover that time",
+            Self::MayComeLater => {
                 "an operator creates it, and may have done so after the log ended"
             }
-            Self::Unseen(Unseen::Parallel) => Untimed::Parallel.reason(),
-            Self::Varies(Varies::NotUsual) => "too many of the other runs lack it as well",
-            Self::Varies(Varies::AlsoUnready) => "the baselines have this failure too",
-            Self::Varies(Varies::NoOrder) => {
-                "the baseline deploys in parallel, so it has no fixed order"
-            }
-            Self::Varies(Varies::Reshuffled) => {
+            Self::Parallel => Untimed::Parallel.reason(),
+            Self::Unshared => "the change may come from milestones that only one run has",
+            Self::NotUsual => "too many of the other runs lack it as well",
+            Self::AlsoUnready => "the baselines have this failure too",
+            Self::NoOrder => "the baseline deploys in parallel, so it has no fixed order",
+            Self::Reshuffled => {
                 "nearly everything has changed places, as it does in a parallel run"
             }
-            Self::Varies(Varies::Order) => "the other runs do not agree on this order",
-            Self::Varies(Varies::PairNoise) => {
-                "other steps got faster by about as much, so this may be noise"
-            }
-            Self::Varies(Varies::WithinSpread) => "healthy runs vary by this much",
-            Self::Follows(Follows::Consequence) => {
-                "it failed because something that ran inside it failed"
-            }
-            Self::Follows(Follows::Unshared) => {
-                "the change may come from milestones that only one run has"
-            }
-            Self::Follows(Follows::Calls) => "it was called a different number of times",
-            Self::Follows(Follows::WaitedForAnother) => {
-                "it spent that time waiting for another component"
-            }
-            Self::Follows(Follows::Polled) => {
+            Self::OrderVaries => "the other runs do not agree on this order",
+            Self::PairNoise => "other steps got faster by about as much, so this may be noise",
+            Self::WithinSpread => "healthy runs vary by this much",
+            Self::Calls => "it was called a different number of times",
+            Self::Polled => {
                 "it checks its dependencies only now and then, and may have just missed them"
             }
+            Self::BackOff => "it restarts in the baseline too, and needed only one more try",
         }
     }
 }

@@ -101,7 +101,7 @@ pub struct Finding {
     pub(crate) standing: Standing,
     pub(crate) fails: bool,
     /// The components that waited for it, and have no finding of their own for that.
-    pub(crate) held_up: Vec<Text>,
+    pub(crate) held_up: Vec<Victim>,
     /// When it began, by the candidate's own clock.
     pub(crate) clock: Option<Text>,
     /// The candidate's record to look at first.
@@ -111,6 +111,26 @@ pub struct Finding {
     /// What its workloads were given differently.
     pub(crate) changed: Vec<Difference>,
     pub(crate) detail: Detail,
+}
+
+/// How it is known that one thing waited for another. The surest comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Link {
+    /// An object or the configuration says so.
+    Declared,
+    /// The times of the runs show it.
+    Observed,
+    /// It is only the likeliest explanation.
+    Guessed,
+}
+
+/// A component that waited for the subject of a finding.
+#[derive(Clone, Debug)]
+pub struct Victim {
+    pub component: Text,
+    pub link: Link,
+    /// The error that it shows, unless it is declared to need what it waited for.
+    pub error: Option<Text>,
 }
 
 #[derive(Clone, Debug)]
@@ -128,7 +148,7 @@ pub enum Detail {
     Folded,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Failure {
     pub message: Option<Text>,
     /// How long the component had been at work, and how long it usually takes.
@@ -147,11 +167,11 @@ pub struct Stop {
     pub stuck_in: Option<Text>,
     pub stuck_for: Micros,
     pub usual: Option<Micros>,
-    pub ending: Ending,
+    pub ending: StopReason,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
+pub enum StopReason {
     /// The component has a finding of its own, that it failed.
     Failed,
     /// The log goes on for longer than the component should have taken.
@@ -179,10 +199,10 @@ pub enum Direction {
 
 #[derive(Clone, Debug, Default)]
 pub struct Change {
-    /// Duration and wait together. Against a budget, the baseline is the budget.
+    /// Against a budget, the baseline is the budget.
     pub measure: Measure,
     pub spread: Option<Spread>,
-    pub part: Option<Part>,
+    pub part: Option<GrownPart>,
     pub cause: Option<Cause>,
     /// Whether it delayed the run.
     pub critical: Option<bool>,
@@ -192,14 +212,14 @@ pub struct Change {
     pub is_of_part: bool,
     /// If noise excuses it, by how much healthy steps of this length vary.
     pub noise: Option<Micros>,
-    /// How many of the baselines were about as slow.
-    pub as_slow: usize,
+    /// For drift, the largest entry of the ledger that has no finding of its own.
+    pub largest: Option<(Text, Micros)>,
 }
 
 /// The part of a component's time that grew most.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[schemars(rename = "Step")]
-pub struct Part {
+pub struct GrownPart {
     pub from: Text,
     /// The same as `from` for a measured milestone, such as a task or a release.
     pub to: Text,
@@ -313,8 +333,9 @@ impl Finding {
         }
     }
 
-    pub(crate) fn held_up(&self) -> &[Text] {
-        &self.held_up
+    /// The components that waited for it.
+    pub(crate) fn victims(&self) -> impl Iterator<Item = &Text> {
+        self.held_up.iter().map(|victim| &victim.component)
     }
 
     pub(crate) fn is_proven(&self) -> bool {
@@ -344,12 +365,12 @@ impl Finding {
 
     /// The component that kept the others from being reached, unless it has a finding of its own.
     pub(crate) fn culprit(&self) -> Option<(&Text, &Stop)> {
-        self.proven_stop().filter(|(_, stop)| stop.ending != Ending::Failed)
+        self.proven_stop().filter(|(_, stop)| stop.ending != StopReason::Failed)
     }
 
     /// Whether it only lists what a failure kept from starting.
     pub(crate) fn follows_failure(&self) -> bool {
-        self.stop().is_some_and(|stop| stop.ending == Ending::Failed)
+        self.stop().is_some_and(|stop| stop.ending == StopReason::Failed)
     }
 
     /// Sorts what fails first, and then by kind.

@@ -10,98 +10,8 @@ const WORDS: [&str; 16] = [
     "pgsql", "rdbms", "sftpd", "smtpd", "smtps", "tftpd",
 ];
 
-fn is_hex(word: &str) -> bool {
-    word.bytes().all(|b| matches!(b, b'0'..=b'9' | b'a'..=b'f'))
-}
-
-fn is_generated(word: &str) -> bool {
-    let random = matches!(word.len(), 5 | 8..=10) && word.bytes().all(|b| ALPHABET.contains(&b));
-    (random && !WORDS.contains(&word)) || is_hash(word)
-}
-
-/// Git's short ones have seven digits.
-fn is_hash(word: &str) -> bool {
-    word.len() >= 7 && is_hex(word) && word.bytes().any(|b| b.is_ascii_digit())
-}
-
-/// Any text, such as a command, with `*` for each commit or build number in it.
-pub fn without_hashes(text: &str) -> String {
-    let is_break = |c: char| !c.is_ascii_alphanumeric();
-    let mask = |piece: &str| {
-        let word = piece.trim_end_matches(is_break);
-        if is_hash(word) { piece.replacen(word, "*", 1) } else { piece.to_owned() }
-    };
-    text.split_inclusive(is_break).map(mask).collect()
-}
-
-fn starts_with_uuid(words: &[&str]) -> bool {
-    words.len() >= 5 && words.iter().zip([8, 4, 4, 4, 12]).all(|(w, n)| w.len() == n && is_hex(w))
-}
-
-/// The name with `*` for each generated word: `solver-x7k2p` becomes `solver-*`.
-pub fn masked(name: &str) -> Cow<'_, str> {
-    if !name.split('-').skip(1).any(is_generated) && !starts_with_hash(name) {
-        return name.into();
-    }
-    let words: Vec<_> = name.split('-').collect();
-    let mut kept = Vec::new();
-    let mut at = 0;
-    while at < words.len() {
-        let uuid = starts_with_uuid(&words[at..]);
-        let mask = uuid || (is_generated(words[at]) && (at > 0 || starts_with_hash(name)));
-        kept.push(if mask { "*" } else { words[at] });
-        at += if uuid { 5 } else { 1 };
-    }
-    kept.join("-").into()
-}
-
-/// A first word is the name itself, and only a long hash is not mistaken for one.
-fn starts_with_hash(name: &str) -> bool {
-    name.split('-').next().is_some_and(|word| is_hex(word) && word.len() >= 8 && is_generated(word))
-}
-
 /// Words after which a number is that of a pull request or a build.
 const NUMBERED: [&str; 8] = ["build", "ci", "job", "mr", "pr", "preview", "review", "run"];
-
-/// The words of a name, each with whether it is an id that changes from run to run.
-pub fn words_and_ids(name: &str) -> Vec<(&str, bool)> {
-    let words: Vec<_> = name.split('-').collect();
-    let is_number = |word: &str| !word.is_empty() && word.bytes().all(|b| b.is_ascii_digit());
-    let mut ids = vec![false; words.len()];
-    for (at, &word) in words.iter().enumerate() {
-        let is_year = word.len() == 4 && word.starts_with("20");
-        let is_joined = NUMBERED.iter().any(|lead| word.strip_prefix(lead).is_some_and(is_number));
-        if starts_with_uuid(&words[at..]) {
-            ids[at..at + 5].fill(true);
-        }
-        ids[at] |= is_joined
-            || (is_generated(word) && (at > 0 || starts_with_hash(name)))
-            || (is_number(word) && word.len() >= 4 && !is_year);
-        if at > 0 && NUMBERED.contains(&words[at - 1]) && (ids[at] || is_number(word)) {
-            ids[at - 1..=at].fill(true);
-        }
-    }
-    words.into_iter().zip(ids).collect()
-}
-
-/// Whether it is the name of a pull request's environment, such as `pr-42` or `review-a1b2c3d`.
-pub fn is_for_review(name: &str) -> bool {
-    let mut words = name.split('-').map(|word| word.trim_end_matches(|c: char| c.is_ascii_digit()));
-    words.any(|word| ["mr", "pr", "preview", "review"].contains(&word))
-}
-
-/// Whether a name holds such an id, as `pr-42` and `services-4821` do.
-pub fn has_id(name: &str) -> bool {
-    words_and_ids(name).iter().any(|(_, is_id)| *is_id)
-}
-
-/// A name without its ids: `shop` for `pr-42-shop`. Nothing, if no word is left.
-pub fn without_ids(name: &str) -> Option<String> {
-    let kept: Vec<_> =
-        words_and_ids(name).into_iter().filter(|(_, is_id)| !is_id).map(|(word, _)| word).collect();
-    Some(kept.join("-")).filter(|name| !name.is_empty())
-}
-
 /// Words that name an environment or a region. A number may follow them, as in `eu1`.
 const PLACES: [&str; 26] = [
     "ap",
@@ -132,22 +42,134 @@ const PLACES: [&str; 26] = [
     "west",
 ];
 
+/// Where a word of a name comes from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Origin {
+    /// A person chose it, and it is the same in every run.
+    Chosen,
+    /// It names an environment or a region.
+    Place,
+    /// It is the number of a build or a pull request, or the word that announces one.
+    Serial,
+    /// It is a random suffix, a hash or a UUID.
+    Random,
+}
+
+/// The words of a name, each with its origin. A UUID is one word. Every rule about names builds on this.
+fn words(name: &str) -> Vec<(&str, Origin)> {
+    let mut found: Vec<(&str, Origin)> = Vec::new();
+    let mut rest = Some(name);
+    while let Some(text) = rest {
+        let word = leading_uuid(text).or(text.split('-').next()).unwrap_or(text);
+        rest = text[word.len()..].strip_prefix('-');
+        let mut origin = origin_of(word, found.is_empty());
+        if let Some((before, its_origin)) = found.last_mut() {
+            let is_id = is_number(word) || matches!(origin, Origin::Serial | Origin::Random);
+            if is_id && NUMBERED.contains(before) {
+                *its_origin = Origin::Serial;
+                origin = if origin == Origin::Random { origin } else { Origin::Serial };
+            } else if is_number(word) && origin == Origin::Chosen && is_place(before) {
+                origin = Origin::Place;
+            }
+        }
+        found.push((word, origin));
+    }
+    found
+}
+
+/// The origin of a word, as far as the word before it does not matter.
+fn origin_of(word: &str, is_first: bool) -> Origin {
+    let is_suffix = matches!(word.len(), 5 | 8..=10)
+        && word.bytes().all(|b| ALPHABET.contains(&b))
+        && !WORDS.contains(&word);
+    // A first word is the name itself, and only a long hash is not mistaken for one.
+    let is_random =
+        if is_first { is_hash(word) && word.len() >= 8 } else { is_suffix || is_hash(word) };
+    let is_year = word.len() == 4 && word.starts_with("20");
+    let is_numbered = NUMBERED.iter().any(|lead| word.strip_prefix(lead).is_some_and(is_number));
+    if is_random || word.contains('-') {
+        Origin::Random
+    } else if is_numbered || (is_number(word) && word.len() >= 4 && !is_year) {
+        Origin::Serial
+    } else if is_place(word) {
+        Origin::Place
+    } else {
+        Origin::Chosen
+    }
+}
+
+fn is_number(word: &str) -> bool {
+    !word.is_empty() && word.bytes().all(|b| b.is_ascii_digit())
+}
+
+fn is_hex(word: &str) -> bool {
+    word.bytes().all(|b| matches!(b, b'0'..=b'9' | b'a'..=b'f'))
+}
+
+/// Git's short hashes have seven digits.
+fn is_hash(word: &str) -> bool {
+    word.len() >= 7 && is_hex(word) && word.bytes().any(|b| b.is_ascii_digit())
+}
+
+fn is_place(word: &str) -> bool {
+    let bare = word.trim_end_matches(|c: char| c.is_ascii_digit());
+    PLACES.iter().any(|place| place.eq_ignore_ascii_case(bare))
+}
+
+fn leading_uuid(text: &str) -> Option<&str> {
+    let mut groups = text.split('-');
+    let fits = |length| groups.next().is_some_and(|group| group.len() == length && is_hex(group));
+    [8, 4, 4, 4, 12].into_iter().all(fits).then(|| &text[..36])
+}
+
+/// The words of a name that have one of these origins.
+fn only(name: &str, origins: &[Origin]) -> String {
+    let kept = words(name)
+        .into_iter()
+        .filter(|(word, origin)| !word.is_empty() && origins.contains(origin));
+    kept.map(|(word, _)| word).collect::<Vec<_>>().join("-")
+}
+
+/// The name with `*` for each random word: `solver-x7k2p` becomes `solver-*`.
+pub fn masked(name: &str) -> Cow<'_, str> {
+    let words = words(name);
+    if words.iter().all(|(_, origin)| *origin != Origin::Random) {
+        return name.into();
+    }
+    let shown =
+        words.iter().map(|&(word, origin)| if origin == Origin::Random { "*" } else { word });
+    shown.collect::<Vec<_>>().join("-").into()
+}
+
+/// Any text, such as a command, with `*` for each commit or build number in it.
+pub fn without_hashes(text: &str) -> String {
+    let is_break = |c: char| !c.is_ascii_alphanumeric();
+    let mask = |piece: &str| {
+        let word = piece.trim_end_matches(is_break);
+        if is_hash(word) { piece.replacen(word, "*", 1) } else { piece.to_owned() }
+    };
+    text.split_inclusive(is_break).map(mask).collect()
+}
+
+/// Whether it is the name of a pull request's environment, such as `pr-42` or `review-a1b2c3d`.
+pub fn is_for_review(name: &str) -> bool {
+    let bare = |word| str::trim_end_matches(word, |c: char| c.is_ascii_digit());
+    words(name).iter().any(|(word, _)| ["mr", "pr", "preview", "review"].contains(&bare(word)))
+}
+
+/// Whether a name holds an id that changes from run to run, as `pr-42` and `services-4821` do.
+pub fn has_id(name: &str) -> bool {
+    !only(name, &[Origin::Serial, Origin::Random]).is_empty()
+}
+
+/// A name without its ids: `shop` for `pr-42-shop`. Nothing, if no word is left.
+pub fn without_ids(name: &str) -> Option<String> {
+    Some(only(name, &[Origin::Chosen, Origin::Place])).filter(|name| !name.is_empty())
+}
+
 /// The words of a name that are the same in every cluster: all but its ids, environments and regions.
 pub fn lasting_words(name: &str) -> String {
-    let dashed = name.replace(|c: char| !c.is_alphanumeric(), "-");
-    let mut follows_place = false;
-    let lasts = |(word, is_id): &(&str, bool)| {
-        let bare = word.trim_end_matches(|c: char| c.is_ascii_digit());
-        let is_place = PLACES.iter().any(|place| place.eq_ignore_ascii_case(bare));
-        let is_its_number = std::mem::replace(&mut follows_place, is_place) && bare.is_empty();
-        !(*is_id || is_place || is_its_number || word.is_empty())
-    };
-    words_and_ids(&dashed)
-        .into_iter()
-        .filter(lasts)
-        .map(|(word, _)| word)
-        .collect::<Vec<_>>()
-        .join("-")
+    only(&name.replace(|c: char| !c.is_alphanumeric(), "-"), &[Origin::Chosen])
 }
 
 #[cfg(test)]

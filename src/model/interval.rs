@@ -93,6 +93,11 @@ impl Cover {
         }
     }
 
+    /// How much of it lies within `interval`.
+    pub fn within(&self, interval: Interval) -> Micros {
+        self.before(interval.to) - self.before(interval.from)
+    }
+
     /// The pieces of `interval` that are not covered. An instant is one piece or none.
     pub fn outside(&self, interval: Interval) -> Vec<Interval> {
         let first = self.parts.partition_point(|part| part.to <= interval.from);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use indexmap::map::Entry;
 
-use super::{Identity, Kind, Micros, Outcome, Sighting, Sort};
+use super::{End, Health, Identity, Kind, Micros, Sighting, Sort};
 
 /// The sightings of a run, or of a part of one, each under its identity.
 pub type Sightings = IndexMap<Identity, Sighting>;
@@ -46,52 +46,52 @@ fn repeat(first: &mut Sighting, later: Sighting) {
         first.turns.extend(later.turns);
         first.turns.sort_unstable();
     } else {
-        let turns = |own: &Sighting| {
-            if own.turns.is_empty() { vec![own.extent()] } else { own.turns.clone() }
+        let turns = |seen: &Sighting| {
+            if seen.turns.is_empty() { vec![seen.extent()] } else { seen.turns.clone() }
         };
         first.turns = [turns(first), turns(&later)].concat();
         first.calls = u32::try_from(first.turns.len()).ok();
-        first.end = later.end.or(first.end);
     }
+    let last_end = later.end.time().or(first.end.time());
+    first.end = if later.end.is_open() { End::Open(last_end) } else { End::stated(last_end) };
     // A second try after a failure is lost time, and not one more call that was meant to be.
-    if first.outcome == Outcome::Failed {
+    if first.health.has_failed() {
         first.calls = first.calls.map(|calls| calls - 1).filter(|calls| *calls > 1);
     }
-    (first.outcome, first.message) = (later.outcome, later.message);
+    first.health = later.health;
 }
 
-/// Two sources saw one thing, or two objects share an identity. The worse outcome wins.
+/// Two sources saw one thing, or two objects share an identity. The worse health wins.
 fn combine(first: &mut Sighting, other: Sighting) {
-    let length = |own: &Sighting| own.end.map(|end| end - own.at);
+    let length = |seen: &Sighting| seen.end.time().map(|end| end - seen.at);
     // A Helm release is written again by each upgrade, which must not move its end.
     let took_longer = first.kind != Kind::HelmRelease && length(&other) > length(first);
-    if first.end.is_none() {
-        first.end = other.end.map(|end| end.max(first.at));
-    } else if took_longer {
-        first.end = length(&other).map(|length| first.at + length);
-    }
-    // A Job may have the name of a Deployment. It must not stand in for that when the Deployment is gone.
-    let sort = |own: &Sighting| own.workload.as_ref().and_then(|workload| workload.sort);
-    let lasting_sort = sort(first).into_iter().chain(sort(&other)).min();
-    let is_off = |own: &Sighting| {
-        own.outcome == Outcome::Idle && sort(own) < Some(Sort::Job) && sort(own).is_some()
+    first.end = match (first.end, other.end) {
+        (End::At(_), End::At(end)) if took_longer => End::At(first.at + (end - other.at)),
+        // An end that one of the two did not see is an end all the same.
+        (End::At(end), _) | (_, End::At(end)) => End::At(end.max(first.at)),
+        (End::Unstated, known) | (known, End::Unstated) => known,
+        (one, another) => one.max(another),
     };
-    let is_scaled_to_zero = is_off(first) || is_off(&other);
+
+    // A Job may have the name of a Deployment. It must not stand in for that when the Deployment is gone.
+    let sort = |seen: &Sighting| seen.workload.as_ref().and_then(|workload| workload.sort);
+    let lasting_sort = sort(first).into_iter().chain(sort(&other)).min();
+    let is_off = |seen: &Sighting| {
+        let runs_for_good = sort(seen).is_some_and(|sort| sort < Sort::Job);
+        seen.health == Health::Idle && (runs_for_good || first.end == End::Unstated)
+    };
+    let is_switched_off = is_off(first) || is_off(&other);
     if took_longer || first.workload.is_none() {
         first.workload = other.workload.or(first.workload.take());
     }
-    if let Some(workload) = first.workload.as_mut().filter(|own| own.sort != lasting_sort) {
+    if let Some(workload) = first.workload.as_mut().filter(|kept| kept.sort != lasting_sort) {
         Arc::make_mut(workload).sort = lasting_sort;
     }
-    if (other.outcome, other.symptom) > (first.outcome, first.symptom) {
-        (first.outcome, first.symptom, first.count, first.message) =
-            (other.outcome, other.symptom, other.count, other.message);
+    first.health = first.health.clone().max(other.health);
+    if is_switched_off && first.health == Health::Ready {
+        first.health = Health::Idle;
     }
-    // These outcomes only say that one of the two did not see the end.
-    if first.end.is_some() && !first.outcome.is_failure() {
-        first.outcome = if is_scaled_to_zero { Outcome::Idle } else { Outcome::Done };
-    }
-    first.ready_by = first.ready_by.max(other.ready_by).filter(|_| first.end.is_none());
     first.owner = first.owner.take().or(other.owner);
     first.transient |= other.transient;
     first.needs.extend(other.needs);

@@ -7,6 +7,7 @@ mod evidence;
 mod finding;
 pub mod generated;
 mod glob;
+mod health;
 mod identity;
 mod interval;
 mod merge;
@@ -22,12 +23,14 @@ mod warning;
 mod workload;
 
 pub use self::coverage::{Coverage, Sight, Source};
-pub use self::doubt::{Doubt, Follows, Standing, Unseen, Untimed, Varies};
+pub use self::doubt::{Doubt, Standing, Untimed};
 pub use self::evidence::{Complaint, Evidence};
 pub use self::finding::{
-    Cause, Change, Detail, Direction, Ending, Failure, Finding, FindingKind, Move, Part, Stop,
+    Cause, Change, Detail, Direction, Failure, Finding, FindingKind, GrownPart, Link, Move, Stop,
+    StopReason, Victim,
 };
 pub use self::glob::{Glob, Subject};
+pub use self::health::{Health, ReadyCount, Symptom, Trouble};
 pub use self::identity::{
     FIRST_SERVICE, Identity, NamePair, in_namespace, is_deployer, role_path, short_role,
     split_namespace, task_of,
@@ -35,11 +38,11 @@ pub use self::identity::{
 pub use self::interval::{Cover, Interval};
 pub use self::merge::{Sightings, merge_into};
 pub use self::run::{Facts, Run};
-pub use self::sighting::{Kind, Outcome, Place, ReadyCount, Sighting, Symptom};
+pub use self::sighting::{End, Kind, Place, Sighting};
 pub use self::stamp::Stamp;
 pub use self::text::{Text, counted, shortened, some_of};
 pub use self::time::{Measure, Micros, Spread};
-pub use self::tolerance::{Budgets, Noise, Thresholds, Tolerance};
+pub use self::tolerance::{Budgets, NoiseSetting, Thresholds, Tolerance};
 pub use self::verdict::{Sides, Verdict};
 pub use self::warning::{Code, Warning};
-pub use self::workload::{Aspect, Difference, Phase, Sort, Spell, Workload};
+pub use self::workload::{Aspect, Difference, Phase, Sort, Spell, Stage, Workload};

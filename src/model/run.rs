@@ -18,7 +18,7 @@ impl Facts {
         let seen = self.sightings.iter().flat_map(|sighting| {
             let phases = sighting.workload.iter().flat_map(|workload| workload.phases.values());
             let spells = sighting.workload.iter().flat_map(|workload| &workload.spells);
-            let ends = spells.map(|spell| spell.interval.to).chain(sighting.ready_by);
+            let ends = spells.map(|spell| spell.interval.to).chain(sighting.end.latest());
             phases.copied().chain(ends).chain(sighting.took).chain([sighting.extent().to])
         });
         let said = self.run.evidence.iter().flat_map(|e| e.longest.into_iter().chain([e.until]));

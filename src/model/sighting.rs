@@ -6,7 +6,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Interval, Micros, Text, Workload};
+use super::{Health, Interval, Micros, Text, Workload};
 
 /// What sort of thing a milestone is.
 #[derive(
@@ -75,61 +75,65 @@ impl fmt::Display for Place {
     }
 }
 
-/// How a milestone ended.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "kebab-case")]
-pub enum Outcome {
-    /// It is done, or it is an instant.
-    #[default]
-    Done,
-    /// It is asked to do nothing: it is scaled to zero, or suspended.
-    Idle,
-    /// It is ready, but the time at which it first was is not known.
+/// What is known of when a milestone was done or first ready. This says nothing about its health.
+///
+/// The best knowledge comes first, so the least of several versions of an object is the one to keep.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum End {
+    At(Micros),
+    /// It was ready at this time, and may have been ready before.
+    By(Micros),
+    /// It was ready at some time, but a restart or a rollout has overwritten that time.
     Lost,
-    /// The source ends before it does.
-    Unfinished,
-    /// It is not ready, and was created within seconds of the last change in the dump.
-    Starting,
-    /// A dump shows that it is not ready.
-    Unready,
-    Failed,
+    /// Its source gives no end for it, as for an instant.
+    Unstated,
+    /// Its source ends while it is at work. The time is that at which an earlier turn of it ended.
+    Open(Option<Micros>),
 }
 
-impl Outcome {
-    pub fn is_failure(self) -> bool {
-        self >= Self::Starting
+impl End {
+    pub fn stated(time: Option<Micros>) -> Self {
+        time.map_or(Self::Unstated, Self::At)
     }
-}
 
-/// What an object that is not ready shows of the reason. The gravest comes last.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "kebab-case")]
-pub enum Symptom {
-    /// It shows no error.
-    Pending,
-    /// It shows an error that waiting for something else can cause, such as a crash loop.
-    Error,
-    /// It shows an error that nothing else can have caused, such as an image that does not exist.
-    OwnError,
-}
+    /// For an object that was ready at `time`, which may not have been the first time.
+    pub fn of_readiness(time: Option<Micros>, is_first: bool) -> Self {
+        match time {
+            Some(time) if is_first => Self::At(time),
+            Some(time) => Self::By(time),
+            None => Self::Lost,
+        }
+    }
 
-/// How many of a workload's pods, or of a cluster's nodes, are ready.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct ReadyCount {
-    pub ready: u32,
-    pub of: u32,
-}
+    /// The exact time, if that is known.
+    pub fn time(self) -> Option<Micros> {
+        match self {
+            Self::At(time) | Self::Open(Some(time)) => Some(time),
+            _ => None,
+        }
+    }
 
-impl ReadyCount {
-    /// Clusters differ in size, so both the number and the share of those that are down must be larger.
-    pub fn is_worse_than(self, other: Self) -> bool {
-        let down = |count: Self| u64::from(count.of.saturating_sub(count.ready));
-        down(self) > down(other)
-            && down(self) * u64::from(other.of) > down(other) * u64::from(self.of)
+    /// The exact time, or else the latest that it can have been.
+    pub fn latest(self) -> Option<Micros> {
+        if let Self::By(time) = self { Some(time) } else { self.time() }
+    }
+
+    pub fn is_lost(self) -> bool {
+        matches!(self, Self::By(_) | Self::Lost)
+    }
+
+    pub fn is_open(self) -> bool {
+        matches!(self, Self::Open(_))
+    }
+
+    /// The same knowledge, about another time.
+    pub fn map(self, change: impl Fn(Micros) -> Micros) -> Self {
+        match self {
+            Self::At(time) => Self::At(change(time)),
+            Self::By(time) => Self::By(change(time)),
+            Self::Open(time) => Self::Open(time.map(change)),
+            Self::Lost | Self::Unstated => self,
+        }
     }
 }
 
@@ -144,28 +148,20 @@ pub struct Sighting {
     pub tool: Option<Text>,
     /// Whose it is, where the source knows: a task's role, a workload's release.
     pub owner: Option<Text>,
-    /// When it was done or ready.
-    pub end: Option<Micros>,
-    /// If the time of its first readiness is lost, the latest that this can have been.
-    pub ready_by: Option<Micros>,
+    pub end: End,
+    pub health: Health,
     /// When it was at work, if it can leave off and return as a role does.
     pub turns: Vec<Interval>,
     /// The time spent in a play, a role or a task, over all of its calls.
     pub took: Option<Micros>,
     /// How often a role was called, if more than once.
     pub calls: Option<u32>,
-    pub outcome: Outcome,
-    pub symptom: Option<Symptom>,
-    /// Only for what is not ready.
-    pub count: Option<ReadyCount>,
-    /// Why it failed.
-    pub message: Option<Text>,
+
     /// It existed before `at`: a starting server announced it, or the log lacks its creation.
     pub replayed: bool,
     /// It is deleted when it has done its work, as a hook is.
     pub transient: bool,
-    /// It failed, and its job went on to further steps.
-    pub is_tolerated: bool,
+
     /// Its source says that it only holds other milestones.
     pub is_frame: bool,
     /// The milestones that it is declared to wait for.
@@ -184,18 +180,15 @@ impl Sighting {
             place,
             tool: None,
             owner: None,
-            end: None,
-            ready_by: None,
-            symptom: None,
-            count: None,
+            end: End::Unstated,
+            health: Health::Ready,
             turns: Vec::new(),
             took: None,
             calls: None,
-            outcome: Outcome::Done,
-            message: None,
+
             replayed: false,
             transient: false,
-            is_tolerated: false,
+
             is_frame: false,
             needs: Vec::new(),
             poll: None,
@@ -205,7 +198,7 @@ impl Sighting {
 
     /// From its start to its end, or to the end of its last turn.
     pub fn extent(&self) -> Interval {
-        let end = self.end.or(self.turns.last().map(|turn| turn.to));
+        let end = self.end.time().or(self.turns.last().map(|turn| turn.to));
         Interval::new(self.at, end.unwrap_or(self.at))
     }
 
@@ -217,8 +210,10 @@ impl Sighting {
     pub fn shift(&mut self, by: Micros) {
         self.at += by;
         self.end = self.end.map(|end| end + by);
-        self.ready_by = self.ready_by.map(|at| at + by);
-        self.turns.iter_mut().for_each(|turn| *turn = turn.shifted(by));
+
+        for turn in &mut self.turns {
+            *turn = turn.shifted(by);
+        }
         if let Some(workload) = &mut self.workload {
             Arc::make_mut(workload).shift(by);
         }

@@ -191,6 +191,11 @@ impl Measure {
         measures.into_iter().fold(Self::default(), add)
     }
 
+    /// The same baseline, with a candidate that is `delta` longer.
+    pub fn with_delta(self, delta: Micros) -> Self {
+        Self::new(self.baseline, self.baseline + delta)
+    }
+
     /// The same candidate against a baseline that is longer by `offset`.
     pub fn rebased(self, offset: Micros) -> Self {
         Self::new((self.baseline + offset).max(Micros::ZERO), self.candidate)

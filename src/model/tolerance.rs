@@ -10,7 +10,8 @@ use super::{Glob, Measure, Micros, Subject, Text};
 /// Whether a slowdown must also stand out from the scatter of the runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub enum Noise {
+#[schemars(rename = "Noise")]
+pub enum NoiseSetting {
     #[default]
     #[serde(alias = "on")]
     Auto,
@@ -66,7 +67,7 @@ pub struct Tolerance {
     pub expected_to_fail: Vec<Glob>,
     /// The components that each component waits for.
     pub needs: BTreeMap<Text, Vec<Text>>,
-    pub noise: Noise,
+    pub noise: NoiseSetting,
     pub budgets: Budgets,
 }
 
@@ -83,11 +84,14 @@ impl Tolerance {
         any_matches(&self.expected_to_fail, component)
     }
 
+    /// Whether the user has given this component thresholds of its own, or ignores it.
+    pub fn has_own_threshold(&self, component: &str) -> bool {
+        self.components.contains_key(component) || self.ignores(component)
+    }
+
     /// Whether the user has already said what this component may do, which keeps it out of drift.
     pub fn has_own_rule(&self, component: &str) -> bool {
-        self.components.contains_key(component)
-            || self.ignores(component)
-            || any_matches(&self.expected, component)
+        self.has_own_threshold(component) || any_matches(&self.expected, component)
     }
 }
 

@@ -30,17 +30,20 @@ pub enum Code {
     UnreadableFile,
     AfterBootstrap,
     FailedBaseline,
-    ShortBaseline,
+
     FewRuns,
     OddBaseline,
     NoBaseline,
-    Split,
+
     Unplaced,
     UnusedName,
     FewerHosts,
-    ReadinessLost,
+
     ShortLived,
     LaterRelease,
+    /// Earlier releases saved this warning, and loading drops it.
+    #[serde(rename = "readiness-lost")]
+    Retired,
     /// Written by a later release.
     #[serde(other)]
     Other,
@@ -70,18 +73,18 @@ impl Warning {
             Code::UnreadableFile => "unreadable-file",
             Code::AfterBootstrap => "after-bootstrap",
             Code::FailedBaseline => "failed-baseline",
-            Code::ShortBaseline => "short-baseline",
+
             Code::FewRuns => "few-runs",
             Code::OddBaseline => "odd-baseline",
             Code::NoBaseline => "no-baseline",
-            Code::Split => "split",
+
             Code::Unplaced => "unplaced",
             Code::UnusedName => "unused-name",
             Code::FewerHosts => "fewer-hosts",
-            Code::ReadinessLost => "readiness-lost",
+
             Code::ShortLived => "short-lived",
             Code::LaterRelease => "later-release",
-            Code::Other => "other",
+            Code::Retired | Code::Other => "other",
         }
     }
 }

@@ -50,6 +50,8 @@ pub enum Phase {
     /// The pod cannot mount a Secret or a volume.
     Mount,
     Init,
+    /// The kubelet pulls one image at a time, and this pod's pull waits for its turn.
+    PullQueue,
     ImagePull,
     StartUp,
     Readiness,
@@ -61,6 +63,36 @@ pub enum Phase {
 impl fmt::Display for Phase {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
+    }
+}
+
+/// The phases in groups by which two runs can be compared. The phases within one stage depend on luck,
+/// such as whether a container restarted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Stage {
+    Creation,
+    Placement,
+    Start,
+    Queue,
+    Pull,
+    Readiness,
+}
+
+impl Stage {
+    pub const ALL: [Self; 6] =
+        [Self::Creation, Self::Placement, Self::Start, Self::Queue, Self::Pull, Self::Readiness];
+}
+
+impl Phase {
+    pub fn stage(self) -> Stage {
+        match self {
+            Self::Creation | Self::Wait => Stage::Creation,
+            Self::Scheduling | Self::Volume => Stage::Placement,
+            Self::Mount | Self::Init | Self::StartUp | Self::Restarts => Stage::Start,
+            Self::PullQueue => Stage::Queue,
+            Self::ImagePull => Stage::Pull,
+            Self::Readiness | Self::Hook => Stage::Readiness,
+        }
     }
 }
 
@@ -104,7 +136,9 @@ pub struct Difference {
 impl Workload {
     pub fn shift(&mut self, by: Micros) {
         self.serving = self.serving.map(|at| at + by);
-        self.spells.iter_mut().for_each(|spell| spell.interval = spell.interval.shifted(by));
+        for spell in &mut self.spells {
+            spell.interval = spell.interval.shifted(by);
+        }
     }
 
     /// The programs that it runs: `nova` for the image `registry.example/openstack/nova:2`.

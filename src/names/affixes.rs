@@ -20,20 +20,20 @@ pub struct Affix<'a> {
 
 /// The known runs write `known` around a stem where this run writes `own`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Rule<'a> {
+pub struct Rewrite<'a> {
     pub known: Affix<'a>,
     pub own: Affix<'a>,
 }
 
 /// Two names that a rule would pair, by their indices.
 #[derive(Clone, Copy)]
-pub struct Match<'a> {
+pub struct Rewritten<'a> {
     pub stem: &'a str,
     pub known: usize,
     pub own: usize,
 }
 
-impl Rule<'_> {
+impl Rewrite<'_> {
     /// The name as the known runs would write it, if it has this run's affix.
     pub fn apply(&self, name: &str) -> Option<String> {
         let stem = name.strip_prefix(self.own.prefix)?.strip_suffix(self.own.suffix)?;
@@ -53,17 +53,21 @@ impl Rule<'_> {
 }
 
 /// The rules that pair at least two names, with those names. The rule that pairs most comes first.
-pub fn rules<'a>(known: &[&'a str], own: &[&'a str]) -> Vec<(Rule<'a>, Vec<Match<'a>>)> {
+pub fn rules<'a>(known: &[&'a str], own: &[&'a str]) -> Vec<(Rewrite<'a>, Vec<Rewritten<'a>>)> {
     let mut stems: FxHashMap<&str, [Vec<(Affix<'_>, usize)>; 2]> = FxHashMap::default();
     for (index, name) in known.iter().enumerate() {
-        cuts(name).for_each(|(stem, affix)| stems.entry(stem).or_default()[0].push((affix, index)));
+        for (stem, affix) in cuts(name) {
+            stems.entry(stem).or_default()[0].push((affix, index));
+        }
     }
     for (index, name) in own.iter().enumerate() {
         for (stem, affix) in cuts(name) {
-            stems.get_mut(stem).into_iter().for_each(|sides| sides[1].push((affix, index)));
+            if let Some([_, ours]) = stems.get_mut(stem) {
+                ours.push((affix, index));
+            }
         }
     }
-    let mut found: BTreeMap<Rule<'_>, Vec<Match<'_>>> = BTreeMap::new();
+    let mut found: BTreeMap<Rewrite<'_>, Vec<Rewritten<'_>>> = BTreeMap::new();
     for (stem, [left, right]) in
         stems.iter().filter(|(_, [left, right])| left.len() * right.len() <= MOST_WAYS)
     {
@@ -76,16 +80,17 @@ pub fn rules<'a>(known: &[&'a str], own: &[&'a str]) -> Vec<(Rule<'a>, Vec<Match
                 && !is_shared(known_affix.prefix, own_affix.prefix)
                 && !is_shared(known_affix.suffix, own_affix.suffix)
             {
-                found.entry(Rule { known: known_affix, own: own_affix }).or_default().push(Match {
-                    stem,
-                    known,
-                    own,
-                });
+                found
+                    .entry(Rewrite { known: known_affix, own: own_affix })
+                    .or_default()
+                    .push(Rewritten { stem, known, own });
             }
         }
     }
     let mut rules: Vec<_> = found.into_iter().filter(|(_, matches)| matches.len() > 1).collect();
-    rules.iter_mut().for_each(|(_, matches)| matches.sort_by_key(|own| (own.known, own.own)));
+    for (_, matches) in &mut rules {
+        matches.sort_by_key(|pair| (pair.known, pair.own));
+    }
     rules.sort_by_key(|(rule, matches)| {
         (std::cmp::Reverse(matches.len()), rule.words().map(str::len).sum::<usize>())
     });

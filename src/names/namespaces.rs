@@ -39,9 +39,9 @@ pub fn proposals(known: &Holdings<'_>, own: &Holdings<'_>) -> Vec<((usize, usize
     let mut holders: FxHashMap<&Content<'_>, IndexSet<usize>> = FxHashMap::default();
     let mut namesakes: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
     for (index, things) in known.values().enumerate() {
-        things
-            .iter()
-            .for_each(|(content, _)| _ = holders.entry(content).or_default().insert(index));
+        for (content, _) in things {
+            holders.entry(content).or_default().insert(index);
+        }
         namesakes.entry(&lasting[0][index]).or_default().push(index);
     }
     for (index, things) in own.values().enumerate() {

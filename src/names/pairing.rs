@@ -3,9 +3,10 @@
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::affixes::{self, Affix, Rule};
+use super::affixes::{self, Affix, Rewrite};
 use super::namespaces::{self, Holdings, Kinship};
-use super::steps::{self, Step};
+use super::single;
+use super::steps::{self, NumberedStep};
 use super::thing::{Thing, run_the_same};
 use crate::catalogue::{Catalogue, is_generic};
 use crate::model::{Identity, Kind, NamePair, Text, generated};
@@ -19,7 +20,9 @@ pub struct Pairing<'a> {
     /// For each thing of this run, the index of the known one that it is.
     twins: Vec<Option<usize>>,
     is_taken: Vec<bool>,
-    rules: Vec<Rule<'a>>,
+    /// The things of this run that are paired although no translation explains their names.
+    renamed: Vec<usize>,
+    rules: Vec<Rewrite<'a>>,
     /// The names of this run that a rule has turned into known ones.
     rewritten: FxHashMap<&'a str, &'a str>,
     /// The namespaces that only this run has, each with its counterpart.
@@ -39,8 +42,12 @@ impl<'a> Pairing<'a> {
             pairing.learn_affixes();
             pairing.pair_objects();
             pairing.pair_steps();
+            pairing.pair_renamed();
         }
-        let (changes, shown) = (pairing.changes(), pairing.shown);
+        let (changes, renamed, shown) = (pairing.changes(), pairing.renamed, pairing.shown);
+        for index in renamed {
+            things[index].is_renamed = true;
+        }
         for (index, written, owner) in changes {
             things[index].rename(written);
             things[index].owner = owner;
@@ -51,7 +58,9 @@ impl<'a> Pairing<'a> {
     fn new(known: &'a Known<'a>, own: &'a [Thing<'a>], catalogue: Catalogue<'a>) -> Self {
         let twins: Vec<_> = own.iter().map(|thing| known.get_index_of(&thing.identity)).collect();
         let mut is_taken = vec![false; known.len()];
-        twins.iter().flatten().for_each(|&twin| is_taken[twin] = true);
+        for &twin in twins.iter().flatten() {
+            is_taken[twin] = true;
+        }
         let (rewritten, namespaces, shown) = Default::default();
         Self {
             known,
@@ -59,6 +68,7 @@ impl<'a> Pairing<'a> {
             catalogue,
             twins,
             is_taken,
+            renamed: Vec::new(),
             rules: Vec::new(),
             rewritten,
             namespaces,
@@ -98,7 +108,7 @@ impl<'a> Pairing<'a> {
         });
         let mut used = FxHashSet::default();
         for (rule, mut matches) in affixes::rules(&left, &right) {
-            let sameness = |own_match: &affixes::Match<'_>| {
+            let sameness = |own_match: &affixes::Rewritten<'_>| {
                 run_the_same(
                     known[left[own_match.known]].milestone,
                     own[right[own_match.own]].milestone,
@@ -203,7 +213,9 @@ impl<'a> Pairing<'a> {
             by_content.entry(content).or_default()[1].push(*index);
         }
         for (content, index) in known.iter().filter(|(_, index)| !self.is_taken[*index]) {
-            by_content.get_mut(content).into_iter().for_each(|sides| sides[0].push(*index));
+            if let Some([theirs, _]) = by_content.get_mut(content) {
+                theirs.push(*index);
+            }
         }
         let of_content = |[theirs, ours]: [Vec<usize>; 2]| -> Vec<(usize, usize)> {
             if let ([known], [own]) = (&theirs[..], &ours[..]) {
@@ -234,8 +246,10 @@ impl<'a> Pairing<'a> {
             }
             self.link(known, own);
             let rule = self.rules.iter().find(|rule| rule.apply(ours).as_deref() == Some(theirs));
-            let by_itself = || NamePair { baseline: theirs.into(), candidate: ours.into() };
-            self.shown.extend((theirs != ours).then(|| rule.map_or_else(by_itself, Rule::shown)));
+            if theirs != ours {
+                let by_itself = NamePair { baseline: theirs.into(), candidate: ours.into() };
+                self.shown.insert(rule.map_or(by_itself, Rewrite::shown));
+            }
         }
     }
 
@@ -252,12 +266,15 @@ impl<'a> Pairing<'a> {
             let own: Vec<_> = self.own.iter().enumerate().filter(in_group).collect();
             let old: Vec<_> = known
                 .iter()
-                .map(|&(number, thing)| Step { number, name: &thing.identity.name })
+                .map(|&(number, thing)| NumberedStep { number, name: &thing.identity.name })
                 .collect();
             let number = |index: usize| self.twins[index].unwrap_or(self.known.len() + index);
             let new: Vec<_> = own
                 .iter()
-                .map(|&(index, thing)| Step { number: number(index), name: &thing.identity.name })
+                .map(|&(index, thing)| NumberedStep {
+                    number: number(index),
+                    name: &thing.identity.name,
+                })
                 .collect();
             for (left, right) in steps::pairs(&old, &new, self.catalogue) {
                 let ((known, theirs), (own, ours)) = (known[left], own[right]);
@@ -267,7 +284,34 @@ impl<'a> Pairing<'a> {
                         baseline: theirs.written.clone(),
                         candidate: ours.written.clone(),
                     };
-                    self.shown.extend(Some(pair).filter(|_| !group.0.is_detail()));
+                    if !group.0.is_detail() {
+                        self.shown.insert(pair);
+                    }
+                }
+            }
+        }
+    }
+
+    fn pair_renamed(&mut self) {
+        for kept_by in single::WAYS {
+            let mut alike: IndexMap<_, [Vec<usize>; 2], FxBuildHasher> = IndexMap::default();
+            for (side, things) in self.unpaired().into_iter().enumerate() {
+                // What lies in a namespace that is made anew for each run comes and goes, and is not renamed.
+                let lasts = |thing: &Thing<'_>| {
+                    thing.milestone.is_judged() && !generated::has_id(thing.halves().0)
+                };
+                for (index, thing) in things.into_iter().filter(|(_, thing)| lasts(thing)) {
+                    if let Some(kept) = kept_by(thing) {
+                        alike.entry((thing.group(), kept)).or_default()[side].push(index);
+                    }
+                }
+            }
+            for [theirs, ours] in alike.into_values() {
+                if let (&[known], &[own]) = (&theirs[..], &ours[..])
+                    && single::may_be_same(self.known[known].milestone, self.own[own].milestone)
+                {
+                    self.link(known, own);
+                    self.renamed.push(own);
                 }
             }
         }

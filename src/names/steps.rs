@@ -33,15 +33,15 @@ const VERBS: [&str; 16] = [
 
 /// A step in a sequence. Two with the same number are already paired.
 #[derive(Clone, Copy)]
-pub struct Step<'a> {
+pub struct NumberedStep<'a> {
     pub number: usize,
     pub name: &'a str,
 }
 
 /// The positions of the steps that are the same though their names differ.
 pub fn pairs(
-    known: &[Step<'_>],
-    own: &[Step<'_>],
+    known: &[NumberedStep<'_>],
+    own: &[NumberedStep<'_>],
     catalogue: Catalogue<'_>,
 ) -> Vec<(usize, usize)> {
     let [old, new] =

@@ -1,7 +1,7 @@
 //! A milestone while its name is being translated.
 
-use crate::model::{Identity, Kind, Text, command, generated};
-use crate::timeline::{Milestone, Timeline};
+use crate::model::{Identity, Kind, Text, generated};
+use crate::timeline::Milestone;
 
 #[derive(Clone)]
 pub struct Thing<'a> {
@@ -10,34 +10,22 @@ pub struct Thing<'a> {
     /// Its whole name, with its namespace.
     pub written: Text,
     pub owner: Option<Text>,
+    /// It alone has another name than the known thing that it is.
+    pub is_renamed: bool,
 }
 
 /// Only things of one kind and one tool can be the same.
 pub type Group<'a> = (Kind, Option<&'a Text>);
 
 impl<'a> Thing<'a> {
-    /// Earlier releases saved whole command lines as names, which are shortened here as they are today.
-    pub fn all_of(run: &'a Timeline) -> Vec<Self> {
-        let short = command::short_names(run.milestones().map(|own| &*own.seen));
-        let thing = |milestone: &'a Milestone| {
-            let mut thing = Self::new(milestone);
-            if let Some(name) =
-                short.get(&milestone.seen.name).filter(|_| command::is_command(&milestone.seen))
-            {
-                thing.rename(name.clone());
-            }
-            thing
-        };
-        run.milestones().map(thing).collect()
-    }
-
-    fn new(milestone: &'a Milestone) -> Self {
+    pub fn new(milestone: &'a Milestone) -> Self {
         let seen = &milestone.seen;
         Self {
             milestone,
             identity: milestone.identity.clone(),
             written: seen.name.clone(),
             owner: seen.owner.clone(),
+            is_renamed: false,
         }
     }
 
@@ -46,11 +34,9 @@ impl<'a> Thing<'a> {
         self.written = written;
     }
 
-    /// Its name and its owner, if either is no longer the real one.
-    pub fn translation(&self) -> Option<(Text, Option<Text>)> {
-        let seen = &self.milestone.seen;
-        (self.written != seen.name || self.owner != seen.owner)
-            .then(|| (self.written.clone(), self.owner.clone()))
+    /// Whether its name or its owner is no longer the real one.
+    pub fn is_translated(&self) -> bool {
+        self.written != self.milestone.seen.name || self.owner != self.milestone.seen.owner
     }
 
     pub fn group(&self) -> Group<'_> {

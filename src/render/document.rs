@@ -4,8 +4,8 @@ use crate::model::{self, Micros, Text, Verdict};
 use crate::report::{self, Diff, Matrix, MatrixRow, Row};
 use crate::wire;
 use crate::wire::report::{
-    Component, DIFF, DiffDocument, Durations, JudgedRun, LedgerRow, MATRIX, MatrixDocument, Names,
-    Noise, Run, Shift, Trend, Unjudged,
+    ComponentRow, DIFF, DiffDocument, Durations, JudgedRun, LedgerRow, MATRIX, MatrixDocument,
+    Names, Noise, Run, Shift, Trend, Unjudged,
 };
 
 impl<'a> From<&'a model::Run> for Run<'a> {
@@ -31,26 +31,25 @@ fn names(pairs: &[model::NamePair]) -> Vec<Names<'_>> {
         .collect()
 }
 
-impl<'a> From<&'a Row> for Component<'a> {
-    fn from(row: &'a Row) -> Self {
-        Self {
-            name: &row.name,
-            sides: row.sides,
-            baseline: row.times[0],
-            candidate: row.times[1],
-            delta: row.delta,
-            basis: row.drawn[1].as_ref().and_then(|own| own.basis),
-            slack: row.drawn[1].as_ref().and_then(|own| own.slack),
-            partial: row.is_partial,
-            ignored: row.is_ignored,
-            spread: row.spread,
-        }
+fn component<'a>(diff: &Diff, row: &'a Row) -> ComponentRow<'a> {
+    let [_, drawn] = diff.drawn(row);
+    ComponentRow {
+        name: &row.name,
+        sides: row.sides,
+        baseline: row.times[0],
+        candidate: row.times[1],
+        delta: row.delta,
+        basis: drawn.and_then(|component| component.basis),
+        slack: drawn.and_then(|component| component.slack),
+        partial: row.is_partial,
+        ignored: row.is_ignored,
+        spread: row.spread,
     }
 }
 
 impl<'a> From<&'a Diff> for DiffDocument<'a> {
     fn from(diff: &'a Diff) -> Self {
-        let comparison = &diff.judged.comparison;
+        let comparison = &diff.comparison;
         let percent = |change: Micros| (change.share_of(Micros::MINUTE) * 1000.0).round() / 10.0;
         let unjudged = comparison.untimed.iter().map(|(why, components)| Unjudged {
             components,
@@ -73,8 +72,8 @@ impl<'a> From<&'a Diff> for DiffDocument<'a> {
             }),
             findings: diff.findings(),
             unjudged: unjudged.collect(),
-            components: diff.judged.rows.iter().map(Component::from).collect(),
-            critical_path: comparison.traced[1].critical().into_iter().collect(),
+            components: diff.comparison.rows.iter().map(|row| component(diff, row)).collect(),
+            critical_path: comparison.traced[1].schedule().critical().into_iter().collect(),
             total: comparison.ledger.total,
             ledger: comparison
                 .ledger

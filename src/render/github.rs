@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::entry::Entry;
 use super::{Report, fold, summary, words};
 use crate::model::{Finding, Warning, counted, shortened};
 use crate::report::{Diff, Matrix};
@@ -45,13 +46,11 @@ fn commands<'a>(
     let mut notices: Vec<_> =
         notes.into_iter().map(|message| Annotation { title: "bootdiff".into(), message }).collect();
     for (run, finding) in findings {
-        let finding = &*finding;
-        let subject = format!("{run}{}", words::subject(finding));
-        let mut lines = vec![format!("{subject}: {}", words::sentence(finding))];
-        lines.extend(words::details(finding));
+        let entry = Entry::plain(&finding);
+        let subject = format!("{run}{}", entry.subject);
         let annotation = Annotation {
-            title: format!("{subject}: {}", words::label(finding)),
-            message: lines.join("\n"),
+            title: format!("{subject}: {}", words::label(&finding)),
+            message: format!("{subject}: {}", entry.text().collect::<Vec<_>>().join("\n")),
         };
         if finding.fails { &mut errors } else { &mut notices }.push(annotation);
     }

@@ -4,12 +4,13 @@ use std::collections::HashSet;
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
+use super::entry::Entry;
 use super::{EncodeError, words};
 use crate::model::{Finding, Micros, Text, Warning};
 use crate::report::{Diff, Matrix};
 
 pub fn diff(diff: &Diff) -> Result<String, EncodeError> {
-    let rows = diff.judged.rows.iter().map(|row| (&row.name, row.times[1]));
+    let rows = diff.comparison.rows.iter().map(|row| (&row.name, row.times[1]));
     document(vec![suite("bootdiff", rows, diff.findings())], diff.warnings())
 }
 
@@ -62,10 +63,8 @@ fn suite<'a>(
 }
 
 fn case(class: &str, name: &str, findings: &[&Finding]) -> TestCase {
-    let lines = findings
-        .iter()
-        .flat_map(|finding| [words::sentence(finding)].into_iter().chain(words::details(finding)));
-    let description = lines.collect::<Vec<_>>().join("\n");
+    let entries: Vec<_> = findings.iter().map(|finding| Entry::plain(finding)).collect();
+    let description = entries.iter().flat_map(Entry::text).collect::<Vec<_>>().join("\n");
     let mut case = TestCase::new(name, TestCaseStatus::success());
     if let Some(failing) = findings.iter().find(|finding| finding.fails) {
         case.status = TestCaseStatus::non_success(NonSuccessKind::Failure);

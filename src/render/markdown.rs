@@ -1,5 +1,6 @@
 //! GitHub-flavoured Markdown, for a pull request or a job summary.
 
+use super::entry::Entry;
 use super::{Report, fold, summary, words};
 use crate::gate;
 use crate::model::{Finding, Warning, counted, shortened};
@@ -19,8 +20,8 @@ pub fn timeline(timeline: &Timeline) -> String {
         .map(|c| vec![escaped(&c.name), c.start.to_string(), words::length(c)]);
     let about = [vec![words::origin(&timeline.run)], words::particulars(&timeline.run)].concat();
     let (title, about) = (escaped(timeline.label()), escaped(&about.join(", ")));
-    let faults = timeline.faults.iter().take(FAULTS).map(words::fault);
-    let notes = paragraphs(faults.chain(summary::critical_path(&timeline.schedule)));
+    let faults = timeline.faults().take(FAULTS).map(words::fault);
+    let notes = paragraphs(faults.chain(summary::critical_path(timeline.schedule())));
     let mut table = table(&["Component", "Start", "Duration"], 1, rows);
     let wins: String =
         summary::wins(timeline).iter().map(|win| format!("1. {}\n", escaped(win))).collect();
@@ -35,7 +36,7 @@ pub fn timeline(timeline: &Timeline) -> String {
 }
 
 pub fn diff(diff: &Diff) -> String {
-    let total = diff.judged.comparison.ledger.total;
+    let total = diff.comparison.ledger.total;
     let mut out = format!(
         "### bootdiff: {} · {}\n\n",
         summary::verdict(diff.verdict()),
@@ -46,7 +47,7 @@ pub fn diff(diff: &Diff) -> String {
         run(diff.candidate.label(), &words::particulars(&diff.candidate.run)),
         run(&summary::baseline_label(diff), &summary::baseline_particulars(diff))
     );
-    if !diff.judged.comparison.ledger.rows.is_empty() {
+    if summary::has_ledger(diff) {
         out += &format!(
             ": end to end {} → {} ({})",
             total.baseline,
@@ -72,12 +73,12 @@ pub fn diff(diff: &Diff) -> String {
         .iter()
         .map(|(name, delta)| vec![escaped(name), delta.signed()])
         .collect();
-    if !ledger.is_empty() {
+    if !ledger.is_empty() && summary::has_ledger(diff) {
         out +=
             &folded("Where the time went", &table(&["Component", "Change"], 1, ledger.into_iter()));
     }
     let rows = diff
-        .judged
+        .comparison
         .rows
         .iter()
         .map(|row| [escaped(&row.name)].into_iter().chain(words::durations(row)).collect());
@@ -155,13 +156,9 @@ fn paragraphs(lines: impl Iterator<Item = String>) -> String {
 }
 
 fn finding(finding: &Finding) -> Vec<String> {
-    let lines = [words::sentence(finding)].into_iter().chain(words::details(finding));
-    let text = lines.map(|line| escaped(&line)).collect::<Vec<_>>().join("<br>");
-    vec![
-        if finding.fails { "**fails**" } else { "passes" }.into(),
-        escaped(&words::subject(finding)),
-        text,
-    ]
+    let entry = Entry::plain(finding);
+    let text = entry.text().map(escaped).collect::<Vec<_>>().join("<br>");
+    vec![if finding.fails { "**fails**" } else { "passes" }.into(), escaped(&entry.subject), text]
 }
 
 fn warnings(warnings: &[Warning]) -> String {

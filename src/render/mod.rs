@@ -2,6 +2,7 @@
 
 mod axis;
 mod document;
+mod entry;
 mod fold;
 mod github;
 mod html;
@@ -46,8 +47,7 @@ pub enum Format {
     Github,
     /// The Chrome trace format, for Perfetto.
     Trace,
-    /// An OpenTelemetry trace as OTLP/JSON. Only a timeline with a full date has this format, so it is
-    /// not among [`Report::FORMATS`].
+    /// An OpenTelemetry trace as OTLP/JSON. Only a timeline with a full date has this format.
     Otlp,
 }
 
@@ -115,7 +115,7 @@ impl Style {
 
 /// A result that can be written out. Only this crate implements it.
 pub trait Report: sealed::Sealed {
-    /// The formats that it always has.
+    /// The formats that it has.
     const FORMATS: &[Format];
 
     /// The whole report. Equal input gives equal bytes. Fails for a format that it does not have.
@@ -149,8 +149,15 @@ fn blaming(format: Format, rendered: Result<String, EncodeError>) -> Result<Stri
 }
 
 impl Report for Timeline {
-    const FORMATS: &[Format] =
-        &[Format::Text, Format::Yaml, Format::Json, Format::Markdown, Format::Html, Format::Trace];
+    const FORMATS: &[Format] = &[
+        Format::Text,
+        Format::Yaml,
+        Format::Json,
+        Format::Markdown,
+        Format::Html,
+        Format::Trace,
+        Format::Otlp,
+    ];
 
     fn render(&self, format: Format, style: &Style) -> Result<String, Error> {
         let rendered = match format {

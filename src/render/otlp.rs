@@ -113,7 +113,7 @@ pub fn timeline(run: &Timeline) -> Result<String, EncodeError> {
         Interval::new(Micros::ZERO, run.run.end),
         None,
         notes.collect(),
-        run.faults.first(),
+        run.faults().next(),
     );
     let by_component = run.by_component();
     for component in run.components() {

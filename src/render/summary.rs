@@ -1,18 +1,18 @@
 //! A whole report in plain words: the verdict's line, and the notes that stand once.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use indexmap::IndexMap;
 
 use super::words::{self, usually};
 
-use crate::baseline::Yardstick;
 use crate::model::{
-    Code, Doubt, Ending, Finding, FindingKind, Micros, Standing, Text, Thresholds, Varies, Verdict,
+    Doubt, Finding, FindingKind, Link, Micros, Standing, StopReason, Text, Thresholds, Verdict,
     counted, some_of,
 };
 use crate::report::{Diff, Headline, Matrix, Shift, Trend};
 use crate::timeline::{Schedule, Timeline};
+use crate::usual::Yardstick;
 
 const PATH_LEGS: usize = 30;
 const LONG_STEP: Micros = Micros::seconds(600);
@@ -21,13 +21,13 @@ pub fn verdict(verdict: Verdict) -> &'static str {
     if verdict == Verdict::Pass { "PASS" } else { "FAIL" }
 }
 
-/// `8 missing, 1 moved (not failing: 1 added, 2 doubted)`.
+/// `8 missing, 1 moved (not failing: 1 added)`. What is doubted is not counted.
 fn tally<'a>(findings: impl Iterator<Item = &'a Finding>) -> String {
     let mut counts: [BTreeMap<_, usize>; 2] = Default::default();
     for finding in findings {
         let key = match finding.standing {
             Standing::Proven => (false, finding.kind.gravity(), words::name(finding.kind)),
-            Standing::Doubted(_) => (true, None, "doubted".into()),
+            Standing::Doubted(_) => continue,
             Standing::Expected(_) => (true, None, "expected".into()),
         };
         *counts[usize::from(!finding.fails)].entry(key).or_default() +=
@@ -50,10 +50,12 @@ fn tally<'a>(findings: impl Iterator<Item = &'a Finding>) -> String {
 }
 
 fn others(finding: &Finding) -> String {
-    match finding.held_up.len() {
-        0 => String::new(),
-        1 => format!(", and held up {}", finding.held_up[0]),
-        count => format!(", and held up {count} others"),
+    let is_guess = finding.held_up.iter().any(|victim| victim.link == Link::Guessed);
+    let verb = if is_guess { "may have held up" } else { "held up" };
+    match &finding.held_up[..] {
+        [] => String::new(),
+        [only] => format!(", and {verb} {}", only.component),
+        several => format!(", and {verb} {} others", several.len()),
     }
 }
 
@@ -61,7 +63,7 @@ fn others(finding: &Finding) -> String {
 fn lead(headline: Headline<'_>) -> String {
     match headline {
         Headline::Broken(finding) => match finding.culprit() {
-            Some((name, stop)) if stop.ending == Ending::Stuck => {
+            Some((name, stop)) if stop.ending == StopReason::Stuck => {
                 format!("stuck in {name} for {}{}", stop.stuck_for, usually(stop.usual))
             }
             Some((name, stop)) => {
@@ -71,10 +73,19 @@ fn lead(headline: Headline<'_>) -> String {
                 format!("{} {}{}", finding.components[0], words::sentence(finding), others(finding))
             }
         },
-        Headline::Missing { components, of } => match components[..] {
-            [only] => format!("{only} is missing"),
-            _ => format!("{} of {of} components are missing", components.len()),
-        },
+        Headline::Missing { gone, incomplete, of } => {
+            let gone = match gone[..] {
+                [] => None,
+                [only] => Some(format!("{only} is missing")),
+                _ => Some(format!("{} of {of} components are missing", gone.len())),
+            };
+            let incomplete = match incomplete[..] {
+                [] => None,
+                [only] => Some(format!("a part of {only} is missing")),
+                _ => Some(format!("{} components have a part missing", incomplete.len())),
+            };
+            gone.into_iter().chain(incomplete).collect::<Vec<_>>().join(", and ")
+        }
         Headline::Slower(finding) => {
             let delta = finding.change().map(|change| change.measure.delta).unwrap_or_default();
             let cause = finding
@@ -84,7 +95,9 @@ fn lead(headline: Headline<'_>) -> String {
             format!("{} is {delta} slower{cause}{}", finding.components[0], others(finding))
         }
         Headline::Only(finding) => {
-            format!("{}: {}", words::subject(finding), words::headline(finding))
+            let largest = finding.change().and_then(|change| change.largest.as_ref());
+            let most = largest.map(|(name, _)| format!(", most in {name}")).unwrap_or_default();
+            format!("{}: {}{most}", words::subject(finding), words::headline(finding))
         }
     }
 }
@@ -92,7 +105,7 @@ fn lead(headline: Headline<'_>) -> String {
 /// What follows the verdict: the culprit if there is one, and the count of the findings.
 pub fn of_diff(diff: &Diff) -> Vec<String> {
     let (findings, unjudged) =
-        (diff.findings(), diff.judged.comparison.untimed.values().map(Vec::len).sum::<usize>());
+        (diff.findings(), diff.comparison.untimed.values().map(Vec::len).sum::<usize>());
     let (unchecked, findings): (Vec<_>, Vec<_>) =
         findings.iter().partition(|own| own.kind == FindingKind::Unchecked);
     let mut parts = Vec::from_iter(diff.headline().map(lead));
@@ -100,6 +113,7 @@ pub fn of_diff(diff: &Diff) -> Vec<String> {
     let has_told_some = matches!(diff.headline(), Some(Headline::Missing { .. }));
     let findings: Vec<_> = findings
         .into_iter()
+        .filter(|own| !matches!(own.standing, Standing::Doubted(_)))
         .filter(|own| !(has_told_some && own.fails && own.kind == FindingKind::Missing))
         .collect();
     if diff.voters == 0 {
@@ -128,18 +142,13 @@ pub fn of_matrix(matrix: &Matrix) -> Vec<String> {
         .map(|(label, _)| label)
         .collect();
     let share = if failing.is_empty() { String::new() } else { format!("{} of ", failing.len()) };
-    let split = matrix
-        .warnings
-        .iter()
-        .any(|warning| warning.code == Code::Split)
-        .then(|| "the runs fall into a healthy group and a broken one".to_owned());
+
     let of_runs = matrix.findings().filter(|finding| !is_course(finding));
     let courses = [(matrix.shifts.len(), "shift"), (matrix.trends.len(), "trend")]
         .into_iter()
         .filter(|(count, _)| *count > 0);
     [format!("{share}{}: {}", counted(matrix.runs.len(), "run"), tally_of_runs(of_runs))]
         .into_iter()
-        .chain(split)
         .chain(courses.map(|(count, noun)| counted(count, noun)))
         .collect()
 }
@@ -151,14 +160,20 @@ fn tally_of_runs<'a>(findings: impl Iterator<Item = &'a Finding>) -> String {
     let rest: Vec<_> =
         rest.into_iter().filter(|own| endings.is_empty() || !own.follows_failure()).collect();
     let mut counts: IndexMap<_, usize> = IndexMap::new();
-    endings.into_iter().filter_map(ending).for_each(|words| *counts.entry(words).or_default() += 1);
+    for words in endings.into_iter().filter_map(ending) {
+        *counts.entry(words).or_default() += 1;
+    }
     counts.sort_by_key(|_, count| std::cmp::Reverse(*count));
     let mut parts: Vec<_> =
         counts.iter().map(|(words, count)| format!("{count} {words}")).collect();
     if parts.len() > 3 {
         parts.splice(3.., [format!("{} elsewhere", counts.values().skip(3).sum::<usize>())]);
     }
-    parts.extend((parts.is_empty() || !rest.is_empty()).then(|| tally(rest.into_iter())));
+    if parts.is_empty()
+        || rest.iter().any(|finding| !matches!(finding.standing, Standing::Doubted(_)))
+    {
+        parts.push(tally(rest.into_iter()));
+    }
     parts.join(", ")
 }
 
@@ -166,7 +181,9 @@ fn tally_of_runs<'a>(findings: impl Iterator<Item = &'a Finding>) -> String {
 fn ending(finding: &Finding) -> Option<String> {
     match (finding.kind, finding.culprit()) {
         (FindingKind::Failed, _) => Some(format!("failed in {}", finding.components[0])),
-        (_, Some((name, stop))) if stop.ending == Ending::Stuck => Some(format!("stuck in {name}")),
+        (_, Some((name, stop))) if stop.ending == StopReason::Stuck => {
+            Some(format!("stuck in {name}"))
+        }
         (_, stop) => stop.map(|(name, _)| format!("cut short in {name}")),
     }
 }
@@ -207,12 +224,12 @@ pub fn courses(matrix: &Matrix) -> Vec<(Option<&Text>, String)> {
 pub fn lengths(diff: &Diff) -> [Micros; 2] {
     let usual =
         Micros::median(diff.baselines.iter().map(|own| own.run.end)).filter(|_| diff.voters > 1);
-    [usual.unwrap_or(diff.compared[0].run.end), diff.candidate.run.end]
+    [usual.unwrap_or(diff.typical().run.end), diff.candidate.run.end]
 }
 
 /// Says why the end-to-end times are shorter than the lengths of the logs in the header.
 pub fn what_the_total_covers(diff: &Diff) -> &'static str {
-    let total = diff.judged.comparison.ledger.total;
+    let total = diff.comparison.ledger.total;
     let is_shorter = lengths(diff)
         .into_iter()
         .zip([total.baseline, total.candidate])
@@ -240,7 +257,7 @@ pub fn wins(timeline: &Timeline) -> Vec<String> {
 
 pub fn baseline_label(diff: &Diff) -> String {
     match diff.voters {
-        0 | 1 => diff.compared[0].label().to_owned(),
+        0 | 1 => diff.typical().label().to_owned(),
         count => format!("the median of {count} runs"),
     }
 }
@@ -248,7 +265,7 @@ pub fn baseline_label(diff: &Diff) -> String {
 /// When the baseline was, or the last of several, and its notes.
 pub fn baseline_particulars(diff: &Diff) -> Vec<String> {
     let last = diff.baselines.last().filter(|_| diff.voters > 1);
-    let mut parts = words::particulars(&last.unwrap_or(&diff.compared[0]).run);
+    let mut parts = words::particulars(&last.unwrap_or(diff.typical()).run);
     if let Some(first) = parts.first_mut().filter(|_| last.is_some()) {
         first.insert_str(0, "last: ");
     }
@@ -273,17 +290,14 @@ pub fn names_of_runs(matrix: &Matrix, most: usize) -> impl Iterator<Item = Strin
 /// How noisy the runs are, and so how small a slowdown could have been proven.
 fn noise(diff: &Diff) -> Option<String> {
     let is_noise = |own: &Finding| {
-        matches!(
-            own.standing,
-            Standing::Doubted(Doubt::Varies(Varies::PairNoise | Varies::WithinSpread))
-        )
+        matches!(own.standing, Standing::Doubted(Doubt::PairNoise | Doubt::WithinSpread))
     };
     // It is worth a line only if it asks for more than the default thresholds do.
     let matters = |own: &Yardstick| {
         own.allows(Micros::MINUTE) > Thresholds::default().min_delta
             || diff.findings().iter().any(is_noise)
     };
-    let yardstick = diff.judged.comparison.yardstick.filter(matters)?;
+    let yardstick = diff.comparison.yardstick.filter(matters)?;
     let (short, long) = (yardstick.allows(Micros::MINUTE), yardstick.allows(LONG_STEP));
     Some(format!(
         "noise: a step of one minute may vary by {short}, and one of ten minutes by {long}"
@@ -298,8 +312,8 @@ pub fn notes(diff: &Diff) -> Vec<String> {
             .get(name)
             .is_some_and(|own| own.iter().any(|finding| finding.kind == FindingKind::Slower))
     };
-    let inferred = diff.judged.rows.iter().filter(|row| {
-        has_time(&row.name) && row.drawn[1].as_ref().is_some_and(|own| own.is_inferred())
+    let inferred = diff.comparison.rows.iter().filter(|row| {
+        has_time(&row.name) && diff.drawn(row)[1].is_some_and(|now| now.is_inferred())
     });
     let inferred: Vec<_> = inferred.map(|row| &*row.name).collect();
     let inferred = (!inferred.is_empty()).then(|| {
@@ -309,9 +323,8 @@ pub fn notes(diff: &Diff) -> Vec<String> {
         )
     });
     // Where the run stopped, the finding says more.
-    let held_up: std::collections::HashSet<_> =
-        diff.findings().iter().flat_map(|own| &own.held_up).collect();
-    let unjudged = diff.judged.comparison.untimed.iter().filter_map(|(doubt, names)| {
+    let held_up: HashSet<_> = diff.findings().iter().flat_map(Finding::victims).collect();
+    let unjudged = diff.comparison.untimed.iter().filter_map(|(doubt, names)| {
         let is_told = |name: &Text| {
             findings.get(name).is_some_and(|own| {
                 own.iter().any(|finding| {
@@ -323,7 +336,7 @@ pub fn notes(diff: &Diff) -> Vec<String> {
         (!names.is_empty())
             .then(|| format!("not timed: {} ({})", some_of(&names, 4), doubt.reason()))
     });
-    critical_path(&diff.judged.comparison.traced[1])
+    critical_path(diff.comparison.traced[1].schedule())
         .into_iter()
         .chain(inferred)
         .chain(unjudged)
@@ -333,7 +346,8 @@ pub fn notes(diff: &Diff) -> Vec<String> {
 /// Nothing where components come one after another, and the path is the whole order.
 pub fn critical_path(schedule: &Schedule) -> Option<String> {
     let mut legs: Vec<_> = schedule.path.iter().collect();
-    legs.dedup_by_key(|leg| &leg.component);
+    let mut named = HashSet::new();
+    legs.retain(|leg| named.insert(&leg.component));
     let mut line =
         format!("critical path: {}", legs.first().filter(|_| schedule.overlaps)?.component);
     for leg in legs.iter().skip(1).take(PATH_LEGS) {
@@ -345,9 +359,15 @@ pub fn critical_path(schedule: &Schedule) -> Option<String> {
     Some(if line.contains('⇢') { line + " (⇢ is a guess from the timing)" } else { line })
 }
 
+/// The length of a run that broke says nothing about where its time went.
+pub fn has_ledger(diff: &Diff) -> bool {
+    !diff.comparison.ledger.rows.is_empty() && !matches!(diff.headline(), Some(Headline::Broken(_)))
+}
+
 /// The largest changes in deployment order, and the rest as one row.
 pub fn ledger(diff: &Diff, most: usize) -> Vec<(String, Micros)> {
-    let rows = &diff.judged.comparison.ledger.rows;
+    let rows: Vec<_> =
+        diff.comparison.ledger.rows.iter().map(|(name, delta)| (name, *delta)).collect();
     let mut by_size: Vec<_> =
         (0..rows.len()).filter(|&index| rows[index].1.abs() >= Micros::millis(50)).collect();
     by_size.sort_by_key(|&index| -rows[index].1.abs());
@@ -355,8 +375,7 @@ pub fn ledger(diff: &Diff, most: usize) -> Vec<(String, Micros)> {
     by_size.sort_unstable();
     let mut shown: Vec<_> =
         by_size.iter().map(|&index| (rows[index].0.to_string(), rows[index].1)).collect();
-    let rest =
-        diff.judged.comparison.ledger.total.delta - shown.iter().map(|(_, delta)| *delta).sum();
+    let rest = diff.comparison.ledger.total.delta - shown.iter().map(|(_, delta)| *delta).sum();
     if !shown.is_empty() && rest.abs() >= Micros::millis(50) {
         shown.push((counted(rows.len() - shown.len(), "other"), rest));
     }
@@ -367,15 +386,13 @@ pub fn ledger(diff: &Diff, most: usize) -> Vec<(String, Micros)> {
 pub fn of_timeline(timeline: &Timeline) -> String {
     let (milestones, components) = (
         counted(timeline.milestones.len(), "milestone"),
-        counted(timeline.schedule.components.len(), "component"),
+        counted(timeline.schedule().components.len(), "component"),
     );
     let failed = timeline
         .failures()
-        .max_by_key(|own| own.seen.outcome)
+        .max_by_key(|own| own.seen.health.has_failed())
         .map(|own| format!("; failed in {}", own.owner()));
-    let ending = failed.or(timeline
-        .unfinished()
-        .next_back()
-        .map(|own| format!("; interrupted in {}", own.owner())));
+    let ending = failed
+        .or(timeline.faults().next_back().map(|own| format!("; interrupted in {}", own.owner())));
     format!("{milestones} of {components} in {}{}", timeline.run.end, ending.unwrap_or_default())
 }

@@ -67,21 +67,21 @@ fn process(run: &Timeline, pid: usize) -> Vec<Event<'_>> {
     let mut events = vec![metadata("process_name", 0, Metadata::Name(run.label()))];
     // Spans on one track must nest, so each component has its own. The first repeats the critical path.
     let track =
-        |name: &str| run.schedule.components.get_index_of(name).map_or(0, |index| index + 2);
+        |name: &str| run.schedule().components.get_index_of(name).map_or(0, |index| index + 2);
     let span = |component: &'_ Component, interval: Interval, basis| {
         let duration = component.length().map_or("unknown".into(), |length| length.to_string());
         let slack = component.slack.map(|slack| slack.to_string());
         let args = SpanArgs { duration, basis, critical: slack.is_none(), slack };
         Phase::Span { ts: interval.from.0, dur: interval.length().0, args }
     };
-    let names = ["critical path"].into_iter().filter(|_| run.schedule.overlaps).zip(1..);
+    let names = ["critical path"].into_iter().filter(|_| run.schedule().overlaps).zip(1..);
     for (name, tid) in names.chain(run.components().map(Component::name).zip(2..)) {
         events.push(metadata("thread_name", tid, Metadata::Name(name)));
         events.push(metadata("thread_sort_index", tid, Metadata::SortIndex(tid)));
     }
     let mut reached = Micros::ZERO;
-    for leg in run.schedule.path.iter().filter(|_| run.schedule.overlaps) {
-        let component = &run.schedule.components[&leg.component];
+    for leg in run.schedule().path.iter().filter(|_| run.schedule().overlaps) {
+        let component = &run.schedule().components[&leg.component];
         let interval = Interval::new(leg.interval.from.max(reached), leg.interval.to);
         events.push(Event {
             name: &component.name,

@@ -1,31 +1,31 @@
 //! One run against its baselines.
 
+use super::comparison::Comparison;
 use super::headline::Headline;
-use super::judged::Judged;
-use super::rows;
+use super::rows::{self, Row};
 use super::{sources, warnings};
-use crate::baseline::{Quorum, Usual};
-use crate::compare::Pair;
+use crate::align::Alignment;
 use crate::config::Config;
+use crate::decide::Case;
 use crate::error::{Error, ErrorKind};
 use crate::gate;
-use crate::model::{Code, Finding, FindingKind, NamePair, Run, Sides, Tolerance, Verdict, Warning};
+use crate::model::{Code, Finding, FindingKind, NamePair, Run, Tolerance, Verdict, Warning};
 use crate::names::Translated;
-use crate::timeline::{Panel, Scope, Timeline};
+use crate::timeline::{Component, Timeline};
+use crate::usual::{Quorum, Usual};
 
 /// A candidate run, judged against one baseline or many.
 #[derive(Clone, Debug)]
 pub struct Diff {
     pub(crate) baselines: Vec<Timeline>,
-    /// The only baseline or the most typical, and the candidate, as they were compared.
-    pub(crate) compared: [Timeline; 2],
+
     /// How many of the baselines took part.
     pub(crate) voters: usize,
 
     pub(crate) candidate: Timeline,
     /// How the candidate's names were translated into those of the first baseline.
     pub(crate) names: Vec<NamePair>,
-    pub(crate) judged: Judged,
+    pub(crate) comparison: Comparison,
 }
 
 impl Diff {
@@ -42,10 +42,10 @@ impl Diff {
         let (mut translated, warnings) =
             config.translate(&Vec::from_iter(baselines.iter().chain([candidate])));
         let Translated { timeline: candidate, names } = translated.remove(baselines.len());
-        let baselines: Vec<_> = translated.into_iter().map(|own| own.timeline).collect();
+        let baselines: Vec<_> = translated.into_iter().map(|baseline| baseline.timeline).collect();
         let mut diff = Self::before_gate(&baselines, &candidate, &config.tolerance())?;
-        diff.judged.warnings.extend(warnings);
-        diff.judged.use_own_namespaces(&names);
+        diff.comparison.warnings.extend(warnings);
+        diff.comparison.use_own_namespaces(&names);
         Ok(Self { names, ..diff }.through_gate(config))
     }
 
@@ -54,27 +54,27 @@ impl Diff {
     pub fn without_baseline(candidate: &Timeline, config: &Config) -> Self {
         let tolerance = config.tolerance();
         let nothing = [Timeline::empty("no baseline")];
-        let own = candidate.narrowed(&Scope::of(candidate), &tolerance, |_| false);
+        let aligned = Alignment::of(std::slice::from_ref(candidate), None, &tolerance).runs.pop();
+        let aligned = aligned.unwrap_or_else(|| candidate.clone());
         let usual = Usual::of(&nothing, Quorum::Baselines, &tolerance);
-        let pair = Pair::new(&usual, &own, &tolerance);
-        let mut judged = Judged::regardless(&pair);
-        rows::open(&pair, &judged.comparison.traced, &mut judged.rows);
-        judged.comparison.findings.retain(|f| {
-            matches!(f.kind, FindingKind::Failed | FindingKind::NotReached | FindingKind::Unchecked)
+        let case = Case::new(&usual, &aligned, candidate, &tolerance);
+        let mut comparison = Comparison::regardless(&case);
+        rows::add_milestones(&case, &mut comparison.rows);
+        comparison.findings.retain(|finding| {
+            matches!(
+                finding.kind,
+                FindingKind::Failed | FindingKind::NotReached | FindingKind::Unchecked
+            )
         });
-        judged.warnings = vec![Warning::new(
-            Code::NoBaseline,
-            "there is no baseline to compare with, so only the run's health is judged",
-        )];
-        judged.warnings.extend(warnings::of_run(&own));
-        let ([nothing], candidate) = (nothing, candidate.clone());
+        let message = "there is no baseline to compare with, so only the run's health is judged";
+        comparison.warnings = vec![Warning::new(Code::NoBaseline, message)];
+        comparison.warnings.extend(warnings::of_run(&aligned));
         Self {
             baselines: Vec::new(),
-            compared: [nothing, own],
             voters: 0,
             names: Vec::new(),
-            candidate,
-            judged,
+            candidate: candidate.clone(),
+            comparison,
         }
         .through_gate(config)
     }
@@ -87,52 +87,53 @@ impl Diff {
     ) -> Result<Self, Error> {
         baselines.iter().try_for_each(|baseline| sources::check(baseline, candidate))?;
         let incomparable = |why: String| ErrorKind::Incomparable.about(candidate.label(), why);
-        let Panel { scope, runs, indices, candidate: narrowed } =
-            Panel::of(baselines, Some(candidate), tolerance);
+        let Alignment { scope, runs, indices, candidate: narrowed } =
+            Alignment::of(baselines, Some(candidate), tolerance);
         let Some(narrowed) = narrowed.filter(|_| scope.size() > 0) else {
-            let (own, Run { label, .. }, theirs) =
+            let (ours, Run { label, .. }, theirs) =
                 (candidate.run.source_names(), &*baselines[0].run, baselines[0].run.source_names());
             return Err(incomparable(format!(
-                "nothing to compare with {label}: one is read as {own} and the other as {theirs}, which \
+                "nothing to compare with {label}: one is read as {ours} and the other as {theirs}, which \
                  show different things; give the same kind of log for both runs"
             )));
         };
         let usual = Usual::of(&runs, Quorum::Baselines, tolerance);
-        let pair = Pair::new(&usual, &narrowed, tolerance);
-        let mut judged = Judged::of(&pair)?;
-        rows::open(&pair, &judged.comparison.traced, &mut judged.rows);
+        let case = Case::new(&usual, &narrowed, candidate, tolerance);
+        let mut comparison = Comparison::of(&case)?;
+        rows::add_milestones(&case, &mut comparison.rows);
 
-        let typical = &baselines
-            [indices[runs.iter().position(|run| std::ptr::eq(run, usual.typical)).unwrap_or(0)]];
-        judged.warnings.extend(warnings::partial_view([typical, candidate], &scope));
-        judged.warnings.extend(usual.warnings.iter().cloned());
+        let typical = &baselines[indices[usual.typical_index]];
+        comparison.warnings.extend(warnings::partial_view([typical, candidate], &scope));
+        comparison.warnings.extend(usual.warnings(tolerance));
         for (_, left_out) in
             baselines.iter().enumerate().filter(|(index, _)| !indices.contains(index))
         {
             let message = "this baseline shows far less than the others do, and is left out";
-            judged.warnings.push(Warning::new(Code::OddBaseline, message).about(left_out.label()));
+            comparison
+                .warnings
+                .push(Warning::new(Code::OddBaseline, message).about(left_out.label()));
         }
         // Whether a silence ends the bootstrap depends on the other runs, so these are the narrowed ones'.
-        judged.warnings.extend(runs.iter().chain([&narrowed]).flat_map(warnings::of_run));
+        comparison.warnings.extend(runs.iter().chain([&narrowed]).flat_map(warnings::of_run));
         Ok(Self {
             baselines: baselines.to_vec(),
             voters: runs.len(),
             names: Vec::new(),
-            compared: [usual.typical.clone(), narrowed.clone()],
+
             candidate: candidate.clone(),
-            judged,
+            comparison,
         })
     }
 
     fn through_gate(mut self, config: &Config) -> Self {
-        let (tolerance, judged) = (config.tolerance(), &mut self.judged);
-        judged.add_budgets(&self.candidate, &tolerance.budgets);
-        judged.warnings.extend(gate::names::unmatched(
+        let (tolerance, comparison) = (config.tolerance(), &mut self.comparison);
+        comparison.add_budgets(&self.candidate, &tolerance.budgets);
+        comparison.warnings.extend(gate::names::unmatched(
             self.baselines.iter().chain([&self.candidate]),
             &tolerance,
         ));
-        let unused = config.policy().apply(&mut judged.comparison.findings);
-        judged.warnings.extend(unused.into_iter().filter(|_| self.voters > 0));
+        let unused = config.policy().apply(&mut comparison.findings);
+        comparison.warnings.extend(unused.into_iter().filter(|_| self.voters > 0));
         self
     }
 
@@ -143,19 +144,32 @@ impl Diff {
 
     /// Every difference, in deployment order.
     pub fn findings(&self) -> &[Finding] {
-        &self.judged.comparison.findings
+        &self.comparison.findings
     }
 
     /// What a reader should know about the comparison and about each run.
     pub fn warnings(&self) -> &[Warning] {
-        &self.judged.warnings
+        &self.comparison.warnings
+    }
+
+    /// The only baseline or the most typical, as it was compared.
+    pub(crate) fn typical(&self) -> &Timeline {
+        &self.comparison.traced[0]
+    }
+
+    /// A row's component in the baseline and in the candidate, for a chart.
+    pub(crate) fn drawn(&self, row: &Row) -> [Option<&Component>; 2] {
+        let [old, new] = &self.comparison.traced;
+        let now = if row.has_fault {
+            self.candidate.schedule().components.get(&row.name)
+        } else {
+            new.judged(&row.name)
+        };
+        [old.judged(&row.name), now]
     }
 
     pub(crate) fn headline(&self) -> Option<Headline<'_>> {
-        Headline::of(
-            self.findings(),
-            self.judged.rows.iter().filter(|row| row.sides != Sides::Candidate).count(),
-        )
+        Headline::of(self.findings(), &self.comparison.rows)
     }
 
     pub(crate) fn verdict(&self) -> Verdict {

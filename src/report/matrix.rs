@@ -6,19 +6,20 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use super::judged::Judged;
+use super::comparison::Comparison;
 use super::{Diff, sources, warnings};
-use crate::baseline::series::{self, Course, Test};
-use crate::baseline::{Quorum, Usual, noise};
-use crate::compare::{Comparison, Pair};
+use crate::align::Alignment;
 use crate::config::Config;
+use crate::decide::Case;
 use crate::error::{Error, ErrorKind};
 use crate::gate;
 use crate::model::{
     Code, Finding, FindingKind, Measure, Micros, NamePair, Run, Sides, Spread, Text, Tolerance,
     Verdict, Warning,
 };
-use crate::timeline::{Gauge, Panel, Timeline};
+use crate::timeline::Timeline;
+use crate::usual::series::{self, Course, Criteria};
+use crate::usual::{Quorum, Usual, noise};
 
 /// A set of runs, each judged against the whole set or against a reference.
 #[derive(Clone, Debug)]
@@ -118,37 +119,38 @@ impl Matrix {
         let (translated, of_names) =
             config.translate(&Vec::from_iter(reference.into_iter().chain(runs)));
         let (all, names): (Vec<_>, Vec<_>) =
-            translated.into_iter().map(|own| (own.timeline, own.names)).unzip();
+            translated.into_iter().map(|run| (run.timeline, run.names)).unzip();
         let (reference, runs) = all.split_at(usize::from(reference.is_some()));
         let (names, reference) = (&names[reference.len()..], reference.first());
-        let panel = Panel::of(runs, None, tolerance);
-        let usual = Usual::of(&panel.runs, Quorum::Peers, tolerance);
-        let typical = panel.runs.iter().position(|run| std::ptr::eq(run, usual.typical));
-        let typical = &runs[panel.indices[typical.unwrap_or(0)]];
+        let aligned = Alignment::of(runs, None, tolerance);
+        let usual = Usual::of(&aligned.runs, Quorum::Peers, tolerance);
+        let typical = &runs[aligned.indices[usual.typical_index]];
         let judge = |(index, run): (usize, &Timeline)| {
-            let compared = match (reference, panel.indices.binary_search(&index)) {
-                (None, Ok(own)) => among_peers(&usual, &panel, own, run, tolerance),
+            let compared = match (reference, aligned.indices.binary_search(&index)) {
+                (None, Ok(position)) => among_peers(&usual, &aligned, position, run, tolerance),
                 // A run of another sort can only be held against the typical one alone.
                 _ => Diff::before_gate(
                     std::slice::from_ref(reference.unwrap_or(typical)),
                     run,
                     tolerance,
                 )
-                .map(|diff| diff.judged),
+                .map(|diff| diff.comparison),
             };
             let mut column = compared.unwrap_or_else(incomparable);
             column.use_own_namespaces(&names[index]);
             column.add_budgets(run, &tolerance.budgets);
             // A matrix shows none of this, and may have a thousand runs.
-            (column.comparison.timings, column.comparison.traced) = Default::default();
-            column.rows.iter_mut().for_each(|row| (row.drawn, row.milestones) = Default::default());
+            column.traced = Default::default();
+            for row in &mut column.rows {
+                row.milestones = Vec::new();
+            }
             column
         };
         let mut columns: Vec<_> = runs.par_iter().enumerate().map(judge).collect();
 
-        let (shifts, trends) = courses(&usual, &panel.indices, tolerance);
+        let (shifts, trends) = courses(&usual, &aligned.indices, tolerance);
         for Shift { component, run, levels } in &shifts {
-            columns[*run].comparison.findings.push(Finding::of_time(
+            columns[*run].findings.push(Finding::of_time(
                 FindingKind::Shift,
                 component.as_ref(),
                 *levels,
@@ -156,7 +158,7 @@ impl Matrix {
             ));
         }
         for Trend { component, ends, .. } in &trends {
-            columns[runs.len() - 1].comparison.findings.push(Finding::of_time(
+            columns[runs.len() - 1].findings.push(Finding::of_time(
                 FindingKind::Trend,
                 component.as_ref(),
                 *ends,
@@ -164,9 +166,9 @@ impl Matrix {
             ));
         }
         let unused =
-            config.policy().apply(columns.iter_mut().flat_map(|own| &mut own.comparison.findings));
+            config.policy().apply(columns.iter_mut().flat_map(|column| &mut column.findings));
 
-        let mut warnings = if reference.is_none() { usual.warnings.clone() } else { Vec::new() };
+        let mut warnings = if reference.is_none() { usual.warnings(tolerance) } else { Vec::new() };
         warnings.extend(columns.iter().flat_map(|column| &column.warnings).cloned());
         warnings.extend(of_names);
         let mut seen = HashSet::new();
@@ -176,10 +178,10 @@ impl Matrix {
                 .into_iter()
                 .chain(unused),
         );
-        let run = |((timeline, column), names): ((&Timeline, Judged), _)| MatrixRun {
+        let run = |((timeline, column), names): ((&Timeline, Comparison), _)| MatrixRun {
             run: timeline.run.clone(),
             names,
-            findings: column.comparison.findings,
+            findings: column.findings,
         };
         Self {
             rows: rows(&usual, &columns),
@@ -224,29 +226,26 @@ impl Matrix {
 
 fn among_peers(
     usual: &Usual<'_>,
-    panel: &Panel,
-    index: usize,
+    aligned: &Alignment,
+    position: usize,
     whole: &Timeline,
     tolerance: &Tolerance,
-) -> Result<Judged, Error> {
-    let own = &panel.runs[index];
-    sources::check(usual.typical, own)?;
-    let mut column = Judged::of(&Pair::new(usual, own, tolerance))?;
-    column.warnings.extend(
-        warnings::partial_view([usual.typical, whole], &panel.scope)
-            .into_iter()
-            .chain(warnings::of_run(own)),
-    );
+) -> Result<Comparison, Error> {
+    let run = &aligned.runs[position];
+    sources::check(usual.typical, run)?;
+    let mut column = Comparison::of(&Case::new(usual, run, whole, tolerance))?;
+    column.warnings.extend(warnings::partial_view([usual.typical, whole], &aligned.scope));
+    column.warnings.extend(warnings::of_run(run));
     Ok(column)
 }
 
-/// One such run must not keep the others from being judged, and must not pass either.
-fn incomparable(why: Error) -> Judged {
+/// One such run must not keep the others from being comparison, and must not pass either.
+fn incomparable(why: Error) -> Comparison {
     let findings = vec![Finding::new(FindingKind::NotSeen, Vec::new(), None)];
-    Judged {
-        comparison: Comparison { findings, ..Comparison::default() },
+    Comparison {
+        findings,
         warnings: vec![Warning::new(Code::PartialView, why.to_string())],
-        ..Judged::default()
+        ..Comparison::default()
     }
 }
 
@@ -257,33 +256,38 @@ fn courses(
     tolerance: &Tolerance,
 ) -> (Vec<Shift>, Vec<Trend>) {
     let (mut shifts, mut trends) = (Vec::new(), Vec::new());
-    let mut follow = |component: Option<&Text>, series: &[(usize, Micros)]| {
-        let times: Vec<_> = series.iter().map(|(_, time)| *time).collect();
-        let thresholds = component.map_or(tolerance.overall, |name| tolerance.thresholds(name));
-        // The noise of many components evens out in the whole run.
-        let noise = component.map_or(0.0, |_| usual.times.scatter);
-        let before = shifts.len() + trends.len();
-        match series::course(&times, Test { thresholds, searched: usual.times.series.len(), noise })
-        {
-            Course::Trend(per_run, ends) => {
-                trends.push(Trend { component: component.cloned(), per_run, ends })
+    let mut follow =
+        |component: Option<&Text>, series: &[(usize, Micros)]| {
+            let times: Vec<_> = series.iter().map(|(_, time)| *time).collect();
+            let thresholds = component.map_or(tolerance.overall, |name| tolerance.thresholds(name));
+            // The noise of many components evens out in the whole run.
+            let noise = component.map_or(0.0, |_| usual.times.scatter);
+            let before = shifts.len() + trends.len();
+            match series::course(
+                &times,
+                Criteria { thresholds, searched: usual.times.durations.len(), noise },
+            ) {
+                Course::Trend(per_run, ends) => {
+                    trends.push(Trend { component: component.cloned(), per_run, ends })
+                }
+                Course::Shifts(found) => shifts.extend(found.into_iter().map(|(at, levels)| {
+                    Shift { component: component.cloned(), run: indices[series[at].0], levels }
+                })),
             }
-            Course::Shifts(found) => shifts.extend(found.into_iter().map(|(at, levels)| Shift {
-                component: component.cloned(),
-                run: indices[series[at].0],
-                levels,
-            })),
-        }
-        shifts.len() + trends.len() > before
-    };
-    let judged = usual.times.series.iter().filter(|(name, _)| !tolerance.ignores(name));
-    let steady: HashSet<_> =
-        judged.filter(|(name, series)| !follow(Some(name), series)).map(|(name, _)| name).collect();
+            shifts.len() + trends.len() > before
+        };
     // The whole run has a course of its own only beyond what the components already show.
-    follow(
-        None,
-        &usual.times.path_series(usual.typical, indices.len(), |name| steady.contains(name)),
-    );
+    let mut totals: IndexMap<usize, Micros> = usual.times.totals.iter().copied().collect();
+    let on_path = usual.typical.schedule().critical();
+    for (name, series) in &usual.times.durations {
+        if (tolerance.ignores(name) || follow(Some(name), series)) && on_path.contains(name) {
+            let median = usual.duration(name).unwrap_or_default();
+            for (run, time) in series {
+                totals.entry(*run).and_modify(|total| *total += median - *time);
+            }
+        }
+    }
+    follow(None, &Vec::from_iter(totals));
     (shifts, trends)
 }
 
@@ -292,29 +296,28 @@ fn mark<'a>(findings: impl Iterator<Item = &'a Finding>) -> Option<(FindingKind,
     findings
         .filter(|finding| finding.is_proven())
         .min_by_key(|finding| finding.gravity())
-        .map(|own| (own.kind, own.fails))
+        .map(|finding| (finding.kind, finding.fails))
 }
 
-fn rows(usual: &Usual<'_>, columns: &[Judged]) -> Vec<MatrixRow> {
+fn rows(usual: &Usual<'_>, columns: &[Comparison]) -> Vec<MatrixRow> {
     let mut rows: IndexMap<&Text, ((usize, bool), MatrixRow)> = IndexMap::new();
     for (index, column) in columns.iter().enumerate() {
         let mut findings: HashMap<&Text, Vec<&Finding>> = HashMap::new();
-        for finding in &column.comparison.findings {
-            finding
-                .components
-                .iter()
-                .for_each(|name| findings.entry(name).or_default().push(finding));
+        for finding in &column.findings {
+            for name in &finding.components {
+                findings.entry(name).or_default().push(finding);
+            }
         }
         // Where a run stopped is marked as a failure, and only what follows as absent.
         let stop =
-            column.comparison.findings.iter().find_map(|own| Some((own.culprit()?.0, own.fails)));
+            column.findings.iter().find_map(|finding| Some((finding.culprit()?.0, finding.fails)));
         // A component that most runs lack stands after the one that it first followed.
         let mut after = 0;
         for row in &column.rows {
-            let place = usual.typical.schedule.components.get_index_of(&row.name);
+            let place = usual.typical.schedule().components.get_index_of(&row.name);
             after = place.unwrap_or(after);
             let blank = || {
-                let usual = usual.times.band(&row.name, Gauge::Whole).map(|band| band.spread);
+                let usual = usual.times.spread(&row.name);
                 (
                     (after, place.is_none()),
                     MatrixRow { name: row.name.clone(), usual, cells: IndexMap::new() },
@@ -322,7 +325,7 @@ fn rows(usual: &Usual<'_>, columns: &[Judged]) -> Vec<MatrixRow> {
             };
             let cell = Cell {
                 is_present: row.sides != Sides::Baseline,
-                duration: row.times[1].filter(|_| !row.is_partial),
+                duration: row.times[1].filter(|_| !row.is_partial || row.delta.is_none()),
                 finding: match stop.filter(|(name, _)| **name == row.name) {
                     Some((_, fails)) => Some((FindingKind::Failed, fails)),
                     None => mark(findings.remove(&row.name).into_iter().flatten()),
@@ -335,13 +338,11 @@ fn rows(usual: &Usual<'_>, columns: &[Judged]) -> Vec<MatrixRow> {
     rows.into_values().map(|(_, row)| row).collect()
 }
 
-fn total(columns: &[Judged]) -> MatrixRow {
-    let cell = |column: &Judged| Cell {
+fn total(columns: &[Comparison]) -> MatrixRow {
+    let cell = |column: &Comparison| Cell {
         is_present: true,
         duration: column.window.map(|window| window.length()),
-        finding: mark(
-            column.comparison.findings.iter().filter(|finding| finding.components.is_empty()),
-        ),
+        finding: mark(column.findings.iter().filter(|finding| finding.components.is_empty())),
     };
     let cells: IndexMap<_, _> = columns.iter().map(cell).enumerate().collect();
     let lengths: Vec<_> = cells.values().filter_map(|cell| cell.duration).collect();

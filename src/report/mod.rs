@@ -1,8 +1,9 @@
 //! The results of `diff` and `matrix`: comparisons that have been through the gate.
 
+mod comparison;
 mod diff;
 mod headline;
-mod judged;
+
 mod matrix;
 mod rows;
 mod sources;

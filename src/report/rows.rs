@@ -2,26 +2,30 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::compare::{Comparison, Pair, Side};
-use crate::model::{FindingKind, Measure, Micros, Sides, Sighting, Spread, Text};
-use crate::timeline::{Component, Gauge, Milestone, Schedule};
+use crate::align::Side;
+use crate::decide::{Case, Timing};
+use crate::model::{Finding, FindingKind, Micros, Sides, Sighting, Spread, Text, Untimed};
+use crate::samples::Piece;
+use crate::timeline::Component;
 
 #[derive(Clone, Debug)]
 pub struct Row {
     pub name: Text,
     pub sides: Sides,
-    /// In the baseline and the candidate: its time with its wait, and how it was spent.
+    /// Its duration in the baselines and in the candidate, as their timelines give it.
     pub times: [Option<Micros>; 2],
-    pub drawn: [Option<Arc<Component>>; 2],
     /// Nothing, if it is not compared.
     pub delta: Option<Micros>,
-    /// Its end is unknown in one run, so both times stop at its last shared milestone.
+    /// Its end is unknown in a run. If that is so in both, the times stop at its last shared milestone.
     pub is_partial: bool,
     pub is_ignored: bool,
+    /// It has a fault, which may lie in a source that the baselines lack.
+    pub has_fault: bool,
     pub spread: Option<Spread>,
+    /// Only a report of two runs has these.
     pub milestones: Vec<Paired>,
 }
 
@@ -34,128 +38,113 @@ pub struct Paired {
     pub times: [Option<Micros>; 2],
 }
 
-/// Without `drawn` and `milestones`, which [`open`] adds.
-pub fn align(pair: &Pair<'_>, Comparison { findings, timings, .. }: &Comparison) -> Vec<Row> {
-    let [old, mut new] = [&pair.baseline, &pair.candidate]
-        .map(|side| side.plain.judged().map(|own| (&own.name, own)).collect::<IndexMap<_, _>>());
-    // A fault counts even in a source that the baseline lacks.
-    let faulty = pair.faults.iter().filter_map(|fault| pair.whole(fault.owner()));
-    faulty.for_each(|component| _ = new.entry(&component.name).or_insert(component));
-    new.sort_by_key(|_, component| component.start);
-    let moved: FxHashSet<_> = findings
-        .iter()
-        .filter(|f| f.kind == FindingKind::Moved)
-        .flat_map(|f| &f.components)
-        .collect();
-    let changes: FxHashMap<_, _> = findings
-        .iter()
-        .filter_map(|f| Some((f.components.first()?, f.change().filter(|own| !own.is_of_part)?)))
-        .collect();
+pub fn align(case: &Case<'_>, timing: &Timing<'_>, findings: &[Finding]) -> Vec<Row> {
+    let [mut old, mut new] = [&case.pair.baseline, &case.pair.candidate].map(|side| {
+        side.timeline
+            .schedule()
+            .judged()
+            .map(|component| (&component.name, component.start))
+            .collect::<IndexMap<_, _>>()
+    });
+    for (milestone, at) in &case.usual.votes.beyond_typical {
+        if !new.contains_key(milestone.owner()) {
+            old.entry(milestone.owner()).or_insert(*at);
+        }
+    }
+    let faulty: FxHashSet<_> = case.faults.iter().map(|fault| fault.owner()).collect();
+    for component in case.faults.iter().filter_map(|fault| case.component(fault.owner())) {
+        new.entry(&component.name).or_insert(component.start);
+    }
+    old.sort_by_key(|_, start| *start);
+    new.sort_by_key(|_, start| *start);
 
-    // What the candidate lacks follows the last component before it that kept its place.
+    let row = |name: &Text| {
+        let samples = timing.cut.get(name);
+        let whole =
+            samples.and_then(|samples| samples.get(Piece::Whole)).map(|whole| whole.measure);
+        let now = case.pair.candidate.timeline.judged(name).and_then(Component::known_length);
+        let mut times = [case.usual.duration(name), now]
+            .map(|time| time.filter(|_| !case.pair.begun_earlier.contains(name)));
+        let is_partial = samples.is_some_and(|samples| samples.untimed == Some(Untimed::OpenEnd));
+        // A last component that is one burst of Services has nothing to measure.
+        let so_far = whole.filter(|whole| {
+            is_partial
+                && times == [None, None]
+                && whole.baseline.max(whole.candidate) >= Micros::SECOND
+        });
+        if let Some(so_far) = so_far {
+            times = [Some(so_far.baseline), Some(so_far.candidate)];
+        }
+        Row {
+            name: name.clone(),
+            sides: match (old.contains_key(name) || whole.is_some(), new.contains_key(name)) {
+                (true, true) => Sides::Both,
+                (true, false) => Sides::Baseline,
+                (false, _) => Sides::Candidate,
+            },
+            delta: whole
+                .and(times[0].zip(times[1]))
+                .map(|(was, now)| now - was)
+                .filter(|_| !case.tolerance.ignores(name)),
+            times,
+            is_partial,
+            is_ignored: case.tolerance.ignores(name),
+            has_fault: faulty.contains(name),
+            spread: case.usual.times.spread(name),
+            milestones: Vec::new(),
+        }
+    };
+    in_order(old.keys().copied(), new.keys().copied().collect(), findings)
+        .into_iter()
+        .map(row)
+        .collect()
+}
+
+/// The candidate's components in their order. What it lacks follows the last one before it that kept its place.
+fn in_order<'a>(
+    old: impl Iterator<Item = &'a Text>,
+    new: IndexSet<&'a Text>,
+    findings: &[Finding],
+) -> Vec<&'a Text> {
+    let moves = findings.iter().filter(|finding| finding.kind == FindingKind::Moved);
+    let moved: FxHashSet<_> = moves.flat_map(|finding| &finding.components).collect();
     let mut absent: FxHashMap<Option<&Text>, Vec<&Text>> = FxHashMap::default();
     let mut anchor = None;
-    for &name in old.keys() {
-        if !new.contains_key(name) {
+    for name in old {
+        if !new.contains(name) {
             absent.entry(anchor).or_default().push(name);
         } else if !moved.contains(name) {
             anchor = Some(name);
         }
     }
-    let names = [None].into_iter().chain(new.keys().copied().map(Some));
-    let names =
-        names.flat_map(|name| name.into_iter().chain(absent.remove(&name).unwrap_or_default()));
-
-    let row = |name: &Text| {
-        let drawn = [old.get(name), new.get(name)];
-        // A last component that is one burst of Services has nothing to measure.
-        let is_burst =
-            |Measure { baseline, candidate, .. }| baseline.max(candidate) < Micros::SECOND;
-        let reading = timings
-            .get(name)
-            .map(|timing| timing.plain)
-            .filter(|own| own.gauge == Gauge::Whole || !is_burst(own.measure))
-            .filter(|_| !drawn.iter().flatten().any(|own| own.is_lost));
-        let band = pair.usual.times.band(name, reading.map_or(Gauge::Whole, |own| own.gauge));
-        let (measure, spread) = match changes.get(name) {
-            Some(change) => (Some(change.measure), change.spread),
-            None => (reading.map(|own| own.measure), band.map(|band| band.spread)),
-        };
-        let [was, now] = drawn.map(|own| {
-            own.filter(|own| !own.is_lost && !pair.begun_earlier.contains(name))?.time(Gauge::Whole)
-        });
-        Row {
-            name: name.clone(),
-            sides: match (drawn[0].is_some() || measure.is_some(), drawn[1].is_some()) {
-                (true, true) => Sides::Both,
-                (true, false) => Sides::Baseline,
-                (false, _) => Sides::Candidate,
-            },
-            times: measure.map_or([spread.map(|own| own.median).or(was), now], |own| {
-                [Some(own.baseline), Some(own.candidate)]
-            }),
-            drawn: [None, None],
-            delta: measure.map(|measure| measure.delta),
-            is_partial: reading.is_some_and(|own| own.gauge == Gauge::SoFar),
-            is_ignored: pair.tolerance.ignores(name),
-            spread,
-            milestones: Vec::new(),
-        }
-    };
-    names.map(row).collect()
-}
-
-/// Adds what only a report of two runs shows.
-pub fn open(pair: &Pair<'_>, [old, new]: &[Arc<Schedule>; 2], rows: &mut [Row]) {
-    let mut opened = paired(pair);
-    let faulty: FxHashSet<_> = pair.faults.iter().map(Milestone::owner).collect();
-    for row in rows {
-        let old = old.components.get(&row.name).filter(|_| row.sides != Sides::Candidate);
-        let new = if faulty.contains(&row.name) {
-            pair.whole(&row.name)
-        } else {
-            new.components.get(&row.name)
-        };
-        let new = new.filter(|_| row.sides != Sides::Baseline);
-        row.drawn = [old.cloned(), new.cloned()];
-        row.milestones = opened.remove(&row.name).unwrap_or_default();
+    let mut names = absent.remove(&None).unwrap_or_default();
+    for name in new {
+        names.push(name);
+        names.extend(absent.remove(&Some(name)).unwrap_or_default());
     }
+    names
 }
 
-/// Puts the findings and the ledger in the order of the rows.
-pub fn sort(comparison: &mut Comparison, rows: &[Row]) {
-    let positions: FxHashMap<_, _> = rows.iter().map(|row| &row.name).zip(0..).collect();
-    let position = |name: Option<&Text>| {
-        name.and_then(|name| positions.get(name)).copied().unwrap_or(usize::MAX)
-    };
-    comparison.findings.sort_by_cached_key(|finding| position(finding.components.first()));
-    comparison.ledger.rows.sort_by_cached_key(|(name, _)| position(Some(name)));
-}
-
-/// The judged milestones and the tasks of each component.
-fn paired<'a>(pair: &'a Pair<'_>) -> FxHashMap<&'a Text, Vec<Paired>> {
+/// Gives each row its judged milestones and its tasks.
+pub fn add_milestones(case: &Case<'_>, rows: &mut [Row]) {
+    let (old, new) = (&case.pair.baseline, &case.pair.candidate);
     let time = |side: &Side<'_>, index: usize| {
-        let own = &side.milestones[index];
-        own.length().unwrap_or(own.seen.at - side.plain.components[own.owner()].start)
-    };
-    let (old, new) = (&pair.baseline, &pair.candidate);
-    let kept = (0..new.milestones.len()).map(|index| {
-        (
-            &new.milestones[index],
-            [new.twins[index].map(|twin| time(old, twin)), Some(time(new, index))],
+        let milestone = &side.milestones[index];
+        milestone.length().unwrap_or(
+            milestone.seen.at - side.timeline.schedule().components[milestone.owner()].start,
         )
-    });
-    let absent = (0..old.milestones.len()).filter(|&index| old.twins[index].is_none());
-    let mut found: FxHashMap<_, Vec<_>> = FxHashMap::default();
-    for (own, times) in
-        kept.chain(absent.map(|index| (&old.milestones[index], [Some(time(old, index)), None])))
-    {
-        if own.is_judged() || own.seen.kind.is_detail() {
-            found
-                .entry(own.owner())
-                .or_insert_with(|| Vec::with_capacity(1))
-                .push(Paired { seen: own.seen.clone(), times });
-        }
+    };
+    for row in rows {
+        let kept = new.of(&row.name).map(|(index, now)| {
+            (now, [new.twins[index].map(|twin| time(old, twin)), Some(time(new, index))])
+        });
+        let absent = old.of(&row.name).filter(|(index, _)| old.twins[*index].is_none());
+        let all = kept.chain(absent.map(|(index, was)| (was, [Some(time(old, index)), None])));
+        let shown =
+            all.filter(|(milestone, _)| milestone.is_judged() || milestone.seen.kind.is_detail());
+        row.milestones = shown
+            .map(|(milestone, times)| Paired { seen: milestone.seen.clone(), times })
+            .collect();
+        row.milestones.shrink_to_fit();
     }
-    found
 }

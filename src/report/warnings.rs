@@ -1,20 +1,23 @@
 //! What a reader should know about a comparison, beside its findings.
 
+use indexmap::IndexMap;
+
+use crate::align::{Pair, Scope};
 use crate::catalogue::KUBERNETES;
-use crate::compare::{Comparison, Pair};
-use crate::model::{Code, FindingKind, Kind, Sight, Untimed, Warning};
-use crate::timeline::{Scope, Timeline};
+use crate::model::{Code, Finding, FindingKind, Kind, Sight, Text, Untimed, Warning};
+use crate::timeline::Timeline;
 
 /// A run's own warnings, each with its label.
 pub fn of_run(timeline: &Timeline) -> impl Iterator<Item = Warning> {
     timeline.warnings().iter().map(|warning| warning.about(timeline.label()))
 }
 
-pub fn of_comparison(pair: &Pair<'_>, comparison: &Comparison) -> Vec<Warning> {
-    [fewer_hosts(pair), parallel(comparison), open_end(pair, comparison)]
-        .into_iter()
-        .flatten()
-        .collect()
+pub fn of_comparison(
+    pair: &Pair<'_>,
+    findings: &[Finding],
+    untimed: &IndexMap<Untimed, Vec<Text>>,
+) -> Vec<Warning> {
+    [fewer_hosts(pair), parallel(untimed), open_end(pair, findings)].into_iter().flatten().collect()
 }
 
 fn fewer_hosts(pair: &Pair<'_>) -> Option<Warning> {
@@ -25,18 +28,16 @@ fn fewer_hosts(pair: &Pair<'_>) -> Option<Warning> {
     (now < usual).then(|| Warning::new(Code::FewerHosts, message))
 }
 
-fn parallel(comparison: &Comparison) -> Option<Warning> {
+fn parallel(untimed: &IndexMap<Untimed, Vec<Text>>) -> Option<Warning> {
     let message = "components were deployed in parallel, so an inferred time may be anyone's; an \
                    audit log or a dump of the objects would measure them";
     // The control plane's own time is inferred even where all else is measured.
-    let matters =
-        comparison.untimed.get(&Untimed::Parallel)?.iter().any(|name| &**name != KUBERNETES);
+    let matters = untimed.get(&Untimed::Parallel)?.iter().any(|name| &**name != KUBERNETES);
     matters.then(|| Warning::new(Code::Parallel, message))
 }
 
-fn open_end(pair: &Pair<'_>, comparison: &Comparison) -> Option<Warning> {
-    let finding =
-        comparison.findings.iter().find(|finding| finding.kind == FindingKind::OpenEnd)?;
+fn open_end(pair: &Pair<'_>, findings: &[Finding]) -> Option<Warning> {
+    let finding = findings.iter().find(|finding| finding.kind == FindingKind::OpenEnd)?;
     let (label, name, tail) =
         (&pair.candidate.run.label, &finding.components[0], finding.stop()?.ran_on);
     let message = format!(
@@ -48,23 +49,27 @@ fn open_end(pair: &Pair<'_>, comparison: &Comparison) -> Option<Warning> {
 /// Says what one run shows and the other cannot.
 pub fn partial_view(runs: [&Timeline; 2], scope: &Scope) -> Option<Warning> {
     let mut gaps = Vec::new();
-    for [own, other] in [runs, [runs[1], runs[0]]] {
+    for [blind, other] in [runs, [runs[1], runs[0]]] {
         let mut names = Scope::of(other).beyond(scope);
         let sees_headless = |run: &Timeline| run.run.sees(Kind::Service, Sight::Headless);
         if sees_headless(other)
-            && !sees_headless(own)
-            && own.run.showing(Kind::Service).next().is_some()
+            && !sees_headless(blind)
+            && blind.run.showing(Kind::Service).next().is_some()
         {
             names.push("headless Services".into());
         }
-        gaps.extend((!names.is_empty()).then(|| {
-            format!("{} cannot show {}, so these are not compared", own.label(), names.join(", "))
-        }));
+        if !names.is_empty() {
+            gaps.push(format!(
+                "{} cannot show {}, so these are not compared",
+                blind.label(),
+                names.join(", ")
+            ));
+        }
     }
     // In a matrix, the typical run is compared with itself.
     gaps.dedup();
-    gaps.extend(
-        scope.is_by_first_use().then(|| "only first uses are compared, for presence alone".into()),
-    );
+    if scope.is_by_first_use() {
+        gaps.push("only first uses are compared, for presence alone".into());
+    }
     (!gaps.is_empty()).then(|| Warning::new(Code::PartialView, gaps.join("; ")))
 }

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use indexmap::IndexSet;
 
 use super::select::Located;
-use super::{Part, Process, Result, Start};
+use super::{Process, Result, Start, Track};
 use crate::limits;
 use crate::model::{Code, Complaint, Evidence, Interval, Kind, Micros, Text, Warning, counted};
 
@@ -20,7 +20,7 @@ const NEXT_WAVE: Micros = Micros::seconds(300);
 /// One source's whole account of one run.
 #[derive(Clone, Debug)]
 pub struct Account {
-    pub part: Part,
+    pub track: Track,
     /// The members of a directory or an archive that it was read from.
     pub files: IndexSet<Text>,
     pub warnings: Vec<Warning>,
@@ -28,24 +28,24 @@ pub struct Account {
 
 impl Account {
     pub fn is_in_cluster(&self) -> bool {
-        is_in_cluster(&self.part)
+        is_in_cluster(&self.track)
     }
 
     /// Adds an account that began later.
     pub fn absorb(&mut self, other: Self) -> Result<()> {
         self.files.extend(other.files);
         self.warnings.extend(other.warnings);
-        self.part.absorb(other.part)
+        self.track.absorb(other.track)
     }
 }
 
-fn is_in_cluster(part: &Part) -> bool {
-    part.coverage.kinds.iter().any(|kind| kind.is_in_cluster())
+fn is_in_cluster(track: &Track) -> bool {
+    track.coverage.kinds.iter().any(|kind| kind.is_in_cluster())
 }
 
 /// The runs that the parts of one source make, oldest first.
-pub fn accounts(parts: Vec<Located>) -> Result<Vec<Account>> {
-    group(parts).into_iter().map(merge).collect()
+pub fn accounts(tracks: Vec<Located>) -> Result<Vec<Account>> {
+    group(tracks).into_iter().map(merge).collect()
 }
 
 /// The indices of the runs in each deployment. Playbooks and tools that follow each other closely
@@ -53,18 +53,18 @@ pub fn accounts(parts: Vec<Located>) -> Result<Vec<Account>> {
 pub fn deployments(runs: &[Account]) -> Vec<Vec<usize>> {
     let mut found: Vec<Vec<usize>> = Vec::new();
     let (mut window, mut seen) = (Interval::default(), HashSet::new());
-    for (index, Account { part, .. }) in runs.iter().enumerate() {
-        let own = || part.sightings.iter().filter(|(_, s)| s.kind != Kind::Task).map(|(id, _)| id);
+    for (index, Account { track, .. }) in runs.iter().enumerate() {
+        let own = || track.sightings.iter().filter(|(_, s)| s.kind != Kind::Task).map(|(id, _)| id);
         let repeats = own().filter(|identity| seen.contains(identity)).count() * 2 >= own().count();
-        let is_near = part.window().overlap(window) > -NEXT_WAVE;
+        let is_near = track.window().overlap(window) > -NEXT_WAVE;
         match found.last_mut() {
-            Some(deployment) if is_near && !repeats && !is_in_cluster(part) => {
+            Some(deployment) if is_near && !repeats && !is_in_cluster(track) => {
                 deployment.push(index);
-                window = window.hull(part.window());
+                window = window.hull(track.window());
             }
             _ => {
                 found.push(vec![index]);
-                (window, seen) = (part.window(), HashSet::new());
+                (window, seen) = (track.window(), HashSet::new());
             }
         }
         seen.extend(own());
@@ -73,81 +73,81 @@ pub fn deployments(runs: &[Account]) -> Vec<Vec<usize>> {
 }
 
 /// The parts of each run, the founder first.
-fn group(parts: Vec<Located>) -> Vec<Vec<Located>> {
-    let is_one_file = parts.windows(2).all(|pair| pair[0].file == pair[1].file);
+fn group(tracks: Vec<Located>) -> Vec<Vec<Located>> {
+    let is_one_file = tracks.windows(2).all(|pair| pair[0].file == pair[1].file);
     let (founders, mut others): (Vec<_>, Vec<_>) =
-        parts.into_iter().partition(|p| p.part.founded.is_some());
+        tracks.into_iter().partition(|p| p.track.founded.is_some());
     let mut runs: Vec<Vec<Located>> = Vec::new();
     for founder in founders {
         // Every server's audit log may show the one founding.
-        let is_same = |run: &&mut Vec<Located>| run[0].part.founded == founder.part.founded;
-        match runs.iter_mut().filter(|_| is_in_cluster(&founder.part)).find(is_same) {
+        let is_same = |run: &&mut Vec<Located>| run[0].track.founded == founder.track.founded;
+        match runs.iter_mut().filter(|_| is_in_cluster(&founder.track)).find(is_same) {
             Some(run) if run[0].writer != founder.writer => run.push(founder),
             _ => runs.push(vec![founder]),
         }
     }
     if !is_one_file {
-        runs.sort_by_key(|run| run[0].part.founded);
+        runs.sort_by_key(|run| run[0].track.founded);
     }
-    others.sort_by_key(|located| located.part.window().from);
+    others.sort_by_key(|located| located.track.window().from);
     let mut earlier = Vec::new();
     for located in others {
-        let from = located.part.window().from;
+        let from = located.track.window().from;
         let nearness = |run: &&mut Vec<Located>| {
             let shared =
                 run[0].writer.bytes().zip(located.writer.bytes()).take_while(|(a, b)| a == b);
-            (shared.count(), -(from - run[0].part.window().from).abs())
+            (shared.count(), -(from - run[0].track.window().from).abs())
         };
-        let is_underway = |run: &Vec<Located>| run[0].part.window().from <= from + Micros::MINUTE;
+        let is_underway = |run: &Vec<Located>| run[0].track.window().from <= from + Micros::MINUTE;
         let any_underway = runs.iter().any(is_underway);
         let candidates = runs.iter_mut().filter(|run| match any_underway {
             true => is_underway(run),
-            false => may_precede(&located.part, &run[0].part),
+            false => may_precede(&located.track, &run[0].track),
         });
         candidates.max_by_key(nearness).unwrap_or(&mut earlier).push(located);
     }
-    if earlier.iter().any(|located| !located.part.sightings.is_empty()) {
+    if earlier.iter().any(|located| !located.track.sightings.is_empty()) {
         runs.insert(0, earlier);
     }
     runs
 }
 
-/// Whether a part from before a cluster's founding can still be that cluster's.
-fn may_precede(part: &Part, founder: &Part) -> bool {
-    founder.window().from - part.window().to < FALSE_START
-        && part.first_of(Kind::Service).is_none_or(|at| Some(at) >= founder.founded)
+/// Whether a track from before a cluster's founding can still be that cluster's.
+fn may_precede(track: &Track, founder: &Track) -> bool {
+    founder.window().from - track.window().to < FALSE_START
+        && track.first_of(Kind::Service).is_none_or(|at| Some(at) >= founder.founded)
 }
 
-fn merge(mut parts: Vec<Located>) -> Result<Account> {
-    parts.sort_by_key(|located| located.part.window().from);
-    let restarts = restarts(&parts);
-    let breaks = (parts.windows(2))
+fn merge(mut tracks: Vec<Located>) -> Result<Account> {
+    tracks.sort_by_key(|located| located.track.window().from);
+    let restarts = restarts(&tracks);
+    let breaks = (tracks.windows(2))
         .filter(|pair| pair[0].writer == pair[1].writer && pair[0].file != pair[1].file)
-        .map(|pair| Interval::new(pair[0].part.window().to, pair[1].part.window().from))
+        .map(|pair| Interval::new(pair[0].track.window().to, pair[1].track.window().from))
         .collect();
     let files =
-        parts.iter().map(|located| located.file.clone()).filter(|f| !f.is_empty()).collect();
-    let mut part = parts.remove(0).part;
-    parts.into_iter().try_for_each(|located| part.absorb(located.part))?;
-    if let Some(death) = part.death.take() {
-        part.sight(death)?;
+        tracks.iter().map(|located| located.file.clone()).filter(|f| !f.is_empty()).collect();
+    let mut track = tracks.remove(0).track;
+    tracks.into_iter().try_for_each(|located| track.absorb(located.track))?;
+    if let Some(death) = track.death.take() {
+        track.sight(death)?;
     }
     // A filtered log may lack the founding line, and still show the cluster's first Service.
-    part.coverage.has_start = part.founded.is_some()
-        || !is_in_cluster(&part)
-        || part.sightings.values().any(|sighting| &*sighting.name == crate::model::FIRST_SERVICE);
-    part.coverage.breaks = breaks;
-    let warnings = warnings(&part, &restarts);
-    part.evidence.extend(restarts.into_iter().take(limits::EVIDENCE).map(|start| {
+    track.coverage.has_start = track.founded.is_some()
+        || !is_in_cluster(&track)
+        || track.sightings.values().any(|sighting| &*sighting.name == crate::model::FIRST_SERVICE);
+    track.coverage.breaks = breaks;
+    let warnings = warnings(&track, &restarts);
+    track.evidence.extend(restarts.into_iter().take(limits::EVIDENCE).map(|start| {
         Evidence::once(Complaint::Restart, "kube-apiserver restarted".into(), start.at, start.place)
     }));
-    Ok(Account { part, files, warnings })
+    Ok(Account { track, files, warnings })
 }
 
 /// The starts that follow an earlier process of the same server. Any other start joins the others.
-fn restarts(parts: &[Located]) -> Vec<Start> {
+fn restarts(tracks: &[Located]) -> Vec<Start> {
     let all: Vec<(&str, &Process)> =
-        parts.iter().flat_map(|p| p.part.processes.iter().map(|own| (&*p.writer, own))).collect();
+        tracks.iter().flat_map(|p| p.track.processes.iter().map(|own| (&*p.writer, own))).collect();
     let address = |own: &Process| own.start.as_ref().and_then(|start| start.address.clone());
     let mut restarts: Vec<Start> = (all.iter())
         .filter_map(|&(writer, own)| {
@@ -166,7 +166,7 @@ fn restarts(parts: &[Located]) -> Vec<Start> {
     restarts
 }
 
-fn warnings(whole: &Part, restarts: &[Start]) -> Vec<Warning> {
+fn warnings(whole: &Track, restarts: &[Start]) -> Vec<Warning> {
     let mut warnings = Vec::new();
     let mut warn = |code, message: String| warnings.push(Warning::new(code, message));
     if !whole.coverage.has_start {

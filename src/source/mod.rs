@@ -1,7 +1,7 @@
 //! Records and objects to milestones.
 //!
 //! Every reader sees every record and keeps what it recognises, so a source is found by content.
-//! A reader gives [`Part`]s. `select` picks those that count, and `assemble` joins them into one
+//! A reader gives [`Track`]s. `select` picks those that count, and `assemble` joins them into one
 //! [`Account`] for each source and run.
 
 mod advice;
@@ -11,16 +11,16 @@ pub mod assemble;
 mod audit;
 mod complaint;
 pub mod objects;
-mod part;
 mod rules;
 pub mod select;
+mod track;
 
 use std::io;
 
 pub use self::advice::Advice;
 pub use self::assemble::Account;
-pub use self::part::{Certainty, Clock, Dating, Part, Process, Start, TooManyMilestones};
 pub use self::rules::{OwnRules, Pattern, RuleSet};
+pub use self::track::{Certainty, Clock, Dating, Process, Start, TooManyMilestones, Track};
 use crate::log::{Form, Record, Sink};
 
 type Result<T, E = TooManyMilestones> = std::result::Result<T, E>;
@@ -36,7 +36,7 @@ pub struct Readers<'a> {
 
 /// What one file held.
 pub struct Found {
-    pub parts: Vec<Part>,
+    pub tracks: Vec<Track>,
     /// What the file seems to be, in case nothing in the input can be read.
     pub advice: Option<Advice>,
 }
@@ -63,15 +63,15 @@ impl<'a> Readers<'a> {
     }
 
     fn found(mut self) -> Result<Found> {
-        let mut parts = self.ansible.finish()?;
+        let mut tracks = self.ansible.finish()?;
         let of_rules = self.rules.finish()?;
         let advice =
             [self.ansible.advice(), self.audit.advice(), self.server.advice(), self.rules.advice()];
         let advice = advice.into_iter().flatten().chain(self.unknown.advice()).min();
-        parts.extend(self.audit.finish()?);
-        parts.extend(self.server.finish()?);
-        parts.extend(of_rules);
-        Ok(Found { parts, advice })
+        tracks.extend(self.audit.finish()?);
+        tracks.extend(self.server.finish()?);
+        tracks.extend(of_rules);
+        Ok(Found { tracks, advice })
     }
 
     #[inline]

@@ -1,64 +1,67 @@
-//! Picks the parts that are a source's out of all that an input holds, and lines up their clocks.
+//! Picks the tracks that are a source's out of all that an input holds, and lines up their clocks.
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::{Certainty, Dating, Part};
+use super::{Certainty, Dating, Track};
 use crate::log::Calendar;
 use crate::model::{Kind, Micros, Sighting, Text, generated};
 
-/// One file's parts.
+/// One file's tracks.
 pub struct Log {
     pub name: Text,
     pub calendar: Calendar,
-    pub parts: Vec<Part>,
+    pub tracks: Vec<Track>,
 }
 
-/// A part, and where it was found.
+/// A track, and where it was found.
 #[derive(Clone)]
 pub struct Located {
     pub file: Text,
     /// The same for all files and restarts of one server.
     pub writer: String,
-    pub part: Part,
+    pub track: Track,
 }
 
 /// The parts of each source and tool, the most telling first. A dump's `start` lends its year too.
 pub fn by_source(logs: Vec<Log>, start: Option<Micros>) -> Vec<Vec<Located>> {
-    let is_ours = |part: &&Part| part.certainty > Certainty::None;
-    let parts = logs.iter().flat_map(|log| &log.parts).filter(is_ours);
-    let dated = parts
-        .filter(|part| part.clock.dating == Dating::Full)
-        .map(|part| part.window().from)
+    let is_ours = |track: &&Track| track.certainty > Certainty::None;
+    let tracks = logs.iter().flat_map(|log| &log.tracks).filter(is_ours);
+    let dated = tracks
+        .filter(|track| track.clock.dating == Dating::Full)
+        .map(|track| track.window().from)
         .chain(start)
         .min();
-    let ours = logs.iter().filter(|log| log.parts.iter().any(|part| is_ours(&part)));
+    let ours = logs.iter().filter(|log| log.tracks.iter().any(|track| is_ours(&track)));
     let near = dated.unwrap_or_else(|| Calendar::stand_in(ours.map(|log| &log.calendar)));
 
     // A file with times of day only goes to the day on which the others begin.
     let begins = |log: &Log| {
-        let first =
-            log.parts.iter().filter(is_ours).find(|part| part.clock.dating == Dating::Yearless)?;
+        let first = log
+            .tracks
+            .iter()
+            .filter(is_ours)
+            .find(|track| track.clock.dating == Dating::Yearless)?;
         log.calendar.has_dates().then(|| first.window().from + log.calendar.shift(near))
     };
     let begin = logs.iter().filter_map(begins).chain(dated).min().unwrap_or(near);
 
     let mut sources: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for Log { name, calendar, parts } in logs {
-        for mut part in parts {
-            if part.clock.dating == Dating::Yearless && calendar.has_dates() {
-                part.shift(calendar.shift(near));
-            } else if part.clock.dating == Dating::Yearless {
-                part.shift(calendar.shift(begin));
-                part.clock.dating = Dating::TimeOfDay;
+    for Log { name, calendar, tracks } in logs {
+        for mut track in tracks {
+            if track.clock.dating == Dating::Yearless && calendar.has_dates() {
+                track.shift(calendar.shift(near));
+            } else if track.clock.dating == Dating::Yearless {
+                track.shift(calendar.shift(begin));
+                track.clock.dating = Dating::TimeOfDay;
             }
-            let writer = format!("{} {}", series(&name), part.origin);
-            let source = (part.coverage.source.rank(), part.coverage.tool.clone());
-            sources.entry(source).or_default().push(Located { file: name.clone(), writer, part });
+            let writer = format!("{} {}", series(&name), track.origin);
+            let source = (track.coverage.source.rank(), track.coverage.tool.clone());
+            sources.entry(source).or_default().push(Located { file: name.clone(), writer, track });
         }
     }
     sources.values_mut().for_each(keep_certain);
     sources.values_mut().for_each(drop_copies);
-    sources.retain(|_, parts| parts.iter().any(|located| !located.part.sightings.is_empty()));
+    sources.retain(|_, tracks| tracks.iter().any(|located| !located.track.sightings.is_empty()));
     sources.into_values().collect()
 }
 
@@ -76,55 +79,56 @@ fn series(path: &str) -> String {
 }
 
 /// Keeps the writers that are surely the source. Only if there are none will likely ones do.
-fn keep_certain(parts: &mut Vec<Located>) {
-    let is_sure = |Located { writer, part, .. }: &Located| {
-        part.certainty == Certainty::Certain
-            || (part.certainty == Certainty::Likely && writer.contains("kube-apiserver"))
+fn keep_certain(tracks: &mut Vec<Located>) {
+    let is_sure = |Located { writer, track, .. }: &Located| {
+        track.certainty == Certainty::Certain
+            || (track.certainty == Certainty::Likely && writer.contains("kube-apiserver"))
     };
     // An aggregated server, such as metrics-server, announces its one group in the same words.
     let is_likely = |located: &Located| {
-        let mut kinds = located.part.sightings.values().map(|sighting| sighting.kind);
+        let mut kinds = located.track.sightings.values().map(|sighting| sighting.kind);
         kinds.clone().any(|kind| kind == Kind::FirstUse) || kinds.nth(3).is_some()
     };
     let test: &dyn Fn(&Located) -> bool =
-        if parts.iter().any(is_sure) { &is_sure } else { &is_likely };
-    let writers: HashSet<_> = parts.iter().filter(|p| test(p)).map(|p| p.writer.clone()).collect();
+        if tracks.iter().any(is_sure) { &is_sure } else { &is_likely };
+    let writers: HashSet<_> = tracks.iter().filter(|p| test(p)).map(|p| p.writer.clone()).collect();
     // A rotated file may hold nothing but noise, and stray lines of another form are no such file.
-    let telling: HashSet<_> = parts.iter().filter(|p| test(p)).map(|p| p.file.clone()).collect();
-    parts.retain(|p| {
+    let telling: HashSet<_> = tracks.iter().filter(|p| test(p)).map(|p| p.file.clone()).collect();
+    tracks.retain(|p| {
         writers.contains(&p.writer)
-            && (p.part.certainty > Certainty::None || !telling.contains(&p.file))
+            && (p.track.certainty > Certainty::None || !telling.contains(&p.file))
     });
 }
 
 /// Bundles hold one log several times: behind a link, beside its compressed twin, in two sections
 /// of a dump, or once whole and once step by step.
-fn drop_copies(parts: &mut Vec<Located>) {
+fn drop_copies(tracks: &mut Vec<Located>) {
     let covers = |whole: &Located, copy: &Located| {
         let has = |(identity, own): (_, &Sighting)| {
             let starts_too = |other: &Sighting| {
                 other.at == own.at || other.turns.iter().any(|turn| turn.from == own.at)
             };
-            whole.part.sightings.get(identity).is_some_and(starts_too)
+            whole.track.sightings.get(identity).is_some_and(starts_too)
         };
         // Without a clock, all logs begin at zero, and two runs may well start each step at the same time.
         let ends_too = |(identity, own): (_, &Sighting)| {
-            let other = whole.part.sightings.get(identity);
-            other.is_some_and(|other| (other.end, other.outcome) == (own.end, own.outcome))
+            let other = whole.track.sightings.get(identity);
+            other.is_some_and(|other| (other.end, &other.health) == (own.end, &own.health))
         };
-        let begins_alike = whole.part.window().from == copy.part.window().from;
-        whole.part.window().holds(copy.part.window())
-            && (whole.file != copy.file || whole.part.founded == copy.part.founded)
-            && (begins_alike || whole.part.coverage.tool.is_some())
-            && copy.part.sightings.iter().all(has)
-            && (copy.part.clock.dating != Dating::None || copy.part.sightings.iter().all(ends_too))
+        let begins_alike = whole.track.window().from == copy.track.window().from;
+        whole.track.window().holds(copy.track.window())
+            && (whole.file != copy.file || whole.track.founded == copy.track.founded)
+            && (begins_alike || whole.track.coverage.tool.is_some())
+            && copy.track.sightings.iter().all(has)
+            && (copy.track.clock.dating != Dating::None
+                || copy.track.sightings.iter().all(ends_too))
     };
     let mut kept: Vec<Located> = Vec::new();
-    for located in parts.drain(..) {
+    for located in tracks.drain(..) {
         if !kept.iter().any(|other| covers(other, &located)) {
             kept.retain(|other| !covers(&located, other));
             kept.push(located);
         }
     }
-    *parts = kept;
+    *tracks = kept;
 }

@@ -26,21 +26,6 @@ pub struct Span {
     pub basis: Basis,
 }
 
-/// The ways to say how long a component took. Two runs are compared by one that both allow.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Gauge {
-    /// Its duration and its wait.
-    Whole,
-    /// The same up to its last milestone, for a component whose end is unknown.
-    SoFar,
-    /// From its first milestone to its last, for a parallel run in which a gap may be anyone's.
-    Extent,
-}
-
-impl Gauge {
-    pub const ALL: [Self; 3] = [Self::Whole, Self::SoFar, Self::Extent];
-}
-
 /// One piece of software in one run.
 #[derive(Clone, Debug)]
 pub struct Component {
@@ -61,8 +46,7 @@ pub struct Component {
     pub(crate) idle: Cover,
     /// When it existed but only waited for a dependency.
     pub(crate) waiting: Cover,
-    /// The component after which it began.
-    pub(crate) follows: Option<Text>,
+
     /// From its first timed milestone to its last.
     pub(crate) extent: Interval,
     /// The most that it could grow without delaying the run. Nothing on the critical path.
@@ -98,13 +82,17 @@ impl Component {
         self.spans.iter().map(|span| span.interval).collect::<Cover>().length()
     }
 
-    pub(crate) fn time(&self, gauge: Gauge) -> Option<Micros> {
-        self.basis?;
-        Some(match gauge {
-            Gauge::Whole => self.length()? + self.idle.length(),
-            Gauge::SoFar => self.work.before(self.extent.to) + self.idle.length(),
-            Gauge::Extent => self.extent.length(),
-        })
+    /// The one duration that every report shows for it. Nothing, if its time is unknown.
+    pub(crate) fn known_length(&self) -> Option<Micros> {
+        self.length().filter(|_| !self.is_lost)
+    }
+
+    pub(crate) fn is_judged(&self) -> bool {
+        self.trust > Trust::Info
+    }
+
+    pub(crate) fn is_open(&self) -> bool {
+        self.basis == Some(Basis::Open)
     }
 
     /// Whether most of its time so far is only inferred.
@@ -128,6 +116,8 @@ pub struct Point {
     pub edge: Edge,
     /// Its index among the run's milestones.
     pub milestone: usize,
+    /// For an instant, how much of the gap until the next point is inferred to be its time.
+    pub inferred: Micros,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

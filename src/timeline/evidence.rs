@@ -7,7 +7,7 @@ use crate::model::{Evidence, Interval, Micros, Text};
 
 /// The positions of a run's complaints.
 #[derive(Debug, Default)]
-pub struct Index {
+pub struct Complaints {
     by_component: FxHashMap<Text, Vec<usize>>,
     /// Those that do not say what they are about.
     general: Vec<usize>,
@@ -16,7 +16,7 @@ pub struct Index {
 impl Timeline {
     /// The complaints about one component, and the general ones while it was at work.
     pub(crate) fn evidence_of(&self, name: &str) -> Vec<&Evidence> {
-        let Some(component) = self.schedule.components.get(name) else { return Vec::new() };
+        let Some(component) = self.schedule().components.get(name) else { return Vec::new() };
         let index = self.complaints.get_or_init(|| self.index());
         // In a parallel run, the gaps between its own milestones are inferred to be others'.
         let between = Some(component.extent).filter(|_| component.is_inferred());
@@ -29,16 +29,17 @@ impl Timeline {
                 span.from <= said.to && (said.from < span.to || span.to == self.run.end)
             })
         };
-        let own = index.by_component.get(name).into_iter().flatten();
-        let mut positions: Vec<_> = own.chain(index.general.iter().filter(is_meanwhile)).collect();
+        let its_own = index.by_component.get(name).into_iter().flatten();
+        let mut positions: Vec<_> =
+            its_own.chain(index.general.iter().filter(is_meanwhile)).collect();
         positions.sort_unstable();
         positions.dedup();
         positions.into_iter().map(|&position| &self.run.evidence[position]).collect()
     }
 
-    fn index(&self) -> Index {
+    fn index(&self) -> Complaints {
         let mut about: FxHashMap<&Text, Vec<usize>> = FxHashMap::default();
-        let mut index = Index::default();
+        let mut index = Complaints::default();
         for (position, evidence) in self.run.evidence.iter().enumerate() {
             evidence
                 .about
@@ -46,10 +47,10 @@ impl Timeline {
                 .map_or(&mut index.general, |name| about.entry(name).or_default())
                 .push(position);
         }
-        for (own, positions) in
-            self.milestones().filter_map(|own| Some((own, about.get(&own.seen.name)?)))
-        {
-            index.by_component.entry(own.owner().clone()).or_default().extend(positions);
+        for milestone in self.milestones() {
+            if let Some(positions) = about.get(&milestone.seen.name) {
+                index.by_component.entry(milestone.owner().clone()).or_default().extend(positions);
+            }
         }
         index
     }

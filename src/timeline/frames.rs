@@ -26,7 +26,9 @@ pub fn mark(milestones: &mut [Milestone]) {
 fn find(milestones: &[Milestone]) -> FxHashSet<usize> {
     let timed = || milestones.iter().enumerate().filter(|(_, milestone)| milestone.is_timed());
     let mut layers: FxHashMap<Layer<'_>, Vec<(Interval, usize)>> = FxHashMap::default();
-    for (index, milestone) in timed().filter(|(_, m)| layer(m).is_some() && !m.seen.is_frame) {
+    for (index, milestone) in
+        timed().filter(|(_, other)| layer(other).is_some() && !other.seen.is_frame)
+    {
         layers
             .entry(layer(milestone))
             .or_default()
@@ -34,8 +36,12 @@ fn find(milestones: &[Milestone]) -> FxHashSet<usize> {
     }
     // Each component's first milestone in each layer, and its first measured one.
     let mut begun = FxHashSet::default();
-    let is_first = |m: &&Milestone| {
-        begun.insert((m.owner().clone(), layer(m).map(|(kind, _)| kind), m.stated.is_empty()))
+    let is_first = |other: &&Milestone| {
+        begun.insert((
+            other.owner().clone(),
+            layer(other).map(|(kind, _)| kind),
+            other.stated.is_empty(),
+        ))
     };
     let firsts: Vec<_> = timed().map(|(_, milestone)| milestone).filter(is_first).collect();
 
@@ -60,12 +66,12 @@ fn find(milestones: &[Milestone]) -> FxHashSet<usize> {
 
 /// Whether several components of another layer start in it, or one is measured wholly inside.
 fn holds_others(step: &Milestone, span: Interval, firsts: &[&Milestone]) -> bool {
-    let inside = firsts[firsts.partition_point(|m| m.seen.at < span.from)..].iter();
-    let mut others = (inside.take_while(|m| m.seen.at < span.to))
-        .filter(|m| layer(m) != layer(step) && m.owner() != step.owner());
+    let inside = firsts[firsts.partition_point(|other| other.seen.at < span.from)..].iter();
+    let mut others = (inside.take_while(|other| other.seen.at < span.to))
+        .filter(|other| layer(other) != layer(step) && other.owner() != step.owner());
     let first = others.clone().next();
-    others.any(|m| {
-        let is_held = !m.stated.is_empty() && span.holds(m.seen.extent());
-        is_held || first.is_some_and(|first| first.owner() != m.owner())
+    others.any(|other| {
+        let is_held = !other.stated.is_empty() && span.holds(other.seen.extent());
+        is_held || first.is_some_and(|first| first.owner() != other.owner())
     })
 }

@@ -3,47 +3,61 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::Wait;
 use crate::catalogue::{Assignment, Trust};
-use crate::model::{Identity, Interval, Kind, Micros, Outcome, Place, Sighting, Text, Tolerance};
+use crate::model::{
+    End, Health, Identity, Interval, Kind, Micros, Sighting, Spell, Text, Tolerance,
+};
 
 /// Something that a source shows for the first time.
 #[derive(Clone, Debug)]
 pub struct Milestone {
+    /// The facts, which never change after loading.
     pub(crate) seen: Arc<Sighting>,
     /// In the names of the runs that it is compared with.
     pub(crate) identity: Identity,
     /// Its name in those runs, if that differs.
     pub(crate) alias: Option<Text>,
+    /// It alone has another name, so the difference is a finding and no translation.
+    pub(crate) is_renamed: bool,
     pub(crate) assigned: Assignment,
+    pub(crate) visibility: Visibility,
     /// When it was at work, as far as that is stated. Empty for an instant.
     pub(crate) stated: Vec<Interval>,
-    /// What it had to wait for, in the order in which they ended.
-    pub(crate) awaits: Vec<Awaited>,
+    /// Its edges in the graph of waits, in the order in which they ended.
+    pub(crate) waits: Vec<Wait>,
     pub(crate) is_frame: bool,
     /// It came after the bootstrap had ended.
     pub(crate) is_late: bool,
-    /// It lies in a test namespace that no other run has.
-    pub(crate) is_short_lived: bool,
 }
 
-/// A dependency that was met: when it ended, and whose it is.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Awaited {
-    pub end: Micros,
-    pub component: Text,
+/// How much of a milestone takes part in a comparison. A failure counts unless it is `Ignored`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Visibility {
+    Whole,
+    /// The other runs cannot show when it ended, so it counts as an instant.
+    StartOnly,
+    /// It is a first use, and the other runs show nothing better to compare.
+    PresenceOnly,
+    /// The other runs cannot show milestones of its kind.
+    Blind,
+    /// It lies in a test namespace that no other run has.
+    ShortLived,
+    /// The configuration ignores it by its own name.
+    Ignored,
 }
 
 impl Milestone {
     pub(super) fn new(seen: Arc<Sighting>, assigned: Assignment) -> Self {
-        let identity = seen.identity();
         Self {
+            identity: seen.identity(),
             seen,
             alias: None,
-            is_short_lived: false,
-            identity,
+            is_renamed: false,
             assigned,
+            visibility: Visibility::Whole,
             stated: Vec::new(),
-            awaits: Vec::new(),
+            waits: Vec::new(),
             is_frame: false,
             is_late: false,
         }
@@ -71,19 +85,33 @@ impl Milestone {
 
     /// When it was done or ready, if its source says.
     pub fn end(&self) -> Option<Duration> {
-        self.seen.end.or(self.seen.turns.last().map(|turn| turn.to)).map(Micros::to_duration)
+        self.seen.end.time().or(self.seen.turns.last().map(|turn| turn.to)).map(Micros::to_duration)
     }
 
     pub(crate) fn owner(&self) -> &Text {
         &self.assigned.component
     }
 
+    /// Whether the runs that it is compared with can show it.
+    pub(crate) fn is_shown(&self) -> bool {
+        use Visibility::{PresenceOnly, StartOnly, Whole};
+        matches!(self.visibility, Whole | StartOnly | PresenceOnly)
+    }
+
     pub(crate) fn trust(&self) -> Trust {
-        if self.is_late || self.is_short_lived { Trust::Info } else { self.assigned.trust }
+        match self.visibility {
+            _ if self.is_late || !self.is_shown() => Trust::Info,
+            Visibility::PresenceOnly => Trust::Presence,
+            _ => self.assigned.trust,
+        }
     }
 
     pub(crate) fn is_judged(&self) -> bool {
         self.trust() > Trust::Info
+    }
+
+    pub(crate) fn is_timed(&self) -> bool {
+        self.trust() == Trust::Timed
     }
 
     /// Whether it adds to its component's time, as an instant or by a stated span.
@@ -91,14 +119,15 @@ impl Milestone {
         self.is_timed() || !(self.stated.is_empty() || self.is_late)
     }
 
-    /// How long it was at work, if its source says.
-    pub(crate) fn length(&self) -> Option<Micros> {
-        let stated = self.stated.iter().map(|span| span.length()).reduce(|sum, next| sum + next);
-        self.seen.took.or(stated).or(self.seen.end.map(|end| end - self.seen.at))
+    /// Its end, as far as the runs that it is compared with can show one.
+    pub(crate) fn shown_end(&self) -> End {
+        if self.visibility == Visibility::StartOnly { End::Unstated } else { self.seen.end }
     }
 
-    pub(crate) fn is_timed(&self) -> bool {
-        self.trust() == Trust::Timed
+    /// How long it was at work, if its source says. Waiting for a declared dependency is no work.
+    pub(crate) fn length(&self) -> Option<Micros> {
+        let stated = self.stated.iter().map(|span| span.length()).reduce(|sum, next| sum + next);
+        self.seen.took.or(stated).or(self.shown_end().time().map(|end| end - self.seen.at))
     }
 
     /// When its own work began, which is after any wait for its dependencies.
@@ -106,55 +135,20 @@ impl Milestone {
         self.stated.first().map_or(self.seen.at, |span| span.from)
     }
 
+    /// When its last span ended. An instant ends when it begins.
+    pub(crate) fn finish(&self) -> Micros {
+        self.stated.last().map_or(self.seen.at, |span| span.to)
+    }
+
     /// From when others could use it: when its first pod was ready, or else when it ended.
     pub(crate) fn first_use(&self) -> Option<Micros> {
-        self.seen.workload.as_ref().and_then(|workload| workload.serving).or(self.seen.end)
+        let serving = self.seen.workload.as_ref().and_then(|workload| workload.serving);
+        serving.or(self.seen.end.time())
     }
 
-    /// Notes that it waited for `other`, which only a comparison of two runs has shown.
-    pub(crate) fn wait_for(&mut self, other: &Self) {
-        let (Some(end), [span]) = (other.seen.end, &mut self.stated[..]) else { return };
-        span.from = span.from.max(end.min(span.to));
-        self.awaits.push(Awaited { end, component: other.owner().clone() });
-        self.awaits.sort();
-    }
-
-    /// Whether it has a stated start and end, and ended well.
-    pub(crate) fn is_measured(&self) -> bool {
-        !self.stated.is_empty() && self.seen.outcome == Outcome::Done
-    }
-
-    /// Makes it an instant, for comparing with a run that does not know its end.
-    pub(crate) fn forget_end(&mut self) {
-        self.stated.clear();
-        if self.seen.end.is_some() || self.seen.outcome != Outcome::Done {
-            let seen = Arc::make_mut(&mut self.seen);
-            (seen.end, seen.outcome) = (None, Outcome::Done);
-        }
-    }
-
-    /// This milestone as another run, whose clock is ahead by `lag`, is expected to have it.
-    pub(crate) fn as_expected(&self, lag: Micros) -> Self {
-        let seen = Sighting {
-            tool: self.seen.tool.clone(),
-            ..Sighting::new(
-                self.seen.at + lag,
-                self.seen.kind,
-                self.seen.name.clone(),
-                Place::default(),
-            )
-        };
-        let seen = Sighting {
-            transient: self.seen.transient,
-            workload: self.seen.workload.clone(),
-            ..seen
-        };
-        let assigned = Assignment { trust: Trust::Presence, ..self.assigned.clone() };
-        Self {
-            identity: self.identity.clone(),
-            alias: self.alias.clone(),
-            ..Self::new(seen.into(), assigned)
-        }
+    /// The phases of its pods, if it is a workload whose source shows them.
+    pub(crate) fn spells(&self) -> &[Spell] {
+        self.seen.workload.as_ref().map_or(&[], |workload| &workload.spells)
     }
 
     /// Whether the configuration ignores it by its own name. It may also ignore its component.
@@ -163,28 +157,36 @@ impl Milestone {
             || self.alias.as_ref().is_some_and(|alias| tolerance.ignores(alias))
     }
 
+    /// Whether it has a stated start and end, and ended well.
+    pub(crate) fn is_measured(&self) -> bool {
+        !self.stated.is_empty() && self.seen.health == Health::Ready && !self.seen.end.is_open()
+    }
+
     /// Whether its source shows that it is ready or done, with or without the time.
     pub(crate) fn is_ready(&self) -> bool {
-        self.is_measured() || self.seen.outcome == Outcome::Lost
+        let has_ended = match self.seen.end {
+            End::At(_) | End::By(_) | End::Lost => true,
+            End::Unstated => !self.seen.turns.is_empty() || !self.stated.is_empty(),
+            End::Open(_) => false,
+        };
+        has_ended && self.seen.health == Health::Ready
     }
 
     /// Whether it was still at work, or still not ready, when its source ended.
     pub(crate) fn is_open(&self) -> bool {
-        let outcome = self.seen.outcome;
-        outcome == Outcome::Unfinished || (outcome.is_failure() && self.stated.is_empty())
+        let never_ready = self.seen.health.trouble().is_some() && self.stated.is_empty();
+        self.visibility == Visibility::Whole && (self.seen.end.is_open() || never_ready)
     }
 
     pub(crate) fn is_unfinished(&self) -> bool {
-        self.seen.outcome == Outcome::Unfinished && self.assigned.trust > Trust::Info
+        self.seen.end.is_open()
+            && self.seen.health.trouble().is_none()
+            && self.assigned.trust > Trust::Info
     }
 
     /// Whether nothing but its failure is known of it, so that it is no new work.
     pub(crate) fn is_bare_failure(&self) -> bool {
-        self.seen.outcome == Outcome::Failed && self.length() == Some(Micros::ZERO)
-    }
-
-    pub(crate) fn is_fault(&self) -> bool {
-        self.is_failure() || self.is_unfinished()
+        self.seen.health.has_failed() && self.length() == Some(Micros::ZERO)
     }
 
     /// A failure counts after a silence too, and in any namespace. Only a rule can set it aside.
@@ -193,6 +195,10 @@ impl Milestone {
         let matters = self.assigned.trust > Trust::Info
             || self.seen.kind.is_detail()
             || self.seen.kind == Kind::ControlPlane;
-        self.seen.outcome.is_failure() && matters
+        self.seen.health.trouble().is_some() && matters
+    }
+
+    pub(crate) fn is_fault(&self) -> bool {
+        (self.is_failure() || self.is_unfinished()) && self.visibility != Visibility::Ignored
     }
 }

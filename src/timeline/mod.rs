@@ -1,38 +1,32 @@
 //! One run: its sources on one clock, its spans, and the critical path.
 //!
-//! `fuse` lays the sources together. `stated` finds the spans that they state, and `frames` those that
-//! only hold others. `spans` fills the gaps, `schedule` derives every component's time, and `path`
-//! finds who followed whom. `scope` and `panel` narrow runs to what all of them can show, and
-//! `waiting` tells a workload's waiting from its own time.
+//! `fuse` lays the sources together. `waits` connects the milestones that wait for each other, and `frames`
+//! finds those that only hold others. `spans` fills the gaps, `schedule` derives every component's time,
+//! and `path` finds who followed whom.
 
 mod component;
 mod evidence;
-mod frames;
+pub mod frames;
 pub mod fuse;
 mod milestone;
-mod panel;
 mod path;
 mod schedule;
-mod scope;
-mod silence;
+pub mod silence;
 mod spans;
-mod stated;
-pub mod waiting;
+mod waits;
 mod wins;
 
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-pub use self::component::{Basis, Component, Edge, Gauge, Span};
-pub use self::milestone::Milestone;
+pub use self::component::{Basis, Component, Edge, Span};
+pub use self::milestone::{Milestone, Visibility};
 pub use self::schedule::Schedule;
+pub use self::waits::{Chains, Wait};
 pub use self::wins::Win;
-pub use self::{panel::Panel, scope::Scope};
-use crate::catalogue::{Catalogue, Trust};
-use crate::model::{
-    Code, Facts, Interval, Micros, Outcome, Run, Sighting, Text, Warning, command, some_of,
-};
+use crate::catalogue::Catalogue;
+use crate::model::{Facts, Interval, Micros, Run, Text, Warning};
 
 /// One run of a bootstrap: its milestones in order of time, and the components they belong to.
 ///
@@ -40,25 +34,11 @@ use crate::model::{
 #[derive(Clone, Debug, Default)]
 pub struct Timeline {
     pub(crate) run: Arc<Run>,
+    /// Every view of one run has all of its milestones, at the same indices.
     pub(crate) milestones: Arc<Vec<Milestone>>,
-    pub(crate) schedule: Arc<Schedule>,
-    /// What failed, is not ready or is unfinished, in any source. This is the one answer about the
-    /// run's health that every command uses, and narrowing a run keeps it.
-    pub(crate) faults: Arc<Vec<Milestone>>,
-    /// What is ready, but had to be left out because a run that it is compared with cannot show it.
-    pub(crate) set_aside: Arc<Vec<Milestone>>,
-    /// The schedule as all sources show it, from before the run was narrowed.
-    pub(crate) whole: Arc<Schedule>,
-    complaints: Arc<OnceLock<evidence::Index>>,
-}
-
-/// How one milestone is to be read beside other runs.
-#[derive(Clone, Default, PartialEq)]
-pub struct Reading {
-    /// Its name and its owner as the other runs write them, if either differs.
-    pub translation: Option<(Text, Option<Text>)>,
-    /// It lies in a test namespace that no other run has.
-    pub is_short_lived: bool,
+    /// These are worked out when they are first needed, so a run that is only translated costs nothing.
+    schedule: Arc<OnceLock<Schedule>>,
+    complaints: Arc<OnceLock<evidence::Complaints>>,
 }
 
 impl Timeline {
@@ -66,58 +46,49 @@ impl Timeline {
     pub(crate) fn derive(Facts { run, mut sightings }: Facts, catalogue: Catalogue<'_>) -> Self {
         sightings.sort_by_key(|sighting| sighting.at);
         let assigned = catalogue.assign(&sightings);
-        let milestones =
-            sightings.into_iter().zip(assigned).map(|(seen, own)| Milestone::new(seen.into(), own));
-        Self::complete(run, milestones.collect(), catalogue)
+        let milestones = sightings.into_iter().zip(assigned);
+        let milestones = milestones.map(|(seen, assigned)| Milestone::new(seen.into(), assigned));
+        Self::connected(run, milestones.collect(), catalogue)
     }
 
-    /// The same run under other names. Each milestone keeps its real name for the reports.
-    pub(crate) fn translated(&self, readings: &[Reading], catalogue: Catalogue<'_>) -> Self {
-        let renamed = |(own, reading): (&Milestone, &Reading)| match reading.translation.clone() {
-            Some((name, owner)) => Sighting { name, owner, ..Sighting::clone(&own.seen) },
-            None => Sighting::clone(&own.seen),
-        };
-        let renamed: Vec<_> = self.milestones().zip(readings).map(renamed).collect();
-        let assigned = catalogue.assign(&renamed).into_iter().zip(renamed);
-        // A whole command line that an earlier release saved may hold a credential, so no report shows it.
-        let short = command::short_names(self.milestones().map(|own| &*own.seen));
-        let shown = |seen: &Arc<Sighting>| match short
-            .get(&seen.name)
-            .filter(|_| command::is_command(seen))
-        {
-            Some(name) => Arc::new(Sighting { name: name.clone(), ..Sighting::clone(seen) }),
-            None => seen.clone(),
-        };
-        let milestones = self.milestones().zip(readings).zip(assigned).map(
-            |((own, reading), (assigned, renamed))| Milestone {
-                identity: renamed.identity(),
-                alias: Some(renamed.name).filter(|name| *name != own.seen.name),
-                is_short_lived: reading.is_short_lived,
-                ..Milestone::new(shown(&own.seen), assigned)
-            },
-        );
-        Self::complete(Run::clone(&self.run), milestones.collect(), catalogue)
-    }
-
-    fn complete(mut run: Run, mut milestones: Vec<Milestone>, catalogue: Catalogue<'_>) -> Self {
-        stated::find_spans(&mut milestones, catalogue.needs, run.resolution());
+    /// Works out all that follows from the names and the components of the milestones.
+    pub(crate) fn connected(
+        mut run: Run,
+        mut milestones: Vec<Milestone>,
+        catalogue: Catalogue<'_>,
+    ) -> Self {
+        for milestone in &mut milestones {
+            milestone.is_late = false;
+        }
+        waits::connect(&mut milestones, catalogue.needs, run.resolution());
         silence::end_bootstrap(&mut run, &mut milestones, Micros::ZERO);
-        run.warnings.retain(|warning| warning.code != Code::ReadinessLost);
-        run.warnings.extend(lost_readiness(&milestones));
-        let own = Self::of(run.into(), milestones);
-        let faults = own.milestones().filter(|m| m.is_fault()).cloned().collect();
-        Self { faults: Arc::new(faults), whole: own.schedule.clone(), ..own }
+        frames::mark(&mut milestones);
+        Self::of(run.into(), milestones)
     }
 
-    fn of(run: Arc<Run>, mut milestones: Vec<Milestone>) -> Self {
-        frames::mark(&mut milestones);
-        let schedule = Schedule::of(&milestones, &run).into();
-        Self { run, milestones: milestones.into(), schedule, ..Self::default() }
+    pub(crate) fn of(run: Arc<Run>, milestones: Vec<Milestone>) -> Self {
+        Self { run, milestones: milestones.into(), ..Self::default() }
+    }
+
+    /// The same run with more edges in its graph of waits, each with the index of the milestone that waited.
+    pub(crate) fn with_waits(&self, waits: &[(usize, Wait)]) -> Self {
+        if waits.is_empty() {
+            return self.clone();
+        }
+        let mut milestones = self.milestones.to_vec();
+        for &(waiter, wait) in waits {
+            milestones[waiter].wait_for(wait);
+        }
+        Self::of(self.run.clone(), milestones)
     }
 
     /// A run in which nothing happened.
     pub(crate) fn empty(label: &str) -> Self {
         Self { run: Run { label: label.into(), ..Run::default() }.into(), ..Self::default() }
+    }
+
+    pub(crate) fn schedule(&self) -> &Schedule {
+        self.schedule.get_or_init(|| Schedule::of(&self.milestones, &self.run))
     }
 
     pub(crate) fn set_label(&mut self, label: Text) {
@@ -139,7 +110,7 @@ impl Timeline {
 
     /// The components in order of start.
     pub fn components(&self) -> impl Iterator<Item = &Component> {
-        self.schedule.components.values().map(|component| &**component)
+        self.schedule().components.values()
     }
 
     /// The milestones in order of time.
@@ -180,31 +151,26 @@ impl Timeline {
         judged.map(|milestone| milestone.seen.extent()).reduce(Interval::hull)
     }
 
-    /// What was still at work when its source ended.
-    pub(crate) fn unfinished(&self) -> impl DoubleEndedIterator<Item = &Milestone> {
-        self.faults.iter().filter(|fault| fault.is_unfinished())
+    /// What failed, is not ready or is unfinished, in any source. This is the one answer about the run's
+    /// health that every command uses.
+    pub(crate) fn faults(&self) -> impl DoubleEndedIterator<Item = &Milestone> + Clone {
+        self.milestones.iter().filter(|milestone| milestone.is_fault())
     }
 
     pub(crate) fn failures(&self) -> impl Iterator<Item = &Milestone> {
-        self.faults.iter().filter(|fault| fault.is_failure())
+        self.faults().filter(|fault| fault.is_failure())
+    }
+
+    /// A component that has a judged milestone.
+    pub(crate) fn judged(&self, name: &Text) -> Option<&Component> {
+        self.schedule().components.get(name).filter(|component| component.is_judged())
     }
 
     pub(crate) fn by_component(&self) -> HashMap<&Text, Vec<&Milestone>> {
         let mut found: HashMap<_, Vec<_>> = HashMap::new();
-        self.milestones()
-            .for_each(|milestone| found.entry(milestone.owner()).or_default().push(milestone));
+        for milestone in self.milestones() {
+            found.entry(milestone.owner()).or_default().push(milestone);
+        }
         found
     }
-}
-
-fn lost_readiness(milestones: &[Milestone]) -> Option<Warning> {
-    let lost =
-        milestones.iter().filter(|m| m.seen.outcome == Outcome::Lost && m.trust() == Trust::Timed);
-    let names: Vec<_> = lost.map(|milestone| &*milestone.seen.name).collect();
-    let message = format!(
-        "it is not known when {} first became ready, because a restart or a rollout has overwritten the \
-         time or the dump has no pods",
-        some_of(&names, 3)
-    );
-    (!names.is_empty()).then(|| Warning::new(Code::ReadinessLost, message))
 }

@@ -1,19 +1,22 @@
-//! Who waited for whom: each component's idle time, the critical path, and the slack beside it.
+//! The critical path, the slack beside it, and the idle time before each component.
 //!
-//! A declared dependency says what a piece of work followed. Where there is none, it is guessed to
+//! The graph of waits says what a piece of work followed. Where it has no edge, the work is guessed to
 //! have followed whatever ended last before it began.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
 
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::component::{Basis, Component};
-use super::milestone::{Awaited, Milestone};
+use super::{Chains, Milestone};
 use crate::model::{Interval, Micros, Text};
 
 /// Two things that lie this close together are taken to follow each other directly.
 const AT_ONCE: Micros = Micros::seconds(2);
 
-/// One unbroken stretch of one component's work.
+/// One unbroken stretch of one component's work on the critical path.
 #[derive(Clone, Debug)]
 pub struct Leg {
     pub component: Text,
@@ -28,20 +31,29 @@ pub struct Bypass {
     /// The component that ends the chain.
     pub component: Text,
     /// The positions of those legs. If they shrank by more than `slack`, this chain would be critical.
-    pub legs: std::ops::Range<usize>,
+    pub legs: Range<usize>,
     pub slack: Micros,
 }
 
-/// A leg while the path is being traced.
-struct Node<'a> {
+/// A stretch of work that may become a leg.
+struct Work<'a> {
     component: &'a Text,
     interval: Interval,
-    /// The start of the component's stretch of work that the leg lies in.
+    /// When the component had begun to work without a break, which may be before `interval`.
     begun: Micros,
-    /// What is declared to come before it.
-    needs: Vec<&'a Awaited>,
+    /// The components that it waited for, each with the time at which that wait ended.
+    awaited: Vec<(&'a Text, Micros)>,
     /// Whether it never ended, and the run hangs in it.
     hangs: bool,
+}
+
+/// All work in order of its ends, with what came before each piece.
+struct Network<'a> {
+    work: Vec<Work<'a>>,
+    /// The earlier pieces that each one is known to have waited for.
+    needs: Vec<Vec<usize>>,
+    /// The piece that let each one begin, and whether that is a guess.
+    predecessors: Vec<Option<(usize, bool)>>,
 }
 
 type Components = IndexMap<Text, Component, FxBuildHasher>;
@@ -53,205 +65,229 @@ pub fn trace(
     resolution: Micros,
 ) -> (Vec<Leg>, Vec<Bypass>) {
     let names: Vec<_> = components.keys().cloned().collect();
-    let nodes = nodes(&names, components, milestones);
-    let by_end: FxHashMap<_, _> = nodes
-        .iter()
-        .enumerate()
-        .map(|(index, own)| ((own.component, own.interval.to), index))
-        .collect();
-    let needs_of = |index: usize| {
-        let found = nodes[index]
-            .needs
-            .iter()
-            .filter_map(|need| by_end.get(&(&need.component, need.end)).copied());
-        found.filter(move |need| *need < index)
-    };
-    let predecessor = |index: usize, start: Micros| {
-        let guess = guessed(&nodes[..index], start, resolution);
-        let is_decisive = |need: &usize| {
-            guess.is_none_or(|guess| nodes[*need].interval.to + AT_ONCE >= nodes[guess].interval.to)
-        };
-        let declared = needs_of(index).max().filter(is_decisive);
-        declared.or(guess).map(|earlier| (earlier, declared.is_none()))
-    };
-    let before: Vec<_> =
-        (0..nodes.len()).map(|index| predecessor(index, nodes[index].interval.from)).collect();
+    let network = Network::of(all_work(&names, components, milestones), resolution);
+    let slack = network.slack();
 
-    let end = nodes.last().map_or(Micros::ZERO, |last| last.interval.to);
-    let mut slack: Vec<_> = nodes.iter().map(|own| end - own.interval.to).collect();
-    let mut idle: FxHashMap<&Text, Vec<_>> = FxHashMap::default();
-    for (index, own) in nodes.iter().enumerate().rev() {
-        let component = &mut components[own.component];
-        component.slack =
-            Some(component.slack.map_or(slack[index], |other| other.min(slack[index])));
-        let Some((earlier, _)) = before[index] else { continue };
-        for need in needs_of(index).chain([earlier]) {
-            let spare = (nodes[earlier].interval.to - nodes[need].interval.to).max(Micros::ZERO);
-            slack[need] = slack[need].min(slack[index] + spare);
-        }
-        let first = if own.begun == own.interval.from {
-            Some(earlier)
-        } else {
-            guessed(&nodes[..index], own.begun, resolution)
+    let mut idle: FxHashMap<&Text, Vec<Interval>> = FxHashMap::default();
+    for (index, work) in network.work.iter().enumerate() {
+        let least = components[work.component].slack.get_or_insert(slack[index]);
+        *least = slack[index].min(*least);
+        let before = match network.predecessors[index] {
+            Some((earlier, _)) if work.begun == work.interval.from => Some(earlier),
+            Some(_) => last_before(&network.work[..index], work.begun, resolution),
+            None => None,
         };
-        if let Some(first) = first.map(|first| &nodes[first]).filter(|_| !own.hangs) {
-            idle.entry(own.component)
-                .or_default()
-                .push(Interval::new(first.interval.to, own.begun));
-            if component.work.parts().first().is_some_and(|part| part.from == own.begun) {
-                component.follows = Some(first.component.clone());
-            }
+        if let Some(before) = before.filter(|_| !work.hangs) {
+            let pause = Interval::new(network.work[before].interval.to, work.begun);
+            idle.entry(work.component).or_default().push(pause);
         }
     }
-    idle.into_iter().for_each(|(name, waits)| components[name].idle = waits.into_iter().collect());
-
-    let backwards = std::iter::successors(nodes.len().checked_sub(1), |&index| {
-        before[index].map(|(earlier, _)| earlier)
-    });
-    let leg = |index: usize| Leg {
-        component: nodes[index].component.clone(),
-        interval: nodes[index].interval,
-        is_guessed: before[index].is_some_and(|(_, is_guessed)| is_guessed),
-    };
-    let mut on_path: Vec<_> = backwards.collect();
-    on_path.reverse();
-    let path: Vec<_> = on_path.iter().map(|&index| leg(index)).collect();
-    path.iter().for_each(|leg| components[&leg.component].slack = None);
-
-    // A chain leaves the path after the last leg that it follows, and joins it at the first that needs it.
-    let (mut leaves, mut joins) = (vec![0; nodes.len()], vec![path.len(); nodes.len()]);
-    for (position, &index) in on_path.iter().enumerate().rev() {
-        needs_of(index).for_each(|need| joins[need] = position);
+    for (name, pauses) in idle {
+        components[name].idle = pauses.into_iter().collect();
     }
-    let mut bypasses = Vec::new();
-    for (index, own) in nodes.iter().enumerate() {
-        leaves[index] = match on_path.binary_search(&index) {
-            Ok(position) => position + 1,
-            Err(_) => {
-                let first = needs_of(index)
-                    .chain(before[index].map(|(earlier, _)| earlier))
-                    .map(|earlier| leaves[earlier])
-                    .max()
-                    .unwrap_or(0);
-                let is_last = joins[index] < path.len() || slack[index] == end - own.interval.to;
-                bypasses.extend(is_last.then(|| Bypass {
-                    component: own.component.clone(),
-                    legs: first..joins[index],
-                    slack: slack[index],
-                }));
-                first
-            }
-        };
+
+    let on_path = network.critical();
+    let mut path = Vec::new();
+    for &index in &on_path {
+        let Work { component, interval, .. } = network.work[index];
+        let is_guessed = network.predecessors[index].is_some_and(|(_, is_guessed)| is_guessed);
+        components[component].slack = None;
+        path.push(Leg { component: component.clone(), interval, is_guessed });
     }
-    (path, bypasses)
+    (path, network.bypasses(&on_path, &slack))
 }
 
-/// The legs in order of their ends. One ends wherever a stretch of work does, and wherever something
-/// ended that another component waited for.
-fn nodes<'a>(
+impl<'a> Network<'a> {
+    fn of(work: Vec<Work<'a>>, resolution: Micros) -> Self {
+        let by_end: FxHashMap<_, usize> =
+            work.iter().map(|piece| (piece.component, piece.interval.to)).zip(0..).collect();
+        let (mut needs, mut predecessors) = (Vec::new(), Vec::new());
+        for (index, piece) in work.iter().enumerate() {
+            let awaited = piece.awaited.iter().filter_map(|awaited| by_end.get(awaited).copied());
+            let earlier: Vec<_> = awaited.filter(|need| *need < index).collect();
+            let guess = last_before(&work[..index], piece.interval.from, resolution);
+            // A dependency that ended long before something else did is not what let it begin.
+            let known = earlier.iter().copied().max().filter(|&need| {
+                guess
+                    .is_none_or(|guess| work[need].interval.to + AT_ONCE >= work[guess].interval.to)
+            });
+            predecessors.push(known.or(guess).map(|before| (before, known.is_none())));
+            needs.push(earlier);
+        }
+        Self { work, needs, predecessors }
+    }
+
+    fn end(&self) -> Micros {
+        self.work.last().map_or(Micros::ZERO, |last| last.interval.to)
+    }
+
+    fn all_before(&self, index: usize) -> impl Iterator<Item = usize> {
+        self.needs[index].iter().copied().chain(self.predecessors[index].map(|(before, _)| before))
+    }
+
+    /// How much later each piece could end without delaying the run.
+    fn slack(&self) -> Vec<Micros> {
+        let mut slack: Vec<_> =
+            self.work.iter().map(|piece| self.end() - piece.interval.to).collect();
+        for index in (0..self.work.len()).rev() {
+            let Some((decisive, _)) = self.predecessors[index] else { continue };
+            for need in self.all_before(index) {
+                let spare = self.work[decisive].interval.to - self.work[need].interval.to;
+                slack[need] = slack[need].min(slack[index] + spare.max(Micros::ZERO));
+            }
+        }
+        slack
+    }
+
+    /// The pieces on the critical path, first to last.
+    fn critical(&self) -> Vec<usize> {
+        let before = |&index: &usize| self.predecessors[index].map(|(before, _)| before);
+        let mut path: Vec<_> =
+            std::iter::successors(self.work.len().checked_sub(1), before).collect();
+        path.reverse();
+        path
+    }
+
+    /// A chain leaves the path after the last leg that it follows, and joins it at the first that needs it.
+    fn bypasses(&self, path: &[usize], slack: &[Micros]) -> Vec<Bypass> {
+        let (mut leaves, mut joins) = (vec![0; self.work.len()], vec![path.len(); self.work.len()]);
+        for (position, &index) in path.iter().enumerate().rev() {
+            for &need in &self.needs[index] {
+                joins[need] = position;
+            }
+        }
+        let mut bypasses = Vec::new();
+        for (index, piece) in self.work.iter().enumerate() {
+            if let Ok(position) = path.binary_search(&index) {
+                leaves[index] = position + 1;
+                continue;
+            }
+            leaves[index] = self.all_before(index).map(|before| leaves[before]).max().unwrap_or(0);
+            if joins[index] < path.len() || slack[index] == self.end() - piece.interval.to {
+                let (component, legs) = (piece.component.clone(), leaves[index]..joins[index]);
+                bypasses.push(Bypass { component, legs, slack: slack[index] });
+            }
+        }
+        bypasses
+    }
+}
+
+/// The waits of a milestone that have ended, each as the awaited component and the time.
+fn ended_waits<'a>(
+    waiter: &'a Milestone,
+    milestones: &'a [Milestone],
+) -> impl DoubleEndedIterator<Item = (&'a Text, Micros)> {
+    waiter.waits.iter().filter_map(|wait| Some((milestones[wait.on].owner(), wait.until?)))
+}
+
+/// A piece ends wherever a component's work does, and wherever another component's wait for it ended.
+fn all_work<'a>(
     names: &'a [Text],
     components: &Components,
     milestones: &'a [Milestone],
-) -> Vec<Node<'a>> {
-    let mut awaited: FxHashMap<&Text, Vec<Micros>> = FxHashMap::default();
-    let mut waiting: FxHashMap<&Text, Vec<&Milestone>> = FxHashMap::default();
-    for own in milestones.iter().filter(|own| !own.awaits.is_empty()) {
-        waiting.entry(own.owner()).or_default().push(own);
-        let foreign = own.awaits.iter().filter(|need| need.component != *own.owner());
-        foreign.for_each(|need| awaited.entry(&need.component).or_default().push(need.end));
-    }
-    let mut nodes = Vec::new();
-    for (name, component) in names.iter().zip(components.values()) {
-        let waiting = waiting.get(name).map_or(&[][..], Vec::as_slice);
-        for part in component.work.parts() {
-            let inside = awaited
-                .get(name)
-                .into_iter()
-                .flatten()
-                .copied()
-                .filter(|end| (part.from..part.to).contains(end));
-            let ends: std::collections::BTreeSet<_> = inside.chain([part.to]).collect();
-            nodes.extend(
-                ends.into_iter().map(|end| node(name, Interval::new(part.from, end), waiting)),
-            );
+) -> Vec<Work<'a>> {
+    let mut released: FxHashMap<&Text, BTreeSet<Micros>> = FxHashMap::default();
+    let mut waiters: FxHashMap<&Text, Vec<&Milestone>> = FxHashMap::default();
+    for waiter in milestones.iter().filter(|waiter| waiter.has_waited()) {
+        waiters.entry(waiter.owner()).or_default().push(waiter);
+        for (awaited, until) in
+            ended_waits(waiter, milestones).filter(|(name, _)| *name != waiter.owner())
+        {
+            released.entry(awaited).or_default().insert(until);
         }
     }
-    nodes.sort_by_key(|own| (own.interval.to, own.interval.from));
+    let mut all = Vec::new();
+    for (name, component) in names.iter().zip(components.values()) {
+        let waiters = waiters.get(name).map_or(&[][..], Vec::as_slice);
+        for stretch in component.work.parts() {
+            let inside = released
+                .get(name)
+                .into_iter()
+                .flat_map(|ends| ends.range(stretch.from..stretch.to));
+            for &end in inside.chain([&stretch.to]) {
+                all.push(work_until(name, Interval::new(stretch.from, end), waiters, milestones));
+            }
+        }
+    }
+    all.sort_by_key(|piece| (piece.interval.to, piece.interval.from));
+
     if let Some(culprit) = hanging(milestones) {
         let open =
             components[culprit.owner()].spans.last().filter(|span| span.basis == Basis::Open);
-        let end = open.map(|span| span.interval.to).max(nodes.last().map(|last| last.interval.to));
-        let start =
-            culprit.awaits.iter().map(|need| need.end).fold(culprit.seen.extent().to, Micros::max);
-        nodes.extend(end.map(|end| Node {
-            component: culprit.owner(),
-            interval: Interval::new(start, end),
-            begun: start,
-            needs: culprit.awaits.iter().collect(),
-            hangs: true,
-        }));
+        let end = open.map(|span| span.interval.to).max(all.last().map(|last| last.interval.to));
+        let awaited: Vec<_> = ended_waits(culprit, milestones).collect();
+        let begun =
+            awaited.iter().map(|(_, until)| *until).fold(culprit.seen.extent().to, Micros::max);
+        if let Some(end) = end {
+            let interval = Interval::new(begun, end);
+            all.push(Work { component: culprit.owner(), interval, begun, awaited, hangs: true });
+        }
     }
-    nodes
+    all
 }
 
-/// The leg that ends with `work`. If the milestone that ended it had waited for another component, the
-/// leg begins where that wait ended, whatever else the component was doing meanwhile.
-fn node<'a>(name: &'a Text, work: Interval, waiting: &[&'a Milestone]) -> Node<'a> {
+/// The piece that ends with `stretch`. If the milestone that ended it had waited for another component,
+/// the piece begins where that wait ended, whatever else the component was doing meanwhile.
+fn work_until<'a>(
+    name: &'a Text,
+    stretch: Interval,
+    waiters: &[&'a Milestone],
+    milestones: &'a [Milestone],
+) -> Work<'a> {
+    let last_wait = |waiter: &'a Milestone| ended_waits(waiter, milestones).next_back();
     let ending_at = |end: Micros| {
-        waiting
+        waiters
             .iter()
             .copied()
-            .filter(|own| own.stated.last().is_some_and(|span| span.to == end))
-            .max_by_key(|own| own.start())
+            .filter(|waiter| waiter.finish() == end)
+            .max_by_key(|waiter| waiter.start())
     };
-    let chain = std::iter::successors(ending_at(work.to), |own| {
-        let last = own
-            .awaits
-            .last()
-            .filter(|need| need.component == *name && need.end < own.seen.extent().to)?;
-        ending_at(last.end)
+    // The component's own milestones that waited for each other, from the last one back.
+    let chain = std::iter::successors(ending_at(stretch.to), |&waiter| {
+        let (awaited, until) = last_wait(waiter)?;
+        ending_at(until).filter(|_| awaited == name && until < waiter.finish())
     });
-    let chain: Vec<_> = chain.take_while(|own| own.start() >= work.from).collect();
-    let has_waited = |own: &&&Milestone| {
-        own.awaits
-            .last()
-            .is_some_and(|need| need.component != *name && need.end + AT_ONCE >= own.start())
+    let mut chain: Vec<_> = chain.take_while(|waiter| waiter.start() >= stretch.from).collect();
+    let waited_for_another = |&head: &&'a Milestone| {
+        last_wait(head)
+            .is_some_and(|(awaited, until)| awaited != name && until + AT_ONCE >= head.start())
     };
-    let from = chain.last().filter(has_waited).map_or(work.from, |head| head.start());
-    let first = waiting
-        .iter()
-        .copied()
-        .filter(|own| (from..=from + AT_ONCE).contains(&own.start()) && from == work.from);
-    let needs = first
-        .chain(chain.iter().copied())
-        .flat_map(|own| &own.awaits)
-        .filter(|need| need.component != *name || need.end <= work.from);
-    Node {
+    let from =
+        chain.last().copied().filter(waited_for_another).map_or(stretch.from, Milestone::start);
+    if from == stretch.from {
+        chain.extend(
+            waiters.iter().filter(|waiter| (from..=from + AT_ONCE).contains(&waiter.start())),
+        );
+    }
+    let awaited = chain.into_iter().flat_map(|waiter| ended_waits(waiter, milestones));
+    Work {
         component: name,
-        interval: Interval::new(from, work.to),
-        begun: work.from,
-        needs: needs.collect(),
+        interval: Interval::new(from, stretch.to),
+        begun: stretch.from,
+        awaited: awaited.filter(|&(other, until)| other != name || until <= stretch.from).collect(),
         hangs: false,
     }
 }
 
-/// What a run hangs in. Of several things that never ended, that is the one which the others wait for.
+/// What a run hangs in. Of several things that never ended, that is the one which most others wait for.
 fn hanging(milestones: &[Milestone]) -> Option<&Milestone> {
-    let open: Vec<_> =
-        milestones.iter().filter(|own| own.is_timed() && own.is_open() && !own.is_frame).collect();
-    let mut waiters: FxHashMap<&Text, usize> = open.iter().map(|own| (&own.seen.name, 0)).collect();
-    for need in open.iter().flat_map(|own| &own.seen.needs) {
-        waiters.entry(need).and_modify(|count| *count += 1);
+    let is_open =
+        |milestone: &Milestone| milestone.is_timed() && milestone.is_open() && !milestone.is_frame;
+    let chains = Chains::declared(milestones, is_open);
+    let open = || milestones.iter().filter(|milestone| is_open(milestone));
+    let mut victims: FxHashMap<&Text, usize> = FxHashMap::default();
+    for (cause, _) in open().filter_map(|waiter| chains.root_cause(waiter.owner(), |_| false)) {
+        *victims.entry(cause).or_default() += 1;
     }
-    open.iter().copied().rev().max_by_key(|own| {
-        let is_waiting = own.seen.needs.iter().any(|need| waiters.contains_key(need));
-        (!is_waiting, waiters[&own.seen.name], own.seen.symptom)
+    open().rev().max_by_key(|milestone| {
+        let name = milestone.owner();
+        (!chains.is_waiting(name), victims.get(name), milestone.seen.health.symptom())
     })
 }
 
-/// Of the `earlier` legs, the one that ended last before `start`. On a coarse clock, a start at 10 may
+/// Of the `earlier` pieces, the one that ended last before `start`. On a coarse clock, a start at 10 may
 /// follow an end at 11. It is taken to, if the only other explanation is a long idle time.
-fn guessed(earlier: &[Node<'_>], start: Micros, resolution: Micros) -> Option<usize> {
+fn last_before(earlier: &[Work<'_>], start: Micros, resolution: Micros) -> Option<usize> {
     let ended = earlier.partition_point(|other| other.interval.to <= start);
     let last = ended.checked_sub(1);
     let is_idle = last.is_none_or(|last| start - earlier[last].interval.to > AT_ONCE);

@@ -1,15 +1,13 @@
 //! Each component's time in a run. This is the one place where spans become durations.
 
-use std::sync::Arc;
-
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::component::{Basis, Component, Edge, Point, Span};
 use super::path::{self, Bypass, Leg};
 use super::{Milestone, spans};
-use crate::catalogue::{Grounds, Trust};
-use crate::model::{Cover, Interval, Micros, Outcome, Run, Text};
+use crate::catalogue::Grounds;
+use crate::model::{Cover, Interval, Micros, Run, Text};
 
 /// A deployer may begin its next step this long before it reports the end of the last.
 const OVERLAP: Micros = Micros::millis(500);
@@ -17,7 +15,7 @@ const OVERLAP: Micros = Micros::millis(500);
 #[derive(Clone, Debug, Default)]
 pub struct Schedule {
     /// In order of start.
-    pub components: IndexMap<Text, Arc<Component>, FxBuildHasher>,
+    pub components: IndexMap<Text, Component, FxBuildHasher>,
     pub points: Vec<Point>,
     /// The critical path, first to last.
     pub path: Vec<Leg>,
@@ -28,23 +26,23 @@ pub struct Schedule {
 
 impl Schedule {
     pub fn of(milestones: &[Milestone], run: &Run) -> Self {
-        let points = points(milestones);
+        let mut points = points(milestones);
         let mut spans: FxHashMap<&Text, Vec<Span>> = FxHashMap::default();
-        for (milestone, span) in
-            spans::closed(milestones, &points).chain(spans::open(milestones, &points, run))
-        {
+        let closed = spans::closed(milestones, &mut points);
+        for (milestone, span) in closed.chain(spans::open(milestones, &points, run)) {
             spans.entry(milestone.owner()).or_default().push(span);
         }
-        let mut by_component: IndexMap<&Text, Vec<&Milestone>, FxBuildHasher> = IndexMap::default();
-        milestones.iter().for_each(|m| by_component.entry(m.owner()).or_default().push(m));
-        let mut components: IndexMap<_, _, _> = (by_component.into_iter())
-            .map(|(name, own)| {
-                (name.clone(), component(&own, spans.remove(name).unwrap_or_default()))
-            })
-            .collect();
-        components.sort_by_key(|_, component: &Component| component.start);
+        let mut members: IndexMap<&Text, Vec<&Milestone>, FxBuildHasher> = IndexMap::default();
+        for milestone in milestones {
+            members.entry(milestone.owner()).or_default().push(milestone);
+        }
+        let mut components = IndexMap::with_capacity_and_hasher(members.len(), FxBuildHasher);
+        for (name, members) in members {
+            components
+                .insert(name.clone(), component(&members, spans.remove(name).unwrap_or_default()));
+        }
+        components.sort_by_key(|_, component| component.start);
         let (path, bypasses) = path::trace(&mut components, milestones, run.resolution());
-        let components = components.into_iter().map(|(name, own)| (name, Arc::new(own))).collect();
         Self {
             components,
             points,
@@ -60,45 +58,46 @@ impl Schedule {
     }
 
     /// The components that have a judged milestone.
-    pub fn judged(&self) -> impl Iterator<Item = &Arc<Component>> + Clone {
-        self.components.values().filter(|component| component.trust > Trust::Info)
-    }
-
-    pub fn is_open(&self, name: &Text) -> bool {
-        self.components.get(name).is_some_and(|component| component.basis == Some(Basis::Open))
+    pub fn judged(&self) -> impl Iterator<Item = &Component> + Clone {
+        self.components.values().filter(|component| component.is_judged())
     }
 
     /// The component whose last instant nothing follows, or that was still at work.
     pub fn last_open(&self) -> Option<&Component> {
-        let open =
-            self.components.values().filter(|component| component.basis == Some(Basis::Open));
-        open.max_by_key(|component| component.extent.to).map(|component| &**component)
+        let open = self.components.values().filter(|component| component.is_open());
+        open.max_by_key(|component| component.extent.to)
     }
 }
 
 fn points(milestones: &[Milestone]) -> Vec<Point> {
     let mut points = Vec::new();
-    for (milestone, own) in milestones.iter().enumerate().filter(|(_, own)| own.is_timed()) {
-        let point = |at, edge| Point { at, edge, milestone };
-        points.extend(own.stated.is_empty().then(|| point(own.seen.at, Edge::Instant)));
-        points.extend(
-            own.stated
-                .iter()
-                .flat_map(|span| [point(span.from, Edge::Start), point(span.to, Edge::End)]),
-        );
+    for (index, milestone) in
+        milestones.iter().enumerate().filter(|(_, milestone)| milestone.is_timed())
+    {
+        let point = |at, edge| Point { at, edge, milestone: index, inferred: Micros::ZERO };
+        if milestone.stated.is_empty() {
+            points.push(point(milestone.seen.at, Edge::Instant));
+        }
+        for span in &milestone.stated {
+            points.extend([point(span.from, Edge::Start), point(span.to, Edge::End)]);
+        }
     }
     points.sort_unstable();
     points
 }
 
-fn component(own: &[&Milestone], spans: Vec<Span>) -> Component {
+fn component(members: &[&Milestone], spans: Vec<Span>) -> Component {
     // A component starts with its most trusted milestone: a first use may be another's doing.
-    let first = own.iter().rev().max_by_key(|m| m.trust()).expect("a component has a milestone");
-    let counted = own.iter().filter(|m| m.tells_time());
-    let extent_of = |m: &&Milestone| {
-        Interval::new(m.start(), m.stated.last().map_or(m.seen.at, |span| span.to))
-    };
-    let extent = counted.map(extent_of).reduce(Interval::hull);
+    let first = members
+        .iter()
+        .rev()
+        .max_by_key(|milestone| milestone.trust())
+        .expect("a component has a milestone");
+    let counted = members.iter().filter(|milestone| milestone.tells_time());
+
+    let extent = counted
+        .map(|milestone| Interval::new(milestone.start(), milestone.finish()))
+        .reduce(Interval::hull);
 
     let of = |basis| {
         spans.iter().filter(|span| span.basis == basis).map(|span| span.interval).collect::<Cover>()
@@ -125,15 +124,17 @@ fn component(own: &[&Milestone], spans: Vec<Span>) -> Component {
         spans: merged,
         idle: Cover::default(),
         waiting: Cover::default(),
-        follows: None,
+
         extent: extent.unwrap_or(Interval::at(first.seen.at)),
         slack: None,
     };
-    let waits =
-        own.iter().filter(|m| m.start() > m.seen.at).map(|m| Interval::new(m.seen.at, m.start()));
+    let waits = members
+        .iter()
+        .filter(|milestone| milestone.start() > milestone.seen.at)
+        .map(|milestone| Interval::new(milestone.seen.at, milestone.start()));
     component.waiting = waits.flat_map(|wait| component.work.outside(wait)).collect();
     component.is_lost = component.work.length() == Micros::ZERO
-        && own.iter().any(|m| m.seen.outcome == Outcome::Lost);
+        && members.iter().any(|milestone| milestone.is_shown() && milestone.shown_end().is_lost());
     component.basis = extent.map(|_| match component.spans.last() {
         Some(last) if last.basis == Basis::Open => Basis::Open,
         _ if component.is_inferred() => Basis::Inferred,
@@ -145,9 +146,9 @@ fn component(own: &[&Milestone], spans: Vec<Span>) -> Component {
 /// Asked of the kind that measures most of the run, since a role and its release always overlap.
 fn overlaps(milestones: &[Milestone], resolution: Micros) -> bool {
     let mut spans: IndexMap<_, FxHashMap<&Text, Vec<Interval>>> = IndexMap::new();
-    for milestone in
-        milestones.iter().filter(|m| m.is_timed() && !m.is_frame && !m.stated.is_empty())
-    {
+    for milestone in milestones.iter().filter(|milestone| {
+        milestone.is_timed() && !milestone.is_frame && !milestone.stated.is_empty()
+    }) {
         let of_kind = spans.entry((milestone.seen.kind, &milestone.seen.tool)).or_default();
         of_kind.entry(milestone.owner()).or_default().extend(
             milestone

@@ -14,18 +14,20 @@ pub fn end_bootstrap(run: &mut Run, milestones: &mut [Milestone], lasts_until: M
         unjudged += usize::from(milestone.is_late && milestone.assigned.trust > Trust::Info);
     }
     run.warnings.retain(|warning| warning.code != Code::AfterBootstrap);
-    run.warnings.extend(silence.map(|(length, _)| {
+    if let Some((length, _)) = silence {
         let count = counted(unjudged, "later milestone");
         let message =
             format!("a silence of {length} ends the bootstrap, which leaves {count} unjudged");
-        Warning::new(Code::AfterBootstrap, message)
-    }));
+        run.warnings.push(Warning::new(Code::AfterBootstrap, message));
+    }
 }
 
 /// Its length and its end.
 fn first_silence(milestones: &[Milestone], lasts_until: Micros) -> Option<(Micros, Micros)> {
-    let mut judged =
-        milestones.iter().filter(|m| m.assigned.trust > Trust::Info).map(|m| m.seen.extent());
+    let mut judged = milestones
+        .iter()
+        .filter(|m| m.is_shown() && m.assigned.trust > Trust::Info)
+        .map(|m| m.seen.extent());
     let mut so_far = judged.next()?;
     judged.find_map(|next| {
         let (silence, length) = (next.from - so_far.to, so_far.length());

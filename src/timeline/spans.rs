@@ -18,27 +18,35 @@ const LEAD_IN: Micros = Micros::seconds(5);
 /// A stretch of time, and the milestone that it belongs to.
 type Claim<'a> = (&'a Milestone, Interval);
 
+/// The spans that have ended. Also notes in each instant how much time was inferred for it.
 pub fn closed<'a>(
     milestones: &'a [Milestone],
-    points: &[Point],
+    points: &mut [Point],
 ) -> impl Iterator<Item = (&'a Milestone, Span)> + use<'a> {
-    let instants = points.iter().enumerate().filter(|(_, point)| point.edge == Edge::Instant);
-    let gaps = instants.map(|(index, point)| {
-        let next = points.get(index + 1).unwrap_or(point);
-        (&milestones[point.milestone], Interval::new(point.at, next.at))
-    });
+    let instants = points.iter().filter(|point| point.edge == Edge::Instant);
     let mut measured: Vec<_> = stated(milestones, false).collect();
-    measured.extend(lead_ins(&measured, gaps.clone().map(|(milestone, _)| milestone)));
+    measured.extend(lead_ins(&measured, instants.map(|point| &milestones[point.milestone])));
     // Time in which something waits for a dependency is accounted for, and so is not inferred to be anyone's.
     let waits = milestones
         .iter()
-        .filter(|m| !m.awaits.is_empty())
-        .map(|m| Interval::new(m.seen.at, m.start()));
+        .filter(|milestone| milestone.has_waited())
+        .map(|milestone| Interval::new(milestone.seen.at, milestone.start()));
     let accounted = measured
         .iter()
         .map(|(_, interval)| *interval)
         .chain(waits.filter(|wait| wait.length() > Micros::ZERO));
-    let inferred = uncovered(gaps, &accounted.collect());
+    let accounted: Cover = accounted.collect();
+    let mut inferred = Vec::new();
+    for index in 0..points.len() {
+        let until = points.get(index + 1).unwrap_or(&points[index]).at;
+        let point = &mut points[index];
+        if point.edge == Edge::Instant {
+            for piece in accounted.outside(Interval::new(point.at, until)) {
+                point.inferred += piece.length();
+                inferred.push((&milestones[point.milestone], piece));
+            }
+        }
+    }
     let busy = cover(measured.iter().chain(&inferred));
     measured.extend(frame_margins(stated(milestones, true).collect(), &busy));
 
@@ -48,7 +56,9 @@ pub fn closed<'a>(
 }
 
 fn stated(milestones: &[Milestone], is_frame: bool) -> impl Iterator<Item = Claim<'_>> {
-    let chosen = milestones.iter().filter(move |m| !m.is_late && m.is_frame == is_frame);
+    let chosen = milestones
+        .iter()
+        .filter(move |milestone| !milestone.is_late && milestone.is_frame == is_frame);
     chosen.flat_map(|milestone| milestone.stated.iter().map(move |span| (milestone, *span)))
 }
 
@@ -104,9 +114,13 @@ pub fn open<'a>(
     points: &[Point],
     run: &'a Run,
 ) -> impl Iterator<Item = (&'a Milestone, Span)> + use<'a> {
-    let never_ended = milestones.iter().filter(|m| m.is_timed() && m.is_open());
-    let is_measured =
-        |name| milestones.iter().any(|m| m.owner() == name && m.is_timed() && !m.stated.is_empty());
+    let never_ended =
+        milestones.iter().filter(|milestone| milestone.is_timed() && milestone.is_open());
+    let is_measured = |name| {
+        milestones.iter().any(|milestone| {
+            milestone.owner() == name && milestone.is_timed() && !milestone.stated.is_empty()
+        })
+    };
     let last = points.last().filter(|point| point.edge == Edge::Instant);
     let last =
         last.map(|point| &milestones[point.milestone]).filter(|last| !is_measured(last.owner()));

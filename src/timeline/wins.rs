@@ -30,42 +30,42 @@ pub struct Win {
 impl Timeline {
     /// The largest first. Nothing for a run that failed, whose time is not worth improving yet.
     pub(crate) fn wins(&self) -> Vec<Win> {
-        let path = &self.schedule.path;
-        let Some(first) = path.first().filter(|_| self.faults.is_empty()) else {
+        let path = &self.schedule().path;
+        let Some(first) = path.first().filter(|_| self.faults().next().is_none()) else {
             return Vec::new();
         };
         // Each leg takes the idle time before it, so that together they leave nothing out.
         let mut reached = first.interval.from;
         let mut stretches: IndexMap<&Text, Vec<(usize, Interval)>> = IndexMap::new();
         for (position, leg) in path.iter().enumerate() {
-            let own = Interval::new(reached, leg.interval.to);
-            stretches.entry(&leg.component).or_default().push((position, own));
-            reached = own.to;
+            let stretch = Interval::new(reached, leg.interval.to);
+            stretches.entry(&leg.component).or_default().push((position, stretch));
+            reached = stretch.to;
         }
-        let time = |own: &[(usize, Interval)]| {
-            own.iter().map(|(_, stretch)| stretch.length()).sum::<Micros>()
+        let time = |legs: &[(usize, Interval)]| {
+            legs.iter().map(|(_, stretch)| stretch.length()).sum::<Micros>()
         };
         let total = reached - first.interval.from;
-        stretches.retain(|_, own| time(own) >= total.scaled(LEAST_SHARE).max(LEAST_PHASE));
-        stretches.sort_by_key(|_, own| -time(own));
-        let win = |(name, own): (&&Text, &Vec<(usize, Interval)>)| {
-            let longest = own
+        stretches.retain(|_, legs| time(legs) >= total.scaled(LEAST_SHARE).max(LEAST_PHASE));
+        stretches.sort_by_key(|_, legs| -time(legs));
+        let win = |(name, legs): (&&Text, &Vec<(usize, Interval)>)| {
+            let longest = legs
                 .iter()
                 .max_by_key(|(_, stretch)| stretch.length())
                 .map_or(0, |(position, _)| *position);
             let bypasses = self
-                .schedule
+                .schedule()
                 .bypasses
                 .iter()
                 .filter(|bypass| bypass.legs.contains(&longest) && bypass.component != **name);
             let tightest = bypasses
                 .min_by_key(|bypass| bypass.slack)
-                .filter(|bypass| bypass.slack < time(own));
+                .filter(|bypass| bypass.slack < time(legs));
             Win {
                 component: (*name).clone(),
-                time: time(own),
-                share: time(own).share_of(total),
-                phases: self.phases_on_path(name, own),
+                time: time(legs),
+                share: time(legs).share_of(total),
+                phases: self.phases_on_path(name, legs),
                 limit: tightest.map(|bypass| (bypass.slack, bypass.component.clone())),
             }
         };
@@ -74,24 +74,23 @@ impl Timeline {
 
     /// Each moment is counted for the workload that is ready last among those that were starting then.
     fn phases_on_path(&self, name: &Text, stretches: &[(usize, Interval)]) -> Vec<(Phase, Micros)> {
-        let mut workloads: Vec<_> = self
-            .milestones()
-            .filter(|own| own.owner() == name && own.is_measured() && own.seen.workload.is_some())
-            .collect();
-        workloads.sort_by_key(|own| std::cmp::Reverse(own.seen.end));
+        let mut workloads: Vec<_> =
+            self.milestones().filter(|milestone| milestone.owner() == name).collect();
+        workloads.retain(|milestone| milestone.is_measured() && milestone.seen.workload.is_some());
+        workloads.sort_by_key(|workload| std::cmp::Reverse(workload.finish()));
         let mut phases: BTreeMap<Phase, Micros> = BTreeMap::new();
         for &(position, stretch) in stretches {
-            let begun = self.schedule.path[position].interval.from.clamp(stretch.from, stretch.to);
+            let begun =
+                self.schedule().path[position].interval.from.clamp(stretch.from, stretch.to);
             *phases.entry(Phase::Wait).or_default() += begun - stretch.from;
             let mut rest = Interval::new(begun, stretch.to);
-            for own in workloads.iter().filter(|own| own.seen.end <= Some(stretch.to)) {
-                let spells = own.seen.workload.iter().flat_map(|workload| &workload.spells);
-                let during = Interval::new(own.start().max(rest.from), rest.to);
-                spells.for_each(|spell| {
+            for workload in workloads.iter().filter(|workload| workload.finish() <= stretch.to) {
+                let during = Interval::new(workload.start().max(rest.from), rest.to);
+                for spell in workload.spells() {
                     *phases.entry(spell.phase).or_default() +=
-                        spell.interval.overlap(during).max(Micros::ZERO)
-                });
-                rest = Interval::new(rest.from, rest.to.min(own.start()));
+                        spell.interval.overlap(during).max(Micros::ZERO);
+                }
+                rest = Interval::new(rest.from, rest.to.min(workload.start()));
             }
         }
         let mut phases: Vec<_> =

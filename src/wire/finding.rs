@@ -8,8 +8,8 @@ use serde::{Serialize, Serializer};
 use super::evidence::Evidence;
 use super::is_false;
 use crate::model::{
-    self, Cause, Difference, Direction, Doubt, FindingKind, Measure, Micros, Part, Spread,
-    Standing, Text,
+    self, Cause, Difference, Direction, Doubt, FindingKind, GrownPart, Link, Measure, Micros,
+    Spread, Standing, Text,
 };
 
 /// One difference between a run and what it is judged against.
@@ -30,7 +30,10 @@ struct Finding<'a> {
     expected: bool,
     /// The components that waited for it.
     #[serde(skip_serializing_if = "Option::is_none")]
-    held_up: Option<&'a [Text]>,
+    held_up: Option<Vec<&'a Text>>,
+    /// Those of them for which that is a guess, or which show an error although nothing says that they need it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    undeclared: Vec<Undeclared<'a>>,
     /// When it began, by the candidate's own clock.
     #[serde(skip_serializing_if = "Option::is_none")]
     clock: Option<&'a Text>,
@@ -48,6 +51,15 @@ struct Finding<'a> {
 }
 
 #[derive(Serialize, JsonSchema)]
+struct Undeclared<'a> {
+    component: &'a Text,
+    /// It may not have waited at all.
+    guessed: bool,
+    /// The error that it shows.
+    message: Option<&'a Text>,
+}
+
+#[derive(Serialize, JsonSchema)]
 #[serde(untagged)]
 enum Detail<'a> {
     Move {
@@ -62,7 +74,7 @@ enum Detail<'a> {
         #[serde(skip_serializing_if = "Option::is_none")]
         spread: Option<Spread>,
         #[serde(skip_serializing_if = "Option::is_none")]
-        step: Option<&'a Part>,
+        step: Option<&'a GrownPart>,
         #[serde(skip_serializing_if = "Option::is_none")]
         cause: Option<&'a Cause>,
         /// Whether it delayed the run.
@@ -138,6 +150,11 @@ impl Serialize for model::Finding {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let has_evidence =
             self.change().is_some() || self.stop().is_some() || !self.evidence.is_empty();
+        let undeclared = self.held_up.iter().map(|victim| Undeclared {
+            component: &victim.component,
+            guessed: victim.link == Link::Guessed,
+            message: victim.error.as_ref(),
+        });
         let finding = Finding {
             kind: self.kind,
             components: &self.components,
@@ -150,7 +167,10 @@ impl Serialize for model::Finding {
             },
             expected: matches!(self.standing, Standing::Expected(_)),
             held_up: matches!(self.kind, FindingKind::Slower | FindingKind::Failed)
-                .then_some(&self.held_up),
+                .then(|| self.victims().collect()),
+            undeclared: undeclared
+                .filter(|victim| victim.guessed || victim.message.is_some())
+                .collect(),
             clock: self.clock.as_ref(),
             place: self.place.as_ref().map(|place| place.to_string().into()),
             detail: (&self.detail).into(),

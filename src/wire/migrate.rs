@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::model::{
-    Code, Cover, Coverage, Facts, Interval, Kind, Micros, Outcome, Phase, Sight, Sighting, Source,
+    Code, Cover, Coverage, End, Facts, Interval, Kind, Micros, Phase, Sight, Sighting, Source,
     Spell,
 };
 
@@ -33,6 +33,12 @@ pub fn spells(phases: &BTreeMap<Phase, Micros>, life: Interval) -> Vec<Spell> {
     spells
 }
 
+/// Earlier releases saved a warning that is now a note, and whole command lines, which may hold a credential.
+pub fn drop_outdated(facts: &mut Facts) {
+    facts.run.warnings.retain(|warning| warning.code != Code::Retired);
+    facts.shorten_commands();
+}
+
 /// For a timeline that was saved without its coverage and without the turns of its roles.
 pub fn add_coverage(
     Facts { run, sightings }: &mut Facts,
@@ -55,12 +61,12 @@ pub fn add_coverage(
         sightings.iter().rfind(|s| s.kind == Kind::Task).and_then(|task| task.owner.clone());
     for sighting in sightings.iter_mut() {
         let never_ended = match sighting.kind {
-            Kind::HelmRelease => sighting.end.is_none(),
+            Kind::HelmRelease => sighting.end.time().is_none(),
             Kind::Role | Kind::Play => is_unfinished && last_owner.as_ref() == Some(&sighting.name),
             _ => false,
         };
         if never_ended {
-            sighting.outcome = Outcome::Unfinished;
+            sighting.end = End::Open(None);
         }
     }
     add_turns(sightings, run.end);

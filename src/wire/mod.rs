@@ -4,6 +4,7 @@
 mod error;
 mod evidence;
 mod finding;
+mod folder;
 mod migrate;
 pub mod read;
 pub mod report;

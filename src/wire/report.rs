@@ -55,7 +55,7 @@ pub struct DiffDocument<'a> {
     #[serde(serialize_with = "yaml::one_per_line")]
     pub unjudged: Vec<Unjudged<'a>>,
     #[serde(serialize_with = "yaml::one_per_line")]
-    pub components: Vec<Component<'a>>,
+    pub components: Vec<ComponentRow<'a>>,
     /// The candidate's, first to last.
     #[serde(serialize_with = "yaml::on_one_line")]
     pub critical_path: Vec<&'a Text>,
@@ -90,9 +90,10 @@ pub struct Unjudged<'a> {
     pub doubt: String,
 }
 
-/// One component, with its wait. A time is null where it is unknown, and `delta` where it is not compared.
+/// One component's duration. A time is null where it is unknown, and `delta` where it is not compared.
 #[derive(Serialize, JsonSchema)]
-pub struct Component<'a> {
+#[schemars(rename = "Component")]
+pub struct ComponentRow<'a> {
     pub name: &'a Text,
     /// Which runs have it.
     #[serde(rename = "in")]
@@ -105,7 +106,7 @@ pub struct Component<'a> {
     /// Off the critical path, the most that it could grow without delaying the run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub slack: Option<Micros>,
-    /// Its end is unknown in one run, so both times stop at its last shared milestone.
+    /// Its end is unknown in a run. If that is so in both, the times stop at its last shared milestone.
     #[serde(skip_serializing_if = "is_false")]
     pub partial: bool,
     #[serde(skip_serializing_if = "is_false")]

@@ -14,8 +14,8 @@ use super::evidence::Evidence;
 use super::{SCHEMA, is_false, migrate};
 use crate::catalogue::Trust;
 use crate::model::{
-    self, Code, Facts, Interval, Kind, Micros, Outcome, Phase, Place, Run, Sight, Sighting,
-    Sightings, Sort, Source, Stamp, Symptom, Text, Warning, Workload, merge_into,
+    self, Code, End, Facts, Health, Interval, Kind, Micros, Phase, Place, Run, Sight, Sighting,
+    Sightings, Sort, Source, Stamp, Symptom, Text, Trouble, Warning, Workload, merge_into,
 };
 use crate::source::TooManyMilestones;
 use crate::timeline::{self, Basis, Timeline};
@@ -166,6 +166,39 @@ struct Coverage {
     hosts: Option<usize>,
 }
 
+/// How a milestone ended.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+enum Outcome {
+    /// It is done, or it is an instant.
+    Done,
+    /// It is asked to do nothing: it is scaled to zero, or suspended.
+    Idle,
+    /// It is ready, but the time at which it first was is not known.
+    Lost,
+    /// The source ends before it does.
+    Unfinished,
+    /// It is not ready, and was created within seconds of the last change in the dump.
+    Starting,
+    /// A dump shows that it is not ready.
+    Unready,
+    Failed,
+}
+
+impl Outcome {
+    fn of(seen: &Sighting) -> Self {
+        match &seen.health {
+            Health::Failed(_) => Self::Failed,
+            Health::Unready(trouble) if trouble.is_just_created => Self::Starting,
+            Health::Unready(_) => Self::Unready,
+            _ if seen.end.is_open() => Self::Unfinished,
+            Health::Idle => Self::Idle,
+            Health::Ready if seen.end.is_lost() => Self::Lost,
+            Health::Ready => Self::Done,
+        }
+    }
+}
+
 #[derive(Serialize, Deserialize, JsonSchema)]
 struct Milestone {
     at: Micros,
@@ -263,6 +296,8 @@ impl From<&timeline::Milestone> for Milestone {
         let seen = Sighting::clone(&milestone.seen);
         let Workload { sort, phases, spells, serving, images, chart, replicas } =
             seen.workload.as_deref().cloned().unwrap_or_default();
+        let (outcome, trouble) =
+            (Outcome::of(&seen), seen.health.trouble().cloned().unwrap_or_default());
         let spell = |model::Spell { phase, interval }| Spell {
             phase: Word::Known(phase),
             start: interval.from,
@@ -273,19 +308,19 @@ impl From<&timeline::Milestone> for Milestone {
             component: milestone.owner().clone(),
             kind: Word::Known(seen.kind),
             name: seen.name,
-            end: seen.end,
-            ready_by: seen.ready_by,
-            symptom: seen.symptom.map(Word::Known),
-            count: seen.count,
+            end: seen.end.time(),
+            ready_by: seen.end.latest().filter(|_| seen.end.is_lost()),
+            symptom: trouble.symptom.map(Word::Known),
+            count: trouble.count,
             sort: sort.map(Word::Known),
             serving,
             spells: spells.into_iter().map(spell).collect(),
             took: seen.took,
             calls: seen.calls,
-            failed: seen.outcome == Outcome::Failed,
-            outcome: (!matches!(seen.outcome, Outcome::Done | Outcome::Failed))
-                .then_some(Word::Known(seen.outcome)),
-            message: seen.message,
+            failed: outcome == Outcome::Failed,
+            outcome: (!matches!(outcome, Outcome::Done | Outcome::Failed))
+                .then_some(Word::Known(outcome)),
+            message: trouble.message,
             role: milestone.trust(),
             rule: milestone.assigned.grounds.to_string().into(),
             owner: seen.owner,
@@ -295,7 +330,7 @@ impl From<&timeline::Milestone> for Milestone {
             poll: seen.poll,
             replayed: seen.replayed,
             transient: seen.transient,
-            tolerated: seen.is_tolerated,
+            tolerated: trouble.is_tolerated,
             frame: seen.is_frame,
             phases: phases.into_iter().map(|(phase, time)| (Word::Known(phase), time)).collect(),
             images,
@@ -309,8 +344,37 @@ impl From<&timeline::Milestone> for Milestone {
 }
 
 impl Milestone {
+    fn health_and_end(&self) -> (Health, End) {
+        let trouble = Trouble {
+            symptom: self.symptom.as_ref().and_then(Word::known),
+            message: self.message.clone(),
+            count: self.count,
+            is_tolerated: self.tolerated,
+            is_just_created: self.outcome == Some(Word::Known(Outcome::Starting)),
+        };
+        let stated = End::stated(self.end);
+        match self.outcome.as_ref().unwrap_or(&Word::Known(Outcome::Done)) {
+            _ if self.failed => (Health::Failed(trouble), stated),
+            Word::Known(Outcome::Done) => (Health::Ready, stated),
+            Word::Known(Outcome::Idle) => (Health::Idle, stated),
+            Word::Known(Outcome::Lost) => (Health::Ready, self.ready_by.map_or(End::Lost, End::By)),
+            Word::Known(Outcome::Unfinished) => (Health::Ready, End::Open(self.end)),
+            Word::Known(Outcome::Starting | Outcome::Unready) => (Health::Unready(trouble), stated),
+            Word::Known(Outcome::Failed) => (Health::Failed(trouble), stated),
+            // Only a milestone that did not simply end well is saved with an outcome.
+            Word::Later(word) => {
+                let message = format!(
+                    "{}: this release does not know its outcome `{word}`; upgrade bootdiff",
+                    self.name
+                );
+                (Health::failed(Some(message.into())), stated)
+            }
+        }
+    }
+
     /// Nothing, if it is of a later release's kind.
     fn into_sighting(self) -> Option<Sighting> {
+        let (health, end) = self.health_and_end();
         let phases =
             self.phases.iter().filter_map(|(phase, time)| Some((phase.known()?, *time))).collect();
         let spell = |own: &Spell| {
@@ -333,7 +397,7 @@ impl Milestone {
         {
             workload.spells = migrate::spells(&workload.phases, Interval::new(self.at, end));
         }
-        let outcome = self.outcome.and_then(|outcome| outcome.known()).unwrap_or_default();
+
         Some(Sighting {
             at: self.at,
             kind: self.kind.known()?,
@@ -341,18 +405,14 @@ impl Milestone {
             place: Place { file: self.file, line: self.line, offset: self.offset },
             tool: self.tool,
             owner: self.owner,
-            end: self.end,
+            end,
+            health,
             turns: intervals(&self.turns),
-            ready_by: self.ready_by,
-            symptom: self.symptom.and_then(|symptom| symptom.known()),
-            count: self.count,
             took: self.took,
             calls: self.calls,
-            outcome: if self.failed { Outcome::Failed } else { outcome },
-            message: self.message,
+
             replayed: self.replayed,
             transient: self.transient,
-            is_tolerated: self.tolerated,
             is_frame: self.frame,
             needs: self.needs,
             poll: self.poll,
@@ -432,8 +492,8 @@ impl From<&Timeline> for Document {
             source: Word::Known(run.source()),
             sources: run.sources(),
             end: run.end,
-            unfinished: timeline.unfinished().next().is_some(),
-            critical_path: timeline.schedule.critical().into_iter().cloned().collect(),
+            unfinished: timeline.faults().any(timeline::Milestone::is_unfinished),
+            critical_path: timeline.schedule().critical().into_iter().cloned().collect(),
             components: timeline.components().map(Component::from).collect(),
             kinds: words(run.kinds()),
             coverage: run.coverage.iter().map(Coverage::from).collect(),
@@ -466,9 +526,9 @@ impl Document {
         // A later release may know that two names are one.
         sightings.sort_by_key(|sighting| sighting.at);
         let mut merged = Sightings::new();
-        sightings
-            .into_iter()
-            .for_each(|sighting| _ = merge_into(&mut merged, sighting, Micros::ZERO));
+        for sighting in sightings {
+            merge_into(&mut merged, sighting, Micros::ZERO);
+        }
         let sightings = merged.into_values().collect();
         let run = Run {
             label: self.label,
@@ -487,6 +547,7 @@ impl Document {
             let source = self.source.known().unwrap_or(Source::Patterns);
             migrate::add_coverage(&mut facts, source, kinds, self.unfinished);
         }
+        migrate::drop_outdated(&mut facts);
         Ok(facts)
     }
 

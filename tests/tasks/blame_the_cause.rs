@@ -1,4 +1,4 @@
-use bootdiff::{Config, Diff, Format, Matrix, Report, Style};
+use bootdiff::{Config, Diff, Format, Matrix, Report};
 use serde_json::{Value, json};
 
 use crate::support::objects::*;
@@ -131,10 +131,11 @@ fn declared_needs_give_the_true_slack() {
 }
 
 #[test]
-fn a_component_that_now_waits_for_something_else_is_slower() {
+fn a_component_that_now_waits_for_something_else_is_named_by_the_drift() {
     let diff = made_pair("wave-barrier").unwrap();
     let finding = only_failure(&diff);
-    assert_eq!([&finding["components"][0], &finding["cause"]["phase"]], ["nova", "wait"]);
+    assert_eq!(finding["kind"], "drift");
+    assert_contains(&diff.summary(), "most in nova");
     assert_near(&find(&support::json(&diff)["ledger"], "component", "nova")["delta"], 340.0);
 }
 
@@ -243,15 +244,4 @@ fn a_run_that_started_over_is_blamed_on_the_try_that_failed() {
     let diff = diff_texts("", &[whole], &retried);
     assert_eq!(failing(&diff), ["slower a_vm.m"]);
     assert_contains(&render(&diff, Format::Text), "an earlier try failed: no capacity");
-}
-
-#[test]
-fn a_finding_says_when_a_baseline_was_as_slow_and_what_would_accept_it() {
-    let slow = |wait| full().stalled("glance-api", wait).text();
-    let baselines = [0.0, 0.0, 100.0, 0.0, 0.0].map(slow);
-    let text = diff_texts("", &baselines, &slow(100.0))
-        .render(Format::Text, &Style::default().width(300))
-        .unwrap();
-    assert_contains(&text, "1 of the other runs was about as slow");
-    assert!(diff_texts(text.split('`').nth(1).unwrap(), &baselines, &slow(100.0)).passed());
 }

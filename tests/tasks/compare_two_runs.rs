@@ -142,7 +142,7 @@ fn a_missing_component_does_not_fail_its_neighbour() {
     assert_eq!(found(&diff(&full(), &gone)), ["(slower cinder)", "missing placement"]);
     assert_contains(
         &render(&diff(&full(), &gone), Format::Text),
-        "doubted: the change may come from",
+        "does not fail: the change may come from",
     );
     assert_eq!(found(&diff(&full(), &gone.stalled("cinder-api", -156.0))), ["missing placement"]);
 }
@@ -206,7 +206,7 @@ fn a_baseline_without_an_order_cannot_fail_a_move() {
         stack(&[("a", 10.0), ("b", 10.1), ("c", 10.2), ("d", 20.0), ("e", 30.0), ("f", 40.0)]);
     let ordered =
         stack(&[("a", 10.0), ("b", 12.0), ("c", 14.0), ("e", 20.0), ("d", 30.0), ("f", 40.0)]);
-    assert_eq!(found(&diff(&wave, &ordered)), ["(moved e d)"]);
+    assert_eq!(found(&diff(&wave, &ordered)), NONE);
     assert_eq!(found(&diff(&ordered, &wave)), ["moved d e"]);
 }
 
@@ -405,12 +405,12 @@ fn components_within_half_a_second_overlap() {
 fn a_last_component_is_compared_between_its_own_milestones() {
     let longer = full().with_service(full().when("horizon-int") + 100.0, "openstack/horizon-extra");
     assert_eq!(found(&diff(&full(), &longer)), ["(beyond-baseline horizon)"]);
-    // Each run goes on with a component of its own, so only growth before those is proven.
+    // Each run goes on with a component of its own, which ends the gap all the same.
     let ending =
         |wait, last| stack(&[("a", 10.0), ("b", 20.0), (last, wait)]).replacing("/x\"", "/other\"");
     assert_eq!(
         found(&diff(&ending(30.0, "x"), &ending(90.0, "y"))),
-        ["(slower b)", "missing x", "(added y)"]
+        ["slower b", "missing x", "(added y)"]
     );
 }
 

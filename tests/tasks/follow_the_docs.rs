@@ -87,19 +87,60 @@ fn anchors(page: &Path) -> Vec<String> {
 #[test]
 fn each_doubt_and_each_warning_has_its_row() {
     let page = fs::read_to_string(root().join("docs/reference.md")).unwrap();
-    let doubts = ["Unseen", "Varies", "Follows", "Untimed"].map(|name| ("doubt", name));
+    let doubts = ["Doubt", "Untimed"].map(|name| ("doubt", name));
     for (file, name) in doubts.into_iter().chain([("warning", "Code")]) {
         let source = fs::read_to_string(root().join(format!("src/model/{file}.rs"))).unwrap();
         let body = source.split(&format!("pub enum {name} {{")).nth(1).unwrap().split('}').next();
         let variants = body.unwrap().lines().filter_map(|line| line.trim().strip_suffix(','));
-        for variant in variants.filter(|variant| *variant != "Other") {
+        for variant in variants.filter(|variant| !["Other", "Retired"].contains(variant)) {
             let code = match variant {
                 "NoTime" => "untimed".into(),
-                "Order" => "ordervaries".into(),
+
                 _ => variant.to_lowercase(),
             };
             let row = format!("| `{code}` |");
             assert!(page.replace('-', "").contains(&row), "{variant}");
+        }
+    }
+}
+
+#[test]
+fn each_module_imports_only_those_above_it_in_the_architecture() {
+    let page = fs::read_to_string(root().join("docs/architecture.md")).unwrap();
+    let rows = page
+        .split("| Module | Job |")
+        .nth(1)
+        .unwrap()
+        .lines()
+        .skip(2)
+        .take_while(|line| !line.is_empty());
+    let layers: Vec<Vec<_>> = rows
+        .map(|row| row.split('|').nth(1).unwrap().split('`').skip(1).step_by(2).collect())
+        .collect();
+    let layer = |module: &str| {
+        layers
+            .iter()
+            .position(|layer| layer.contains(&module))
+            .unwrap_or_else(|| panic!("no {module}"))
+    };
+    let source = root().join("src");
+    for entry in walkdir::WalkDir::new(&source).into_iter().map(Result::unwrap) {
+        let path = entry.path().strip_prefix(&source).unwrap();
+        let module =
+            path.iter().next().map(|first| first.to_str().unwrap().trim_end_matches(".rs"));
+        let Some(module) = module.filter(|name| {
+            path.extension().is_some_and(|end| end == "rs") && !["lib", "main"].contains(name)
+        }) else {
+            continue;
+        };
+        for import in fs::read_to_string(entry.path()).unwrap().split("crate::").skip(1) {
+            let names = match import.strip_prefix('{') {
+                Some(list) => list.split('}').next().unwrap().split(", ").collect(),
+                None => vec![import.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap()],
+            };
+            for name in names.into_iter().filter(|name| name.starts_with(char::is_lowercase)) {
+                assert!(layer(name) <= layer(module), "{} imports {name}", path.display());
+            }
         }
     }
 }

@@ -105,7 +105,7 @@ fn a_task_that_fails_because_the_server_died_in_it_is_only_a_consequence() {
     assert_eq!(against(full()), ["failed deploy"]);
     assert_eq!(
         against(full().with(4000.0, 'F', "storage.go:57] etcd is gone")),
-        ["(failed deploy)", "failed kubernetes"]
+        ["failed kubernetes"]
     );
 }
 

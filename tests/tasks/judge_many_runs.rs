@@ -148,11 +148,11 @@ fn the_warning_names_the_baseline_that_is_outvoted() {
     );
     assert_contains(
         &warnings([cut(), full()]),
-        "run-4: this baseline ends before the others, and is outvoted",
+        "run-4: this baseline lacks openstack/rabbitmq-barbican, openstack/barbican-api, objectbucket.io and 42 more, and is outvoted",
     );
     assert_contains(
         &warnings([cut(), cut()]),
-        "run-5: this baseline ends before the others, so a run that stops after it passes",
+        "run-5: this baseline lacks openstack/rabbitmq-barbican",
     );
 }
 
@@ -171,7 +171,7 @@ fn a_baseline_that_lacks_a_component_is_outvoted_and_named() {
     let lacking = full().without("valkey");
     let diff = against([full(), full(), lacking.clone(), full(), full()], &lacking);
     assert_eq!(failing(&diff), ["missing valkey"]);
-    assert_contains(&diff.warnings()[0].to_string(), "only this baseline lacks openstack/valkey");
+    assert_contains(&diff.warnings()[0].to_string(), "this baseline lacks openstack/valkey");
 }
 
 #[test]
@@ -228,10 +228,7 @@ fn what_only_some_baselines_have_is_reported_and_does_not_fail() {
     let rarely =
         against([full().without("goldpinger"), full().without("goldpinger"), full()], &candidate);
     for diff in [mostly, rarely] {
-        assert_eq!(
-            (found(&diff), codes(diff.warnings())),
-            (vec!["missing loki".into(), "(missing goldpinger)".into()], vec!["few-runs"])
-        );
+        assert_eq!(found(&diff), ["missing loki", "(missing goldpinger)"]);
     }
 }
 
@@ -242,7 +239,7 @@ fn short_baselines_warn_and_excuse_only_a_run_that_stops_too() {
     let stopped = against(baselines(), &cut(700.0));
     assert_eq!(
         (stopped.passed(), codes(stopped.warnings())),
-        (true, vec!["few-runs", "short-baseline"])
+        (true, vec!["few-runs", "odd-baseline"])
     );
     assert_eq!(found(&against(baselines(), &full().without("nova-api"))), ["missing nova"]);
     assert!(!against(baselines(), &cut(400.0)).passed());
@@ -382,7 +379,7 @@ fn growth_too_small_for_any_component_is_a_trend_of_the_whole_run() {
 }
 
 #[test]
-fn a_fleet_that_is_half_broken_is_split_and_fails() {
+fn a_fleet_that_is_half_broken_fails_that_half() {
     let spoiled = |broken, spoil: fn(Log) -> Log| {
         matrix(
             (1..=6)
@@ -398,17 +395,7 @@ fn a_fleet_that_is_half_broken_is_split_and_fails() {
             failing.collect::<Vec<_>>(),
             (1..=6).map(|number| number <= broken).collect::<Vec<_>>()
         );
-        assert_contains(&bootdiff::Report::summary(matrix), "a healthy group and a broken one");
     }
-}
-
-#[test]
-fn a_fleet_is_split_when_two_runs_and_a_third_of_all_stop_early() {
-    let is_split = |stopped, all| {
-        let run = |number| full().keeping(|record| number >= stopped || record.at < 200.0);
-        codes(matrix((0..all).map(run)).warnings()).contains(&"split")
-    };
-    assert_eq!([is_split(1, 3), is_split(2, 6), is_split(2, 7)], [false, true, false]);
 }
 
 #[test]

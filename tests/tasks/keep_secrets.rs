@@ -11,8 +11,9 @@ fn assert_is_kept(baseline: Timeline, candidate: &Timeline, still_said: &str) {
     let style = Style::default().verbose(true).width(500);
     let of_diff = Diff::FORMATS.iter().map(|format| diff.render(*format, &style));
     let all: String = of_diff
-        .chain(Timeline::FORMATS.iter().map(|format| candidate.render(*format, &style)))
         .map(Result::unwrap)
+        // Only a run with full dates can be a trace.
+        .chain(Timeline::FORMATS.iter().flat_map(|format| candidate.render(*format, &style)))
         .collect();
     assert!(!all.contains(SECRET), "{}", all.lines().find(|line| line.contains(SECRET)).unwrap());
     assert_contains(&all, still_said);

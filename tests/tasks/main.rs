@@ -24,6 +24,7 @@ mod read_dumps;
 mod read_server_logs;
 mod read_tool_logs;
 mod save_a_timeline;
+mod trust_the_verdict;
 mod use_the_library;
 mod use_the_terminal;
 #[cfg(all(feature = "watch", unix))]

@@ -194,7 +194,7 @@ proptest! {
     }
 
     #[test]
-    fn the_ledger_sums_exactly(a in graph(), b in graph(), sources in prop_oneof![select(&MEASURED), Just(&[Server][..])]) {
+    fn the_ledger_sums_to_the_total_and_mirrors(a in graph(), b in graph(), sources in prop_oneof![select(&MEASURED), Just(&[Server][..])]) {
         let document = json(&between(&a, &b, sources));
         let sum: i64 = list(&document["ledger"]).iter().map(|row| micros(&row["delta"])).sum();
         prop_assert_eq!(sum, micros(&document["total"]["candidate"]) - micros(&document["total"]["baseline"]));

@@ -77,7 +77,11 @@ fn healthy_runs_differ_in_this_way_too() {
         "failed cart: also-unready",
     );
     assert_doubt(&made_pair("github-tolerated").unwrap(), "failed make audit: also-unready");
-    assert_doubt(&diff(&Log::sample("parallel"), &Log::sample("identity")), ": no-order");
+    let parallel = || Log::sample("parallel");
+    assert_doubt(
+        &diff(&parallel(), &parallel().moving("auth-system/keycloak", 360.0)),
+        "keycloak: no-order",
+    );
     let moved = full().moving("goldpinger", 7.0);
     assert_doubt(
         &against(&[full(), moved.clone(), full()], &moved),
@@ -108,7 +112,7 @@ fn healthy_runs_differ_in_this_way_too() {
 }
 
 #[test]
-fn it_follows_from_something_else() {
+fn something_else_may_have_changed_the_time() {
     let playbook = |tasks: &[(&str, f64)], result: &str| {
         let (mut text, mut now) = (format!("{} PLAY [site] ***\n", stamp(-1.0)), -1.0);
         for (task, seconds) in tasks {
@@ -130,30 +134,10 @@ fn it_follows_from_something_else() {
     };
     assert_doubt(&diff_texts("", &[calls(2)], &calls(3)), "slower upload: calls");
 
-    let desk = Desk::new();
-    for (run, ready, result) in
-        [("good", Some(30.0), "ok: [node]"), ("bad", None, "fatal: [node]: FAILED! => {}")]
-    {
-        desk.write(&format!("{run}/objects.json"), dump([deployment("cart", 20.0, ready)]));
-        desk.write(&format!("{run}/ansible.log"), playbook(&[("install : Apply", 200.0)], result));
-    }
-    assert_doubt(
-        &Diff::new(&[desk.load("good")], &desk.load("bad"), &config("")).unwrap(),
-        "failed install: consequence",
-    );
     assert_doubt(&diff(&full(), &full().without("placement-api")), ": unshared");
 
-    // The database is late by less than the thresholds, and its client by more.
-    let run = |db: f64, own: f64| {
-        dump(
-            [app("db", 10.0, &[], 10.0, Some(db)), app("web", 10.0, &[], db, Some(db + own))]
-                .concat(),
-        )
-    };
-    assert_doubt(
-        &diff_texts("", &[run(30.0, 5.0)], &run(45.0, 12.0)),
-        "slower web: waited-for-another",
-    );
+    let crashing = |ready| dump(crash_looping("web", 10.0, ready));
+    assert_doubt(&diff_texts("", &[crashing(40.0)], &crashing(65.0)), "slower web: back-off");
 
     let flux = |end| {
         let release = |name, needs, end| {

@@ -164,10 +164,7 @@ fn a_flap_a_reboot_or_a_rollout_is_no_slow_bootstrap() {
     let mut rolled = deployment("web", 20.0, Some(3000.0));
     rolled["metadata"]["annotations"] = json!({"deployment.kubernetes.io/revision": "2"});
     let diff = diff_texts("", &[dump([deployment("web", 20.0, Some(30.0))])], &dump([rolled]));
-    assert_eq!(
-        (found(&diff), codes(diff.warnings())),
-        (vec!["(unchecked web)".into()], vec!["readiness-lost"])
-    );
+    assert_eq!((found(&diff), codes(diff.warnings())), (vec!["(unchecked web)".into()], vec![]));
 }
 
 #[test]
@@ -423,23 +420,22 @@ fn what_was_due_after_a_failure_is_not_reached_and_what_was_due_before_is_missin
 }
 
 #[test]
-fn a_late_start_while_a_slower_component_is_at_work_is_held_up_by_it() {
+fn a_late_start_while_a_slower_component_is_at_work_is_no_second_finding() {
     let run = |db_ready: f64| {
         let app = deployment("app", db_ready - 5.0, Some(db_ready + 10.0));
         dump([deployment("db", 11.0, Some(db_ready)), app])
     };
     let diff = diff_texts("", &[run(40.0)], &run(300.0));
     assert_eq!(found(&diff), ["slower db"]);
-    assert_eq!(support::json(&diff)["findings"][0]["held_up"], json!(["app"]));
 }
 
 #[test]
 fn streams_and_snapshots_keep_the_first_readiness_that_a_late_dump_has_lost() {
     let late = load("recorded/eager/base.json.gz");
-    assert_eq!(codes(late.warnings()), ["readiness-lost"]);
+    assert_contains(&render(&late, Format::Yaml), "outcome: lost");
     for form in ["base-watch", "base-snapshots"] {
         let run = load(&format!("recorded/eager/{form}"));
-        assert_eq!(codes(run.warnings()), NONE, "{form}");
+        assert!(!render(&run, Format::Yaml).contains("outcome: lost"), "{form}");
         assert!(seconds(&run).contains(&"memcached 14".into()), "{form}");
         // The streams do not hold the kind RabbitmqCluster, which must not count as missing.
         assert_eq!(

@@ -45,7 +45,8 @@ fn as_editors_and_shells_save_it() {
     assert_is_full(text.replace("  ", "\u{a0} "));
     assert_is_full(format!("\u{feff}{text}"));
     assert_is_full(utf16(u16::to_le_bytes, "\u{feff}"));
-    assert_is_full(utf16(u16::to_be_bytes, ""));
+    assert_is_full(utf16(u16::to_be_bytes, "\u{feff}"));
+    assert_contains(&refusal(utf16(u16::to_le_bytes, "")), "iconv");
     assert_is_full(format!(
         "The log of 2031-01-05 10:00:00\n\n    {}",
         text.replace('\n', "\n\n    ")

@@ -88,7 +88,7 @@ fn a_step_is_a_frame_for_what_runs_in_it_and_a_failure_inside_is_the_only_one() 
     assert_eq!(between(run(30, "ok: [n1]", 0), run(130, "ok: [n1]", 0)), ["slower dns"]);
     assert_eq!(
         between(run(30, "ok: [n1]", 0), run(30, "fatal: [n1]: FAILED! => {}", 1)),
-        ["(failed make addons)", "failed dns"]
+        ["failed dns"]
     );
 }
 

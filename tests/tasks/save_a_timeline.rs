@@ -24,6 +24,11 @@ fn facts_of(mut document: Value) -> Value {
         .as_object_mut()
         .unwrap()
         .retain(|key, _| !["components", "critical_path"].contains(&&**key));
+    // This warning only repeated what the milestones say.
+    document["warnings"]
+        .as_array_mut()
+        .unwrap()
+        .retain(|warning| warning["code"] != "readiness-lost");
     for milestone in document["milestones"].as_array_mut().unwrap() {
         milestone
             .as_object_mut()

@@ -14,10 +14,10 @@ mod signals;
 use std::path::{Path, PathBuf};
 
 use bootdiff::live::Outlook;
-use bootdiff::{Diff, Error, ErrorKind, FindingKind, Report};
+use bootdiff::{Diff, Error, ErrorKind, FindingKind, Report, Timeline};
 
 use self::session::Watched;
-use super::args::{TIMELINE_FORMATS, Watch, Writing};
+use super::args::{Watch, Writing};
 use super::job::{self, Job};
 use super::output::Outputs;
 use super::terminal::Terminal;
@@ -43,7 +43,7 @@ pub fn run(args: &Watch, terminal: &Terminal) -> Result<bool, Error> {
         };
         Outputs::plan(
             &writing,
-            TIMELINE_FORMATS,
+            Timeline::FORMATS,
             &Vec::from_iter(args.baselines.iter().map(PathBuf::as_path)),
         )
     });

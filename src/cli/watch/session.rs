@@ -61,7 +61,7 @@ pub fn follow(
     outlook: &Outlook<'_>,
     terminal: &Terminal,
 ) -> Result<Watched, Error> {
-    let signals = Signals::catch()?;
+    let mut signals = Signals::catch()?;
     let (display, output) = (Display::new(terminal), Output::new()?);
     let news = cluster::watch(Kubeconfig::new(args.kubeconfig.clone(), args.context.clone()))?;
     let mut command = Command::start(&args.command, &output, &display)?;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use askama::Template;
 
-use super::{Bar, FindingView, Head, complaints, percent, slack, ticks, tone_of};
+use super::{Bar, FindingView, Head, complaints, percent, ticks, tone_of};
 use crate::gate;
 use crate::model::{Evidence, Measure, Micros, Sides, some_of};
 use crate::render::axis::Axis;
@@ -16,7 +16,7 @@ const LEDGER_ROWS: usize = 14;
 
 #[derive(Template)]
 #[template(path = "diff.html")]
-struct Page<'a> {
+struct DiffPage<'a> {
     head: Head<'a>,
     /// The baseline's and the candidate's name and particulars.
     runs: [(String, String); 2],
@@ -30,11 +30,11 @@ struct Page<'a> {
     has_spread: bool,
     findings: Vec<FindingView>,
     ticks: Vec<(String, String)>,
-    rows: Vec<Row<'a>>,
+    rows: Vec<ChartRow<'a>>,
     waterfall: Option<Waterfall>,
 }
 
-struct Row<'a> {
+struct ChartRow<'a> {
     row: &'a report::Row,
     number: usize,
     tone: &'static str,
@@ -57,7 +57,7 @@ struct Waterfall {
 }
 
 pub fn diff(diff: &Diff) -> Result<String, EncodeError> {
-    let all = &diff.judged.rows;
+    let all = &diff.comparison.rows;
     let findings = words::by_component(diff.findings());
     // What was not reached takes one line, and does not stretch the axis.
     let stops = diff.findings().iter().filter(|finding| finding.proven_stop().is_some());
@@ -66,44 +66,39 @@ pub fn diff(diff: &Diff) -> Result<String, EncodeError> {
         .iter()
         .zip(0..)
         .partition(|(row, _)| row.sides == Sides::Baseline && stopped.contains(&row.name));
-    let axis =
-        Axis::over(shown.iter().flat_map(|(row, _)| row.drawn.iter().flatten().map(|own| &**own)));
+    let axis = Axis::over(shown.iter().flat_map(|(row, _)| diff.drawn(row)).flatten());
     let rows = shown.iter().map(|&(row, number)| {
         let own = findings.get(&row.name).map_or(&[][..], Vec::as_slice);
-        let [baseline, candidate] = row
-            .drawn
-            .each_ref()
-            .map(|own| own.iter().flat_map(|own| Bar::all_of(axis, own)).collect());
-        let spread = row.drawn[0]
-            .as_ref()
-            .and_then(|own| Some(own.end()? - own.length()? - own.idle.length()))
+        let drawn = diff.drawn(row);
+        let [baseline, candidate] = drawn.map(|component| {
+            component.map(|component| Bar::all_of(axis, component)).unwrap_or_default()
+        });
+        let spread = drawn[0]
+            .and_then(|was| Some(was.end()? - was.length()?))
             .zip(row.spread.filter(|_| !row.is_partial));
         let tags = own
             .iter()
             .map(|finding| words::label(finding))
             .chain(row.is_ignored.then(|| "ignored".into()));
-        Row {
+        ChartRow {
             row,
             number,
             tone: own.first().map_or("", |finding| tone_of(finding)),
             mark: own.first().map_or(' ', |finding| words::mark_of(finding)),
-            tags: tags
-                .chain(row.drawn[1].as_deref().and_then(slack))
-                .collect::<Vec<_>>()
-                .join(", "),
+            tags: tags.collect::<Vec<_>>().join(", "),
             cells: words::durations_beside(row, own),
             baseline,
             candidate,
             spread: spread
                 .map(|(start, own)| Bar::over(axis, start + own.fastest, start + own.slowest)),
-            evidence: complaints(&diff.compared[1], &row.name),
+            evidence: complaints(&diff.comparison.traced[1], &row.name),
         }
     });
     let numbers = shown.iter().map(|(row, number)| (&row.name, *number)).collect();
     let labels = [summary::baseline_label(diff), diff.candidate.label().to_owned()];
     let title = format!("{} against {}", labels[1], labels[0]);
     let about = |run: usize, particulars| {
-        let own = &diff.compared[run].run;
+        let own = &diff.comparison.traced[run].run;
         (
             labels[run].clone(),
             [vec![words::origin(own), summary::lengths(diff)[run].to_string()], particulars]
@@ -112,7 +107,7 @@ pub fn diff(diff: &Diff) -> Result<String, EncodeError> {
         )
     };
     let names: Vec<_> = unreached.iter().map(|(row, _)| &*row.name).collect();
-    let page = Page {
+    let page = DiffPage {
         head: Head::new(
             title,
             Some(diff.verdict()),
@@ -125,14 +120,14 @@ pub fn diff(diff: &Diff) -> Result<String, EncodeError> {
         ],
         premises: summary::premises(diff, false).collect(),
         notes: summary::notes(diff),
-        is_parallel: diff.compared[1].schedule.overlaps,
+        is_parallel: diff.comparison.traced[1].schedule().overlaps,
         has_waiting: all
             .iter()
-            .flat_map(|row| row.drawn.iter().flatten())
+            .flat_map(|row| diff.drawn(row).into_iter().flatten())
             .any(|own| own.waiting.length() > Micros::ZERO),
         has_open: all
             .iter()
-            .flat_map(|row| row.drawn.iter().flatten())
+            .flat_map(|row| diff.drawn(row).into_iter().flatten())
             .any(|own| own.length().is_none() && !own.spans.is_empty()),
         unreached: (!names.is_empty()).then(|| some_of(&names, 60)),
         accepting: gate::accepting(diff.findings()),
@@ -149,7 +144,8 @@ pub fn diff(diff: &Diff) -> Result<String, EncodeError> {
 }
 
 fn waterfall(diff: &Diff) -> Option<Waterfall> {
-    let rows = Some(summary::ledger(diff, LEDGER_ROWS)).filter(|rows| !rows.is_empty())?;
+    let rows = Some(summary::ledger(diff, LEDGER_ROWS))
+        .filter(|rows| !rows.is_empty() && summary::has_ledger(diff))?;
     let mut levels = vec![Micros::ZERO];
     for (_, delta) in &rows {
         levels.push(levels[levels.len() - 1] + *delta);
@@ -157,7 +153,7 @@ fn waterfall(diff: &Diff) -> Option<Waterfall> {
     let (least, most) = (*levels.iter().min()?, *levels.iter().max()?);
     let position = |level: Micros| (level - least).share_of(most - least);
     let bar = |a: Micros, b: Micros| Bar::between(position(a.min(b)), position(a.max(b)));
-    let total = diff.judged.comparison.ledger.total;
+    let total = diff.comparison.ledger.total;
     Some(Waterfall {
         total,
         zero: percent(position(Micros::ZERO)),

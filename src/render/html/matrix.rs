@@ -21,7 +21,7 @@ const UNFOLDED: usize = 12;
 
 #[derive(Template)]
 #[template(path = "matrix.html")]
-struct Page<'a> {
+struct MatrixPage<'a> {
     head: Head<'a>,
     names: Vec<String>,
     findings: Vec<FindingView>,
@@ -29,10 +29,10 @@ struct Page<'a> {
     density: &'static str,
     /// Each run's label, and whether it is shown.
     runs: Vec<(&'a str, bool)>,
-    rows: Vec<Row<'a>>,
+    rows: Vec<HeatRow<'a>>,
 }
 
-struct Row<'a> {
+struct HeatRow<'a> {
     row: &'a MatrixRow,
     median: String,
     cells: Vec<Square>,
@@ -67,7 +67,7 @@ pub fn matrix(matrix: &Matrix) -> Result<String, EncodeError> {
 
     let mut opened = matrix.typical.by_component();
     let mut rows: Vec<_> = (matrix.all_rows())
-        .map(|row| Row {
+        .map(|row| HeatRow {
             row,
             median: words::duration(row.usual.map(|usual| usual.median)),
             cells: matrix
@@ -86,11 +86,9 @@ pub fn matrix(matrix: &Matrix) -> Result<String, EncodeError> {
         })
         .collect();
     for (index, finding) in findings.iter().enumerate() {
-        finding
-            .links
-            .iter()
-            .filter_map(|(_, row)| *row)
-            .for_each(|row| rows[row].findings.push(index));
+        for row in finding.links.iter().filter_map(|(_, row)| *row) {
+            rows[row].findings.push(index);
+        }
     }
     let row_of = |name: Option<&Text>| {
         name.and_then(|name| numbers.get(name).copied()).unwrap_or(matrix.rows.len())
@@ -99,7 +97,7 @@ pub fn matrix(matrix: &Matrix) -> Result<String, EncodeError> {
         rows[row_of(shift.component.as_ref())].cells[shift.run].class += " shift";
     }
     let named_every = count.div_ceil(NARROW_RUNS);
-    let page = Page {
+    let page = MatrixPage {
         names: summary::names_of_runs(matrix, UNFOLDED).collect(),
         head: Head::new(
             matrix.reference.as_ref().map_or(format!("{count} runs"), |reference| {

@@ -8,6 +8,7 @@ use std::collections::HashMap;
 
 pub use self::{diff::diff, matrix::matrix, timeline::timeline};
 use super::axis::Axis;
+use super::entry::{ALL_NAMES, Entry, Weight};
 use super::{summary, words};
 use crate::model::{Evidence, Finding, Micros, Text, Verdict, Warning};
 use crate::timeline::{Basis, Component, Timeline};
@@ -49,42 +50,26 @@ fn tone_of(finding: &Finding) -> &'static str {
 
 struct FindingView {
     tone: &'static str,
-    mark: char,
     fails: bool,
     /// The run, on a page of many.
     run: Option<Text>,
     /// Each component, with the number of its row if it has one.
     links: Vec<(Text, Option<usize>)>,
-    sentence: String,
-    explanation: Vec<String>,
-    evidence: Vec<Evidence>,
-    /// Where to look, what was not reached, and why it does not fail.
-    asides: Vec<String>,
+    entry: Entry,
 }
 
 impl FindingView {
     fn new(finding: &Finding, rows: &HashMap<&Text, usize>) -> Self {
         Self {
             tone: tone_of(finding),
-            mark: words::mark_of(finding),
+
             fails: finding.fails,
             run: None,
             links: words::subjects(finding)
                 .iter()
                 .map(|name| (name.clone(), rows.get(name).copied()))
                 .collect(),
-            sentence: words::sentence(finding),
-            explanation: words::explanation(finding),
-            evidence: finding.evidence.clone(),
-            asides: [
-                words::whereabouts(finding),
-                words::held_up(finding, 60),
-                words::not_reached(finding, 60),
-                words::excuse(finding),
-            ]
-            .into_iter()
-            .flatten()
-            .collect(),
+            entry: Entry::of(finding, ALL_NAMES),
         }
     }
 }
@@ -150,8 +135,4 @@ fn ticks(axis: Axis) -> Vec<(String, String)> {
 
 fn complaints(timeline: &Timeline, component: &str) -> Vec<Evidence> {
     Evidence::summary(timeline.evidence_of(component))
-}
-
-fn slack(component: &Component) -> Option<String> {
-    component.slack.filter(|slack| *slack >= Micros::SECOND).map(|slack| format!("slack ≤{slack}"))
 }

@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use super::{Bar, Head, complaints, percent, slack, ticks};
+use super::{Bar, Head, complaints, percent, ticks};
 use crate::catalogue::Trust;
 use crate::model::Evidence;
 use crate::render::axis::Axis;
@@ -11,19 +11,19 @@ use crate::timeline::{Component, Milestone, Timeline};
 
 #[derive(Template)]
 #[template(path = "timeline.html")]
-struct Page<'a> {
+struct TimelinePage<'a> {
     head: Head<'a>,
     path: Option<String>,
     wins: Vec<String>,
     ticks: Vec<(String, String)>,
-    rows: Vec<Row<'a>>,
+    rows: Vec<BarRow<'a>>,
 }
 
-struct Row<'a> {
+struct BarRow<'a> {
     component: &'a Component,
     duration: String,
     faults: Vec<String>,
-    slack: Option<String>,
+
     bars: Vec<(Bar, &'static str)>,
     /// Where its judged milestones lie.
     dots: Vec<String>,
@@ -37,7 +37,7 @@ pub fn timeline(timeline: &Timeline) -> Result<String, EncodeError> {
     let rows = timeline.components().map(|component| {
         let milestones = opened.remove(&component.name).unwrap_or_default();
         let judged = milestones.iter().filter(|milestone| milestone.trust() > Trust::Info);
-        Row {
+        BarRow {
             component,
             duration: words::length(component),
             faults: milestones
@@ -45,7 +45,7 @@ pub fn timeline(timeline: &Timeline) -> Result<String, EncodeError> {
                 .filter(|own| own.is_fault())
                 .map(|own| words::fault(own))
                 .collect(),
-            slack: slack(component),
+
             bars: Bar::all_of(axis, component),
             dots: judged.map(|milestone| percent(axis.position(milestone.seen.at))).collect(),
             evidence: complaints(timeline, &component.name),
@@ -59,9 +59,9 @@ pub fn timeline(timeline: &Timeline) -> Result<String, EncodeError> {
     ];
     let head =
         Head::new(timeline.label().into(), None, about.concat().join(" · "), timeline.warnings());
-    Ok(Page {
+    Ok(TimelinePage {
         head,
-        path: summary::critical_path(&timeline.schedule),
+        path: summary::critical_path(timeline.schedule()),
         wins: summary::wins(timeline),
         ticks: ticks(axis),
         rows: rows.collect(),

@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::screen::{BOLD, DIM, GREEN, Ink, PLAIN, RED, Screen, YELLOW, ink_of, widest};
 use crate::gate;
-use crate::model::{Detail, Finding, FindingKind, Micros, Sides, Text, counted, some_of};
+use crate::model::{Detail, Finding, FindingKind, Link, Micros, Sides, Text, counted, some_of};
+use crate::render::entry::{ALL_NAMES, Entry, Weight};
 use crate::render::{Style, fold, summary, words};
 use crate::report::Diff;
 use crate::report::Row;
@@ -13,6 +14,7 @@ use crate::report::Row;
 /// Quiet stretches longer than this are folded, but for their first and last row.
 const UNFOLDED: usize = 5;
 const EVIDENCE_LINES: usize = 3;
+const NAMES: usize = 12;
 const LEDGER_ROWS: usize = 5;
 const BAR_WIDTH: usize = 30;
 const HEADINGS: [&str; 3] = ["baseline", "candidate", "change"];
@@ -22,13 +24,13 @@ struct Table<'a> {
     findings: HashMap<&'a Text, Vec<&'a Finding>>,
     /// The finding that stands for each component outside one of the logs.
     stretches: HashMap<&'a Text, &'a Finding>,
-    held_up: HashSet<&'a Text>,
+    held_up: HashMap<&'a Text, Link>,
     name_width: usize,
     widths: [usize; 3],
 }
 
 pub fn diff(diff: &Diff, style: &Style) -> String {
-    let rows = &diff.judged.rows;
+    let rows = &diff.comparison.rows;
     let mut screen = Screen::new(style);
     heading(&mut screen, diff);
 
@@ -44,9 +46,9 @@ pub fn diff(diff: &Diff, style: &Style) -> String {
     let stretches = blocks
         .flat_map(|finding| finding.components.iter().map(move |name| (name, finding)))
         .collect();
-    findings
-        .values_mut()
-        .for_each(|own| own.retain(|finding| !is_block(finding) || finding.culprit().is_some()));
+    for beside in findings.values_mut() {
+        beside.retain(|finding| !is_block(finding) || finding.culprit().is_some());
+    }
     findings.retain(|_, own| !own.is_empty());
 
     let own = |row: &Row| findings.get(&row.name).map_or(&[][..], Vec::as_slice);
@@ -72,12 +74,15 @@ pub fn diff(diff: &Diff, style: &Style) -> String {
                 || findings.contains_key(&row.name)
         })
         .collect();
-    let held_up = diff.findings().iter().flat_map(|own| &own.held_up).collect();
+    let victims = diff.findings().iter().flat_map(|finding| &finding.held_up);
+    let held_up = victims.map(|victim| (&victim.component, victim.link)).collect();
     let mut table = Table { screen, findings, stretches, held_up, name_width, widths };
 
     table.columns(' ', "component", &HEADINGS.map(String::from), DIM).end();
     table.rows(&rows);
-    folded.for_each(|finding| table.stretch(finding));
+    for finding in folded {
+        table.stretch(finding);
+    }
     for finding in diff.findings().iter().filter(|finding| finding.components.is_empty()) {
         table.block(finding, &format!("the whole run: {}", words::sentence(finding)));
     }
@@ -96,7 +101,7 @@ pub fn diff(diff: &Diff, style: &Style) -> String {
 }
 
 fn heading(screen: &mut Screen, diff: &Diff) {
-    let runs = [&*diff.compared[0].run, &*diff.candidate.run];
+    let runs = [&*diff.typical().run, &*diff.candidate.run];
     let (labels, origins) =
         ([summary::baseline_label(diff), runs[1].label.to_string()], runs.map(words::origin));
     let origin_width = widest(&origins).min(20);
@@ -164,7 +169,11 @@ impl Table<'_> {
                     self.columns(' ', &format!("… {} more", hidden.len()), &cells, DIM).end();
                     self.row(last);
                 }
-                _ => stretch.iter().for_each(|row| self.row(row)),
+                _ => {
+                    for row in stretch {
+                        self.row(row);
+                    }
+                }
             }
         }
     }
@@ -190,17 +199,14 @@ impl Table<'_> {
             .map_or((' ', quiet), |lead| (words::mark_of(lead), ink_of(lead, lead.fails)));
         self.columns(mark, &row.name, &words::durations_beside(row, own), ink).space(2);
         if own.is_empty() {
-            let slack = row.drawn[1]
-                .as_ref()
-                .and_then(|own| own.slack)
-                .filter(|slack| *slack >= Micros::SECOND);
-            let notes = [
-                row.is_ignored.then(|| "ignored".into()),
-                self.held_up.contains(&row.name).then(|| "held up".into()),
-                row.is_partial.then(|| "to its last milestone".into()),
-                slack.map(|slack| format!("slack ≤{slack}")),
-            ];
-            self.screen.put(&notes.into_iter().flatten().next().unwrap_or_default(), DIM).end();
+            let note = match self.held_up.get(&row.name) {
+                _ if row.is_ignored => "ignored",
+                Some(Link::Guessed) => "may have waited",
+                Some(_) => "held up",
+                None if row.is_partial && row.delta.is_some() => "to its last milestone",
+                None => "",
+            };
+            self.screen.put(note, DIM).end();
         }
         for (index, finding) in own.iter().enumerate() {
             self.note(finding, row, index == 0);
@@ -268,8 +274,6 @@ impl Table<'_> {
             self.screen.space(2).wrap(&all, DIM);
         } else if finding.culprit().is_none() {
             self.block(finding, &all);
-        } else if let Some(others) = words::not_reached(finding, lines * 5) {
-            self.screen.space(2).wrap(&others, DIM);
         }
     }
 
@@ -281,49 +285,39 @@ impl Table<'_> {
 
     fn details(&mut self, finding: &Finding) {
         let screen = &mut self.screen;
-        // What cannot fail should not take the room of what does.
-        if finding.is_proven() || screen.verbose {
-            for line in words::explanation(finding) {
-                screen.space(4).wrap(&line, PLAIN);
-            }
-            let evidence = &finding.evidence;
-            let shown = if screen.verbose || evidence.len() == EVIDENCE_LINES + 1 {
-                evidence.len()
-            } else {
-                EVIDENCE_LINES
+        let entry = Entry::of(finding, if screen.verbose { ALL_NAMES } else { NAMES });
+        let complaints = finding.evidence.len();
+        let shown = if screen.verbose || complaints == EVIDENCE_LINES + 1 {
+            complaints
+        } else {
+            EVIDENCE_LINES
+        };
+        let mut quoted = 0;
+        for (weight, line) in &entry.lines {
+            quoted += usize::from(*weight == Weight::Evidence);
+            match weight {
+                Weight::Consequence => screen.space(4).wrap(line, DIM),
+                // What cannot fail should not take the room of what does.
+                _ if !screen.verbose
+                    && (!finding.is_proven() || finding.kind == FindingKind::Moved) =>
+                {
+                    continue;
+                }
+                Weight::Reason => screen.space(4).wrap(line, PLAIN),
+                Weight::Evidence if quoted > shown + 1 => continue,
+                Weight::Evidence if quoted > shown => {
+                    let more = counted(complaints - shown, "more complaint");
+                    screen.space(4).wrap(&format!("and {more}: see --verbose"), DIM)
+                }
+                Weight::Evidence | Weight::Pointer => screen.space(4).wrap(line, DIM),
             };
-            for own in evidence.iter().take(shown) {
-                screen.space(4).wrap(&words::placed_complaint(own), DIM);
-            }
-            if evidence.len() > shown {
-                screen.space(4).wrap(
-                    &format!(
-                        "and {}: see --verbose",
-                        counted(evidence.len() - shown, "more complaint")
-                    ),
-                    DIM,
-                );
-            }
-            if let Some(whereabouts) = words::whereabouts(finding)
-                .filter(|_| finding.kind != FindingKind::Moved || screen.verbose)
-            {
-                screen.space(4).wrap(&whereabouts, DIM);
-            }
-        }
-        if !finding.held_up.is_empty() {
-            let lines = if screen.verbose { 12 } else { 2 };
-            let names = screen.space(4).put("held up: ", DIM).fitting(&finding.held_up, lines);
-            screen.wrap(&names, DIM);
-        }
-        if let Some(excuse) = words::excuse(finding) {
-            screen.space(4).wrap(&excuse, DIM);
         }
     }
 }
 
 fn ledger(screen: &mut Screen, diff: &Diff, name_width: usize) {
-    let total = diff.judged.comparison.ledger.total;
-    if diff.judged.comparison.ledger.rows.is_empty() {
+    let total = diff.comparison.ledger.total;
+    if !summary::has_ledger(diff) {
         return;
     }
     let times = format!(
@@ -341,13 +335,7 @@ fn ledger(screen: &mut Screen, diff: &Diff, name_width: usize) {
 
     // Where the runs took as long as each other, the parts are not worth the room.
     let is_worth_it = screen.verbose
-        || diff
-            .judged
-            .comparison
-            .ledger
-            .rows
-            .iter()
-            .any(|(_, delta)| delta.abs() >= Micros::seconds(5));
+        || diff.comparison.ledger.rows.iter().any(|(_, delta)| delta.abs() >= Micros::seconds(5));
     let rows = summary::ledger(diff, if screen.verbose { usize::MAX } else { LEDGER_ROWS });
     let deltas = || rows.iter().map(|(_, delta)| *delta).chain([Micros::ZERO]);
     let (least, most) = (deltas().min().unwrap_or_default(), deltas().max().unwrap_or_default());

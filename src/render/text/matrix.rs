@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 
 use super::screen::{BOLD, CYAN, DIM, PLAIN, Screen, ink, ink_of, widest};
 use crate::model::{Detail, Finding, FindingKind, Micros, Text, counted, some_of};
+use crate::render::entry::{Entry, Weight};
 use crate::render::{Style, fold, summary, words};
 use crate::report::{Cell, Matrix, MatrixRow};
 
@@ -54,7 +55,9 @@ pub fn matrix(matrix: &Matrix, style: &Style) -> String {
         screen
             .right(&words::duration(row.usual.map(|usual| usual.median)), CELL_WIDTH, PLAIN)
             .right(&spread, spread_width, DIM);
-        (0..columns).for_each(|run| cell(&mut screen, row.cell(run)));
+        for run in 0..columns {
+            cell(&mut screen, row.cell(run));
+        }
         if is_tight { _ = screen.end() } else { sparkline(screen.space(2), row, runs, per_mark) }
     }
     findings(&mut screen, matrix);
@@ -155,10 +158,9 @@ fn findings(screen: &mut Screen, matrix: &Matrix) {
     };
     let mut common: IndexMap<_, Vec<&str>> = IndexMap::new();
     for (label, findings) in matrix.runs() {
-        findings
-            .iter()
-            .filter(is_listed)
-            .for_each(|finding| common.entry(likeness(finding)).or_default().push(label));
+        for finding in findings.iter().filter(is_listed) {
+            common.entry(likeness(finding)).or_default().push(label);
+        }
     }
     if !common.is_empty() {
         screen.end();
@@ -175,13 +177,15 @@ fn findings(screen: &mut Screen, matrix: &Matrix) {
 
     let mut runs: Vec<_> =
         matrix.runs().map(|(label, all)| (label, words::gravest_first(all))).collect();
-    runs.iter_mut().for_each(|(_, own)| {
-        own.retain(|finding| is_listed(finding) && !common.contains_key(&likeness(finding)))
-    });
-    runs.retain(|(_, own)| !own.is_empty());
-    runs.sort_by_key(|(_, own)| !own[0].fails);
+    for (_, listed) in &mut runs {
+        listed.retain(|finding| is_listed(finding) && !common.contains_key(&likeness(finding)));
+    }
+    runs.retain(|(_, listed)| !listed.is_empty());
+    runs.sort_by_key(|(_, listed)| !listed[0].fails);
     let most = if screen.verbose { usize::MAX } else { LISTED_RUNS };
-    runs.iter().take(most).for_each(|(label, own)| of_run(screen, label, own));
+    for (label, listed) in runs.iter().take(most) {
+        of_run(screen, label, listed);
+    }
     if runs.len() > most {
         screen.wrap(
             &format!("and {} with findings: see --verbose", counted(runs.len() - most, "more run")),
@@ -202,25 +206,22 @@ fn of_run(screen: &mut Screen, label: &str, findings: &[&Finding]) {
         false => fold::folded(findings.iter().copied()),
     };
     for finding in findings.iter().take(most) {
+        let entry = if screen.verbose { Entry::plain(finding) } else { Entry::of(finding, 8) };
         let line = match finding.detail {
             Detail::Folded => {
                 format!("{}: {}", words::name(finding.kind), screen.fitting(&finding.components, 2))
             }
-            _ => format!("{}: {}", words::subject(finding), words::sentence(finding)),
+            _ => format!("{}: {}", entry.subject, entry.headline),
         };
-        let mark = format!("{} ", words::mark_of(finding));
-        screen.space(2).put(&mark, ink_of(finding, finding.fails)).wrap(&line, PLAIN);
-        let details = if screen.verbose {
-            words::details(finding)
-        } else {
-            let message = finding.message().map(str::to_owned);
-            [message, words::held_up(finding, 8), words::excuse(finding)]
-                .into_iter()
-                .flatten()
-                .collect()
-        };
-        for line in details {
-            screen.space(6).wrap(&line, DIM);
+        screen
+            .space(2)
+            .put(&format!("{} ", entry.mark), ink_of(finding, finding.fails))
+            .wrap(&line, PLAIN);
+        for (weight, line) in &entry.lines {
+            let is_error = *weight == Weight::Reason && finding.kind == FindingKind::Failed;
+            if screen.verbose || is_error || *weight == Weight::Consequence {
+                screen.space(6).wrap(line, DIM);
+            }
         }
     }
     if findings.len() > most {

@@ -2,7 +2,7 @@
 
 use super::screen::{BOLD, CYAN, DIM, Ink, PLAIN, RED, Screen, widest};
 use crate::catalogue::{Grounds, Trust};
-use crate::model::{Evidence, Micros, Outcome};
+use crate::model::{Evidence, Micros};
 use crate::render::axis::Axis;
 use crate::render::{Style, summary, words};
 use crate::timeline::{Basis, Component, Milestone, Timeline};
@@ -42,13 +42,15 @@ pub fn timeline(timeline: &Timeline, style: &Style) -> String {
             ink,
         );
         screen.right(&words::length(component), TIME_WIDTH, ink).space(2);
-        let is_aside = timeline.schedule.overlaps && component.slack.is_some();
+        let is_aside = timeline.schedule().overlaps && component.slack.is_some();
         bar(&mut screen, component, axis, width, if ink == RED { RED } else { CYAN }, is_aside);
         for fault in faults {
             screen.space(2).wrap(&words::fault(fault), RED);
         }
         if screen.verbose {
-            own.iter().for_each(|milestone| milestone_line(&mut screen, milestone));
+            for milestone in own {
+                milestone_line(&mut screen, milestone);
+            }
             for evidence in Evidence::summary(timeline.evidence_of(&component.name)) {
                 screen
                     .right(&evidence.at.to_string(), 9, DIM)
@@ -58,11 +60,14 @@ pub fn timeline(timeline: &Timeline, style: &Style) -> String {
         }
     }
     screen.end();
-    if let Some(path) = summary::critical_path(&timeline.schedule) {
+    if let Some(path) = summary::critical_path(timeline.schedule()) {
         screen.wrap(&format!("■ {path}"), DIM).wrap("□ beside the critical path", DIM);
     }
     if timeline.components().any(|component| component.waiting.length() > Micros::ZERO) {
         screen.wrap("╌ waiting for a dependency", DIM);
+    }
+    if timeline.components().any(|component| component.is_lost) {
+        screen.wrap("? a restart or a rollout has overwritten when it was first ready, or the dump has no pods", DIM);
     }
     if timeline.components().any(|component| component.is_guessed) {
         screen.wrap(
@@ -150,7 +155,7 @@ fn milestone_line(screen: &mut Screen, milestone: &Milestone) {
     let notes = [
         Some(seen.kind.to_string()),
         milestone.length().filter(|took| *took > Micros::ZERO).map(|took| format!("took {took}")),
-        (seen.outcome == Outcome::Lost).then(|| "first readiness unknown".into()),
+        seen.end.is_lost().then(|| "first readiness unknown".into()),
         trust,
         // The catalogue is the ordinary case.
         matches!(milestone.assigned.grounds, Grounds::Configuration(_) | Grounds::Guess(_))

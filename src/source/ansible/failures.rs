@@ -33,9 +33,9 @@ impl Failure {
     }
 
     pub fn message(&self) -> Option<Text> {
-        let parts = [&self.host, self.said.as_deref().unwrap_or_default()];
-        let parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
-        (!parts.is_empty()).then(|| shortened(&parts.join(": "), MESSAGE_CHARS).into())
+        let tracks = [&self.host, self.said.as_deref().unwrap_or_default()];
+        let tracks: Vec<_> = tracks.into_iter().filter(|track| !track.is_empty()).collect();
+        (!tracks.is_empty()).then(|| shortened(&tracks.join(": "), MESSAGE_CHARS).into())
     }
 }
 

@@ -14,7 +14,7 @@ use memchr::memmem::Finder;
 use self::echo::{Echoes, Printed};
 use self::line::{Line, Margin, Upcoming};
 use self::playbook::Playbook;
-use super::{Advice, Part, Result};
+use super::{Advice, Result, Track};
 use crate::log::Record;
 
 static BANNERS: LazyLock<[Finder<'static>; 2]> =
@@ -90,14 +90,14 @@ impl Ansible {
         self.has_untimed.then_some(Advice::UntimedAnsible)
     }
 
-    pub fn finish(&mut self) -> Result<Vec<Part>> {
+    pub fn finish(&mut self) -> Result<Vec<Track>> {
         for Lane { current, echoes } in self.lanes.values_mut() {
             echoes.release(|line| self.playbooks.read(current, line))?;
         }
-        let parts =
+        let tracks =
             self.playbooks.all.drain(..).map(Playbook::finish).collect::<Result<Vec<_>>>()?;
-        self.has_untimed = parts.iter().any(Option::is_none);
-        Ok(parts.into_iter().flatten().collect())
+        self.has_untimed = tracks.iter().any(Option::is_none);
+        Ok(tracks.into_iter().flatten().collect())
     }
 }
 

@@ -8,9 +8,9 @@ use super::line::{Line, Status};
 use super::turn::{Activity, NAME_CHARS, Task, Turn};
 use crate::log::Moment;
 use crate::model::{
-    Identity, Interval, Kind, Micros, Outcome, Place, Sighting, Source, Text, shortened,
+    End, Health, Identity, Interval, Kind, Micros, Place, Sighting, Source, Text, shortened,
 };
-use crate::source::{Clock, Part, Result};
+use crate::source::{Clock, Result, Track};
 
 /// `profile_roles` prints each count of `profile_tasks` again, from a start of its own.
 const SAME_COUNT: Micros = Micros::millis(50);
@@ -22,7 +22,7 @@ const BETWEEN_TASKS: Micros = Micros::millis(500);
 
 #[derive(Default)]
 pub struct Playbook {
-    part: Option<Part>,
+    track: Option<Track>,
     first_play: Option<Text>,
     play: Option<Text>,
     /// When the latest result or play was printed.
@@ -60,7 +60,10 @@ impl Playbook {
     }
 
     fn is_abandoned(&self, now: Option<Moment>) -> bool {
-        self.part.as_ref().zip(now).is_some_and(|(part, now)| now.at - part.window().to > ABANDONED)
+        self.track
+            .as_ref()
+            .zip(now)
+            .is_some_and(|(track, now)| now.at - track.window().to > ABANDONED)
     }
 
     /// The latest count of `profile_tasks`.
@@ -87,7 +90,7 @@ impl Playbook {
         let is_own = line.is_some() || !(self.is_over() || self.is_abandoned(printed.time));
         // `profile_tasks` is right even where a prefix was added late or the clock was changed.
         if let Some(now) = printed.time.filter(|_| is_own && self.profile.is_none()) {
-            self.part(now).tick(now, printed.position);
+            self.track(now).tick(now, printed.position);
         }
         match line {
             Some(Line::Play(name)) => {
@@ -141,12 +144,12 @@ impl Playbook {
         Ok(())
     }
 
-    fn part(&mut self, now: Moment) -> &mut Part {
-        self.part.get_or_insert_with(|| {
-            let mut part = Part::new(Source::Ansible, now);
-            part.founded = Some(now.at);
-            part.coverage.kinds.extend([Kind::Play, Kind::Role, Kind::Task]);
-            part
+    fn track(&mut self, now: Moment) -> &mut Track {
+        self.track.get_or_insert_with(|| {
+            let mut track = Track::new(Source::Ansible, now);
+            track.founded = Some(now.at);
+            track.coverage.kinds.extend([Kind::Play, Kind::Role, Kind::Task]);
+            track
         })
     }
 
@@ -164,13 +167,13 @@ impl Playbook {
             return Ok(());
         }
         let now = prefix.or(wall).unwrap_or(Moment::utc(elapsed));
-        if prefix.or(wall).is_none() && self.part.is_none() {
-            self.part(now).clock = Clock::NONE;
+        if prefix.or(wall).is_none() && self.track.is_none() {
+            self.track(now).clock = Clock::NONE;
         }
         let known = self.profile.filter(|_| !self.is_past(elapsed));
         let origin = known.map_or(now.at - elapsed, |(origin, _)| origin);
         self.profile = Some((origin, elapsed));
-        self.part(now).coverage.window.include(origin + elapsed);
+        self.track(now).coverage.window.include(origin + elapsed);
         let start = Some(origin + elapsed);
         match self.current.as_mut().filter(|turn| !turn.is_profiled && !turn.has_result()) {
             Some(turn) => (turn.start, turn.is_profiled) = (start, true),
@@ -214,11 +217,12 @@ impl Playbook {
     }
 
     fn settle(&mut self, turn: Turn, end: Micros) -> Result<()> {
-        let (Some(task), Some(start), Some(part)) = (turn.task, turn.start, &mut self.part) else {
+        let (Some(task), Some(start), Some(track)) = (turn.task, turn.start, &mut self.track)
+        else {
             return Ok(());
         };
-        part.coverage.window.include(start);
-        part.coverage.window.include(end);
+        track.coverage.window.include(start);
+        track.coverage.window.include(end);
         let took = (end - start).max(Micros::ZERO);
         let sightings = task.sightings(start, &turn.place);
         let [own, owner] = sightings.each_ref().map(Sighting::identity);
@@ -226,19 +230,19 @@ impl Playbook {
         *activity = turn.activity.lasting(took).max(*activity);
         if turn.activity != Activity::Skipped {
             for sighting in sightings.into_iter().rev() {
-                if !part.sightings.contains_key(&sighting.identity()) {
-                    part.sight(sighting)?;
+                if !track.sightings.contains_key(&sighting.identity()) {
+                    track.sight(sighting)?;
                 }
             }
             // A role that resumes after a helper does not begin again, and a helper does.
             let is_entry = self.entry_tasks.get(&owner) == Some(&own);
             if self.latest_owner.replace(owner.clone()).as_ref() != Some(&owner) && is_entry {
-                *part.sightings[&owner].calls.get_or_insert(1) += 1;
+                *track.sightings[&owner].calls.get_or_insert(1) += 1;
             }
             self.entry_tasks.entry(owner.clone()).or_insert_with(|| own.clone());
         }
         for identity in [own, owner] {
-            if let Some(sighting) = part.sightings.get_mut(&identity) {
+            if let Some(sighting) = track.sightings.get_mut(&identity) {
                 *sighting.took.get_or_insert_default() += took;
                 match sighting.turns.last_mut() {
                     _ if sighting.kind == Kind::Task => {}
@@ -251,35 +255,35 @@ impl Playbook {
     }
 
     /// Nothing, if no task has a time.
-    pub fn finish(mut self) -> Result<Option<Part>> {
-        let Some(last) = self.part.as_ref().map(|part| part.coverage.window.to) else {
+    pub fn finish(mut self) -> Result<Option<Track>> {
+        let Some(last) = self.track.as_ref().map(|track| track.coverage.window.to) else {
             return Ok(None);
         };
         let end = last.max(self.current.as_ref().and_then(|turn| turn.start).unwrap_or(last));
         for _ in 0..2 {
             self.turn(Turn { start: Some(end), ..Turn::default() })?;
         }
-        Ok(self.part.filter(|part| !part.sightings.is_empty()).map(|mut part| {
+        Ok(self.track.filter(|track| !track.sightings.is_empty()).map(|mut track| {
             for failure in self.failures.standing(self.has_ended) {
                 let [own, _] = failure.task.sightings(end, &Place::default());
-                if let Some(task) = part.sightings.get_mut(&own.identity()) {
-                    task.outcome = Outcome::Failed;
-                    task.message = task.message.take().or(failure.message());
+                if let Some(task) = track.sightings.get_mut(&own.identity()) {
+                    task.health =
+                        Health::failed(task.health.message().cloned().or(failure.message()));
                 }
                 self.activity.insert(failure.task.owner, Activity::Ran);
             }
             // Silent tasks alone do not show that an otherwise skipped role ran.
-            part.sightings.retain(|_, sighting| {
+            track.sightings.retain(|_, sighting| {
                 let owner = sighting.owner.as_ref().unwrap_or(&sighting.name);
                 self.activity.get(owner) != Some(&Activity::Skipped)
             });
             if let Some(owner) =
                 self.latest_owner.filter(|_| !(self.has_ended || self.is_past_its_work))
             {
-                part.sightings.entry(owner).and_modify(|owner| owner.outcome = Outcome::Unfinished);
+                track.sightings.entry(owner).and_modify(|owner| owner.end = End::Open(None));
             }
-            part.coverage.hosts = Some(self.hosts.len()).filter(|&count| count > 0);
-            part
+            track.coverage.hosts = Some(self.hosts.len()).filter(|&count| count > 0);
+            track
         }))
     }
 }

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use self::{message::Message, server::Server};
-use super::{Advice, Part, Result};
+use super::{Advice, Result, Track};
 use crate::log::{Form, Record};
 use crate::model::Micros;
 
@@ -104,11 +104,11 @@ impl ApiServer {
         self.is_certain && self.steps.back > self.steps.forward * 2 + 2
     }
 
-    pub fn finish(self) -> Result<Vec<Part>> {
-        let mut parts = Vec::new();
+    pub fn finish(self) -> Result<Vec<Track>> {
+        let mut tracks = Vec::new();
         for server in self.writers.into_iter().flat_map(IndexMap::into_values) {
-            parts.extend(server.finish()?);
+            tracks.extend(server.finish()?);
         }
-        Ok(parts)
+        Ok(tracks)
     }
 }

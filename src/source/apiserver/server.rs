@@ -7,9 +7,9 @@ use rustc_hash::FxHashSet;
 use super::complaints::Complaints;
 use super::message::Message;
 use crate::log::{Form, Moment, Record, Severity};
-use crate::model::{Kind, Micros, Outcome, Place, Sight, Sighting, Source, Text, shortened};
+use crate::model::{Health, Kind, Micros, Place, Sight, Sighting, Source, Text, shortened};
 use crate::source::complaint::MESSAGE_CHARS;
-use crate::source::{Certainty, Part, Process, Result, Start};
+use crate::source::{Certainty, Process, Result, Start, Track};
 
 /// A starting server announces every existing API group within this time of serving.
 const REPLAY: Micros = Micros::seconds(2);
@@ -20,8 +20,8 @@ const LOGGED_SINCE: [(Kind, u32); 2] = [(Kind::Service, 23), (Kind::ApiGroup, 27
 const RAW_NAMES: usize = 10_000;
 
 pub struct Server {
-    earlier: Vec<Part>,
-    part: Part,
+    earlier: Vec<Track>,
+    track: Track,
     progress: Progress,
     /// A version line, which was a start if the admission plugins follow.
     announced: Option<(Start, Text)>,
@@ -38,27 +38,27 @@ struct Progress {
     torn: Option<Place>,
 }
 
-fn blank(origin: Text, now: Moment) -> Part {
-    let mut part = Part::new(Source::KubeApiserver, now);
-    part.coverage.sights.insert(Sight::Deleted);
-    (part.origin, part.certainty) = (origin, Certainty::None);
-    part
+fn blank(origin: Text, now: Moment) -> Track {
+    let mut track = Track::new(Source::KubeApiserver, now);
+    track.coverage.sights.insert(Sight::Deleted);
+    (track.origin, track.certainty) = (origin, Certainty::None);
+    track
 }
 
 impl Server {
     pub fn new(origin: &[u8], now: Moment) -> Self {
-        let part = blank(Text::from_bytes(origin.trim_ascii()), now);
-        Self { earlier: Vec::new(), part, progress: Progress::default(), announced: None }
+        let track = blank(Text::from_bytes(origin.trim_ascii()), now);
+        Self { earlier: Vec::new(), track, progress: Progress::default(), announced: None }
     }
 
     pub fn is_certain(&self) -> bool {
-        self.part.certainty == Certainty::Certain
+        self.track.certainty == Certainty::Certain
     }
 
     #[inline]
     pub fn read(&mut self, record: &Record<'_>, now: Moment) -> Result<()> {
         if let Some(place) = self.progress.torn.take() {
-            self.part.note_unreadable(place);
+            self.track.note_unreadable(place);
         }
         match Message::of(record.text) {
             Some(Message::Milestone(_, name)) if self.progress.seen.contains(name) => {}
@@ -69,11 +69,11 @@ impl Server {
             }
             None => self.progress.complaints.note(record, now.at),
         }
-        self.part.tick(now, record.position);
+        self.track.tick(now, record.position);
         // The stacks that follow a fatal record have no header, so any record means that it lives.
         match record.form {
             Form::Kubernetes { severity: Severity::Fatal, .. } => self.die(record, now.at),
-            _ if self.part.death.is_some() => self.part.death = None,
+            _ if self.track.death.is_some() => self.track.death = None,
             _ => {}
         }
         Ok(())
@@ -85,7 +85,7 @@ impl Server {
         let message =
             Some(shortened(said.lines().next().unwrap_or_default(), MESSAGE_CHARS).into());
         let death = Sighting::new(at, Kind::ControlPlane, "kube-apiserver".into(), record.place());
-        self.part.death = Some(Sighting { outcome: Outcome::Failed, message, ..death });
+        self.track.death = Some(Sighting { health: Health::failed(message), ..death });
     }
 
     fn advance(&mut self, message: Message<'_>, record: &Record<'_>, now: Moment) -> Result<()> {
@@ -93,7 +93,7 @@ impl Server {
         match message {
             Message::Starting { address } => {
                 self.begin(start(Some(Text::from_bytes(address))), now)?;
-                self.part.certainty = Certainty::Certain;
+                self.track.certainty = Certainty::Certain;
             }
             Message::Version(version) => {
                 let Form::Kubernetes { caller, .. } = record.form else { return Ok(()) };
@@ -108,10 +108,10 @@ impl Server {
                     && (now.at - start.at).abs() < STARTING
                 {
                     self.begin(start, now)?;
-                    self.part.version = Some(version);
+                    self.track.version = Some(version);
                 }
             }
-            Message::Reconciler => self.part.certainty = Certainty::Certain,
+            Message::Reconciler => self.track.certainty = Certainty::Certain,
             // In k3s and microk8s, the other programs of the process serve later.
             Message::Serving
                 if self.progress.start.is_none() || self.progress.serving.is_some() => {}
@@ -125,10 +125,10 @@ impl Server {
                 ))?;
             }
             Message::NewCluster => {
-                if self.part.founded.is_some_and(|founded| founded != now.at) {
+                if self.track.founded.is_some_and(|founded| founded != now.at) {
                     self.close(now)?;
                 }
-                (self.part.founded, self.part.certainty) = (Some(now.at), Certainty::Certain);
+                (self.track.founded, self.track.certainty) = (Some(now.at), Certainty::Certain);
             }
             Message::Milestone(kind, name) => self.milestone(kind, name, record, now.at)?,
             Message::BracedFirstUse { group, resource } => {
@@ -142,8 +142,8 @@ impl Server {
 
     fn version(&mut self, line: Start, version: Text) {
         let is_starting = self.progress.start.is_some() && self.progress.serving.is_none();
-        if is_starting && self.part.version.is_none() {
-            self.part.version = Some(version);
+        if is_starting && self.track.version.is_none() {
+            self.track.version = Some(version);
         } else {
             self.announced = Some((line, version));
         }
@@ -166,17 +166,17 @@ impl Server {
                 None if name.ends_with(b".k8s.io") => sighting.owner = Some("kubernetes".into()),
                 serving => {
                     let is_replay = serving.is_some_and(|serving| at - serving < REPLAY);
-                    sighting.replayed = is_replay && self.part.founded.is_none();
+                    sighting.replayed = is_replay && self.track.founded.is_none();
                 }
             }
         }
         let certainty = if kind == Kind::Service { Certainty::Certain } else { Certainty::Likely };
-        self.part.certainty = self.part.certainty.max(certainty);
+        self.track.certainty = self.track.certainty.max(certainty);
         self.sight(sighting)
     }
 
     fn sight(&mut self, sighting: Sighting) -> Result<()> {
-        if self.part.sight(sighting)? {
+        if self.track.sight(sighting)? {
             self.progress.complaints.next_gap();
         }
         Ok(())
@@ -184,8 +184,8 @@ impl Server {
 
     fn begin(&mut self, start: Start, now: Moment) -> Result<()> {
         // Another server's log, appended to the file, steps back in time without a clock's fault.
-        self.part.jump.take_if(|jump| (jump.at - start.at).abs() < STARTING);
-        if !self.part.sightings.is_empty() {
+        self.track.jump.take_if(|jump| (jump.at - start.at).abs() < STARTING);
+        if !self.track.sightings.is_empty() {
             self.close(Moment { at: start.at, ..now })?;
         }
         self.announced = None;
@@ -200,35 +200,35 @@ impl Server {
     }
 
     fn close(&mut self, next: Moment) -> Result<()> {
-        let fresh = blank(self.part.origin.clone(), next);
-        let mut part = mem::replace(&mut self.part, fresh);
+        let fresh = blank(self.track.origin.clone(), next);
+        let mut track = mem::replace(&mut self.track, fresh);
         let progress = mem::take(&mut self.progress);
-        add_kinds(&mut part, progress.serving.is_some());
-        part.evidence = progress.complaints.into_evidence();
-        part.processes = vec![Process { window: part.window(), start: progress.start }];
+        add_kinds(&mut track, progress.serving.is_some());
+        track.evidence = progress.complaints.into_evidence();
+        track.processes = vec![Process { window: track.window(), start: progress.start }];
         match self.earlier.last_mut() {
-            Some(earlier) if part.founded.is_none() => earlier.absorb(part)?,
-            _ => self.earlier.push(part),
+            Some(earlier) if track.founded.is_none() => earlier.absorb(track)?,
+            _ => self.earlier.push(track),
         }
         Ok(())
     }
 
-    pub fn finish(mut self) -> Result<Vec<Part>> {
+    pub fn finish(mut self) -> Result<Vec<Track>> {
         self.close(Moment::utc(Micros::ZERO))?;
         Ok(self.earlier)
     }
 }
 
 /// Adds the kinds that this server would have logged, had there been any.
-fn add_kinds(part: &mut Part, has_served: bool) {
-    let minor = part.version.as_ref().and_then(|version| version.split('.').nth(1)?.parse().ok());
-    let has_groups = part.coverage.kinds.contains(&Kind::ApiGroup);
+fn add_kinds(track: &mut Track, has_served: bool) {
+    let minor = track.version.as_ref().and_then(|version| version.split('.').nth(1)?.parse().ok());
+    let has_groups = track.coverage.kinds.contains(&Kind::ApiGroup);
     for (kind, since) in LOGGED_SINCE {
         // The built-in groups come before serving; without them, the feature is switched off.
         let is_off = kind == Kind::ApiGroup && has_served && !has_groups;
         if minor.map_or(has_groups, |minor: u32| minor >= since) && !is_off {
-            part.coverage.kinds.insert(kind);
+            track.coverage.kinds.insert(kind);
         }
     }
-    part.coverage.kinds.extend([Kind::ControlPlane, Kind::FirstUse]);
+    track.coverage.kinds.extend([Kind::ControlPlane, Kind::FirstUse]);
 }

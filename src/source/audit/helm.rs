@@ -6,8 +6,8 @@
 use std::collections::HashMap;
 
 use super::event::Touch;
-use crate::model::{Identity, Micros, Outcome, Sighting, Text};
-use crate::source::{Part, Result};
+use crate::model::{End, Identity, Micros, Sighting, Text};
+use crate::source::{Result, Track};
 
 /// An uninstall writes this soon after it has looked the release up.
 const AT_ONCE: Micros = Micros::seconds(2);
@@ -31,14 +31,14 @@ struct Installation {
 }
 
 impl Releases {
-    pub fn touched(&mut self, part: &mut Part, release: Sighting, touch: Touch) -> Result<()> {
+    pub fn touched(&mut self, track: &mut Track, release: Sighting, touch: Touch) -> Result<()> {
         let (name, at, milestone) = (release.name.clone(), release.at, release.identity());
         // A write without its creation ends what another file or another server began.
         if let Touch::Created(revision) | Touch::Written(revision) = touch
-            && !part.sightings.contains_key(&milestone)
+            && !track.sightings.contains_key(&milestone)
         {
             let replayed = matches!(touch, Touch::Written(_));
-            part.sight(Sighting { replayed, outcome: Outcome::Unfinished, ..release })?;
+            track.sight(Sighting { replayed, end: End::Open(None), ..release })?;
             let begun = Installation {
                 milestone,
                 revision,
@@ -50,7 +50,7 @@ impl Releases {
             self.0.insert(name.clone(), begun);
         }
         let Some(own) = self.0.get_mut(&name) else { return Ok(()) };
-        if own.is_ended_by(touch, at, &mut part.sightings[&own.milestone]) {
+        if own.is_ended_by(touch, at, &mut track.sightings[&own.milestone]) {
             self.0.remove(&name);
         }
         Ok(())
@@ -63,20 +63,20 @@ impl Installation {
         let silence = at - std::mem::replace(&mut self.touched, at);
         match touch {
             Touch::Created(revision) => return revision != self.revision,
-            Touch::LookedUp if release.end.is_some() => {
+            Touch::LookedUp if release.end.time().is_some() => {
                 self.woken = (silence > QUIET).then_some(at).or(self.woken);
-                (self.earlier_end, self.was_looked_up) = (release.end, true);
+                (self.earlier_end, self.was_looked_up) = (release.end.time(), true);
             }
-            Touch::Written(revision) if revision == self.revision && release.end != Some(at) => {
+            Touch::Written(revision) if revision == self.revision && release.end != End::At(at) => {
                 if self.woken.is_some_and(|woken| at - woken < AT_ONCE) {
                     return true;
                 } else if !self.was_looked_up {
-                    self.earlier_end = release.end;
+                    self.earlier_end = release.end.time();
                 }
-                (release.end, release.outcome) = (Some(at), Outcome::Done);
+                release.end = End::At(at);
             }
             Touch::Deleted(revision) if revision == self.revision => {
-                release.end = self.earlier_end.or(release.end);
+                release.end = self.earlier_end.map_or(release.end, End::At);
                 return true;
             }
             _ => {}

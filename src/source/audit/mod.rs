@@ -11,7 +11,7 @@ use memchr::memmem::Finder;
 
 use self::event::{Act, Event};
 use self::helm::Releases;
-use super::{Advice, Part, Result, TooManyMilestones};
+use super::{Advice, Result, TooManyMilestones, Track};
 use crate::limits;
 use crate::log::{Moment, Record};
 use crate::model::{Interval, Kind, Micros, Place, Sight, Sighting, Source};
@@ -69,29 +69,31 @@ impl Audit {
         self.first.map(|_| Advice::IdleAudit)
     }
 
-    pub fn finish(mut self) -> Result<Vec<Part>> {
+    pub fn finish(mut self) -> Result<Vec<Track>> {
         let Some(first) = self.first else { return Ok(Vec::new()) };
         self.acts.sort_by_key(|(at, ..)| *at);
         let earliest = self.stretches.iter().map(|stretch| stretch.from).min().unwrap_or(first.at);
-        let mut parts = vec![blank(Moment { at: earliest, ..first })];
+        let mut tracks = vec![blank(Moment { at: earliest, ..first })];
         let mut releases = Releases::default();
         for (at, place, act) in self.acts {
-            let mut last = parts.len() - 1;
-            if founds_cluster(&act, at, &parts[last]) {
-                if parts[last].founded.is_some() || !parts[last].sightings.is_empty() {
-                    parts.push(blank(Moment { at, ..first }));
+            let mut last = tracks.len() - 1;
+            if founds_cluster(&act, at, &tracks[last]) {
+                if tracks[last].founded.is_some() || !tracks[last].sightings.is_empty() {
+                    tracks.push(blank(Moment { at, ..first }));
                     (releases, last) = (Releases::default(), last + 1);
                 }
-                parts[last].founded = Some(at);
+                tracks[last].founded = Some(at);
             }
-            let part = &mut parts[last];
-            part.coverage.window.include(at);
+            let track = &mut tracks[last];
+            track.coverage.window.include(at);
             match act {
                 Act::Founds => {}
-                Act::Creates(kind, name) => drop(part.sight(Sighting::new(at, kind, name, place))?),
+                Act::Creates(kind, name) => {
+                    track.sight(Sighting::new(at, kind, name, place))?;
+                }
                 Act::Helm(name, touch) => {
                     releases.touched(
-                        part,
+                        track,
                         Sighting::new(at, Kind::HelmRelease, name, place),
                         touch,
                     )?;
@@ -99,26 +101,29 @@ impl Audit {
             }
         }
         // The first events of a cluster come just before the one that marks it.
-        let starts: Vec<_> = parts.iter().map(|part| part.window().from - SAME_STRETCH).collect();
+        let starts: Vec<_> =
+            tracks.iter().map(|track| track.window().from - SAME_STRETCH).collect();
         for at in self.stretches.iter().flat_map(|stretch| [stretch.from, stretch.to]) {
-            parts[starts.partition_point(|start| *start <= at).saturating_sub(1)]
+            tracks[starts.partition_point(|start| *start <= at).saturating_sub(1)]
                 .coverage
                 .window
                 .include(at);
         }
-        self.unreadable.into_iter().for_each(|place| parts[0].note_unreadable(place));
-        Ok(parts)
+        for place in self.unreadable {
+            tracks[0].note_unreadable(place);
+        }
+        Ok(tracks)
     }
 }
 
-fn blank(now: Moment) -> Part {
-    let mut part = Part::new(Source::Audit, now);
-    part.coverage.kinds.extend(KINDS);
-    part.coverage.sights.extend([Sight::Headless, Sight::Deleted]);
-    part
+fn blank(now: Moment) -> Track {
+    let mut track = Track::new(Source::Audit, now);
+    track.coverage.kinds.extend(KINDS);
+    track.coverage.sights.extend([Sight::Headless, Sight::Deleted]);
+    track
 }
 
-fn founds_cluster(act: &Act, at: Micros, current: &Part) -> bool {
+fn founds_cluster(act: &Act, at: Micros, current: &Track) -> bool {
     match act {
         // An export may hold one event twice.
         Act::Founds => current.founded != Some(at),

@@ -11,8 +11,10 @@ use super::object::Object;
 use super::workload::Family;
 use super::{nodes, release, resource};
 use crate::log::Moment;
-use crate::model::{Interval, Micros, Outcome, Sight, Sighting, Sort, Source, Text};
-use crate::source::{Account, Part, Result};
+use crate::model::{
+    Health, Interval, Micros, Sight, Sighting, Sort, Source, Text, in_namespace, split_namespace,
+};
+use crate::source::{Account, Result, Track};
 
 /// What is not ready at this age may only have been caught early. A baseline like that does not make
 /// it usual for the object to be unready.
@@ -75,7 +77,8 @@ pub fn of<'a>(
         !timed.contains(&(Some(sort), name)) && (!has_workloads || sort == Sort::Job)
     });
     sightings.extend(from_events);
-    let half_ready = Micros::median(sightings.iter().filter_map(|workload| workload.end));
+    adopt_hooks(&mut sightings);
+    let half_ready = Micros::median(sightings.iter().filter_map(|workload| workload.end.time()));
     let from_workloads = sightings.len();
     sightings.extend(services.iter().map(|(seen, _)| seen.clone()));
     sightings.extend(release::sightings(revisions));
@@ -83,34 +86,33 @@ pub fn of<'a>(
     let is_lasting = has_workloads || sightings.len() > from_workloads;
     sightings.extend(nodes::sighting(&nodes, half_ready));
 
-    let mut part = Part::new(Source::Objects, Moment::utc(window.from));
-    let coverage = &mut part.coverage;
+    let mut track = Track::new(Source::Objects, Moment::utc(window.from));
+    let coverage = &mut track.coverage;
     (coverage.window, coverage.has_start) = (window, is_lasting || events.has_start());
     coverage.sights =
         [Sight::Headless, if has_workloads { Sight::Readiness } else { Sight::PodStarts }].into();
-    coverage.sights.extend(is_lasting.then_some(Sight::Absence));
-    coverage
-        .sights
-        .extend(families.values().any(|family| !family.pods.is_empty()).then_some(Sight::Pods));
+    if is_lasting {
+        coverage.sights.insert(Sight::Absence);
+    }
+    if families.values().any(|family| !family.pods.is_empty()) {
+        coverage.sights.insert(Sight::Pods);
+    }
     coverage.uncollected = Sort::ALL.into_iter().filter(|sort| !listed.contains(sort)).collect();
-    part.evidence = events.evidence();
+    track.evidence = events.evidence();
     for mut sighting in sightings {
-        let is_pending = sighting.symptom == Some(crate::model::Symptom::Pending);
-        if sighting.outcome == Outcome::Unready
-            && is_pending
-            && window.to - sighting.at <= JUST_CREATED
-        {
-            sighting.outcome = Outcome::Starting;
+        let is_waiting = !sighting.health.shows_error();
+        if let Health::Unready(trouble) = &mut sighting.health {
+            trouble.is_just_created = is_waiting && window.to - sighting.at <= JUST_CREATED;
         }
         let spells =
             sighting.workload.iter().flat_map(|own| &own.spells).map(|spell| spell.interval);
-        part.coverage.window = spells.fold(part.window().hull(sighting.extent()), Interval::hull);
-        part.sight(sighting)?;
+        track.coverage.window = spells.fold(track.window().hull(sighting.extent()), Interval::hull);
+        track.sight(sighting)?;
     }
     // The API writes whole seconds, whatever a few Events may have.
-    part.coverage.resolution = Micros::SECOND;
-    Ok(Some(Account { part, files, warnings: Vec::new() })
-        .filter(|account| !account.part.sightings.is_empty()))
+    track.coverage.resolution = Micros::SECOND;
+    Ok(Some(Account { track, files, warnings: Vec::new() })
+        .filter(|account| !account.track.sightings.is_empty()))
 }
 
 /// A Job with a generated name is tried again under a new one. A failure is made up for if such a Job
@@ -121,7 +123,7 @@ fn drop_retried_jobs(workloads: &mut Vec<Sighting>) {
         Some((own.identity(), details.images.clone()))
     };
     let mut last_success = BTreeMap::new();
-    for own in workloads.iter().filter(|own| own.outcome == Outcome::Done) {
+    for own in workloads.iter().filter(|own| own.health == Health::Ready && !own.end.is_lost()) {
         if let Some(job) = job(own) {
             last_success.entry(job).and_modify(|at| *at = own.at.max(*at)).or_insert(own.at);
         }
@@ -129,6 +131,21 @@ fn drop_retried_jobs(workloads: &mut Vec<Sighting>) {
     workloads.retain(|own| {
         let retry =
             || last_success.get(&job(own)?).filter(|at| **at >= own.extent().to && **at > own.at);
-        own.outcome != Outcome::Failed || retry().is_none()
+        !own.health.has_failed() || retry().is_none()
     });
+}
+
+/// Events have no labels, so a hook that has been deleted does not say whose it is. Helm begins a hook's
+/// name with that of its release, so it belongs to the release in its namespace whose name fits best.
+fn adopt_hooks(workloads: &mut [Sighting]) {
+    let mut releases = BTreeMap::new();
+    for seen in workloads.iter() {
+        if let (Some(owner), (Some(namespace), _)) = (&seen.owner, split_namespace(&seen.name)) {
+            releases.insert(in_namespace(namespace, owner), owner.clone());
+        }
+    }
+    for hook in workloads.iter_mut().filter(|seen| seen.transient && seen.owner.is_none()) {
+        let mut prefixes = hook.name.rmatch_indices('-').map(|(at, _)| &hook.name[..at]);
+        hook.owner = prefixes.find_map(|prefix| releases.get(prefix)).cloned();
+    }
 }

@@ -1,16 +1,17 @@
 //! Events: image pulls, warnings, and the workloads that no object shows.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 
 use super::key::Key;
+use super::workload::add_phases;
 use crate::document::item::Item;
 use crate::limits;
 use crate::model::{
-    Complaint, Evidence, Interval, Kind, Micros, Phase, Place, Sighting, Sort, Text, Workload,
-    in_namespace,
+    Complaint, Cover, End, Evidence, Interval, Kind, Micros, Phase, Place, Sighting, Sort, Spell,
+    Text, Workload, in_namespace,
 };
 use crate::source::complaint::without_particulars;
 
@@ -35,7 +36,8 @@ enum What {
     /// A workload began, or made this pod.
     Made(Option<Text>),
     Pulling,
-    Pulled,
+    /// How long the pull itself took, if the kubelet tells that apart from its wait in the queue.
+    Pulled(Option<Micros>),
     Started,
     Completed,
     Warned(Text, u64),
@@ -55,7 +57,7 @@ impl Event {
             kind => (Sort::named(kind).map_or(About::Other, About::Workload), object.name.text()),
         };
         let what = match item.reason.text() {
-            reason if item.severity.text() == "Warning" => {
+            reason if item.record_type.text() == "Warning" => {
                 // What follows names the pod, which has another name in every run.
                 let said = message.split(" in pod ").next().unwrap_or(message);
                 let count = item.series.count.or(*item.count).unwrap_or(1).max(1);
@@ -72,7 +74,7 @@ impl Event {
                 )
             }
             "Pulling" => What::Pulling,
-            "Pulled" => What::Pulled,
+            "Pulled" => What::Pulled(time_of_pull(message)),
             "Started" => What::Started,
             "Completed" => What::Completed,
             _ => What::Other,
@@ -89,6 +91,12 @@ impl Event {
     }
 }
 
+/// The first time in `Successfully pulled image "nova:2" in 496ms (30.672s including waiting)`.
+fn time_of_pull(message: &str) -> Option<Micros> {
+    let (before, _) = message.split_once(" including waiting)")?;
+    Micros::parse(before.rsplit_once(" in ")?.1.split(' ').next()?)
+}
+
 pub struct Events<'a> {
     /// In order of time.
     all: Vec<&'a Event>,
@@ -102,7 +110,8 @@ pub struct Events<'a> {
 pub struct PodHistory {
     owner: Option<Text>,
     pulling_since: Option<Micros>,
-    pub pulls: Vec<Interval>,
+    /// Its pulls, and their waits in the queue.
+    pub pulls: Vec<Spell>,
     pub could_not_mount: bool,
     started: Option<Micros>,
 }
@@ -144,47 +153,39 @@ impl<'a> Events<'a> {
 
     /// The `wanted` workloads, each until it completed or its pods had started.
     pub fn workloads(&self, wanted: impl Fn(Sort, &Text) -> bool) -> Vec<Sighting> {
-        let mut found: IndexMap<Key, (Sighting, BTreeMap<Phase, Micros>)> = IndexMap::new();
+        let mut found: IndexMap<Key, (Sighting, Vec<Vec<Spell>>)> = IndexMap::new();
         for event in &self.all {
             let About::Workload(sort) = event.about else { continue };
-            let key = Key { sort: Some(sort), name: event.name.clone() };
+            let (key, at) = (Key { sort: Some(sort), name: event.name.clone() }, event.seen.from);
             if let What::Made(pod) = &event.what
                 && wanted(sort, &event.name)
                 && sort != Sort::CronJob
                 && !key.is_scheduled_job()
             {
-                let begun = Sighting::new(
-                    event.seen.from,
-                    Kind::Workload,
-                    event.name.clone(),
-                    event.place.clone(),
-                );
-                let (seen, phases) = found
-                    .entry(key)
-                    .or_insert((Sighting { transient: true, ..begun }, BTreeMap::new()));
-                let pod = pod.as_ref().and_then(|pod| self.pods.get(pod));
-                seen.end = seen.end.max(pod.and_then(|pod| pod.started));
-                if let Some(pull) = pod.and_then(|pod| {
-                    pod.pulls.iter().map(|pull| pull.length()).reduce(|sum, next| sum + next)
-                }) {
-                    phases
-                        .entry(Phase::ImagePull)
-                        .and_modify(|longest| *longest = pull.max(*longest))
-                        .or_insert(pull);
+                let begun =
+                    Sighting::new(at, Kind::Workload, event.name.clone(), event.place.clone());
+                let (seen, lives) =
+                    found.entry(key).or_insert((Sighting { transient: true, ..begun }, Vec::new()));
+                if let Some(pod) = pod.as_ref().and_then(|pod| self.pods.get(pod)) {
+                    seen.end = End::stated(seen.end.time().max(pod.started));
+                    lives.push(pod.spells(at));
                 }
-            } else if let (What::Completed, Some((seen, phases))) =
+            } else if let (What::Completed, Some((seen, lives))) =
                 (&event.what, found.get_mut(&key))
             {
-                let ran = Interval::new(seen.end.unwrap_or(seen.at), event.seen.from);
-                phases.insert(Phase::Hook, ran.length());
-                seen.end = Some(ran.to);
+                let interval = Interval::new(seen.end.time().unwrap_or(seen.at), at);
+                if let Some(last_try) = lives.last_mut() {
+                    last_try.push(Spell { phase: Phase::Hook, interval });
+                }
+                seen.end = End::At(interval.to);
             }
         }
-        let with = |(seen, phases)| Sighting {
-            workload: Some(Arc::new(Workload { phases, ..Workload::default() })),
-            ..seen
+        let with_phases = |(seen, lives): (Sighting, _)| {
+            let mut workload = Workload::default();
+            add_phases(&mut workload, lives, seen.at);
+            Sighting { workload: Some(Arc::new(workload)), ..seen }
         };
-        found.into_values().map(with).collect()
+        found.into_values().map(with_phases).collect()
     }
 
     pub fn evidence(&self) -> Vec<Evidence> {
@@ -208,12 +209,34 @@ impl<'a> Events<'a> {
 }
 
 impl PodHistory {
+    /// Its phases from when it was `created` until its containers had started, in order of time.
+    fn spells(&self, created: Micros) -> Vec<Spell> {
+        let Some(started) = self.started else { return Vec::new() };
+        let pulls: Cover = self.pulls.iter().map(|pull| pull.interval).collect();
+        let rest = pulls.outside(Interval::new(created, started)).into_iter();
+        let mut spells: Vec<_> =
+            rest.map(|interval| Spell { phase: Phase::StartUp, interval }).collect();
+        spells.extend(&self.pulls);
+        spells.sort_by_key(|spell| spell.interval);
+        spells
+    }
+
     fn add(&mut self, what: &What, at: Micros) {
         match what {
             What::Pulling => self.pulling_since = self.pulling_since.or(Some(at)),
             // An image that is already present is `Pulled` without a `Pulling`.
-            What::Pulled => {
-                self.pulls.push(Interval::new(self.pulling_since.take().unwrap_or(at), at))
+            What::Pulled(took) => {
+                let asked = self.pulling_since.take().unwrap_or(at);
+                let begun =
+                    took.map_or(asked, |took| asked.max(at - took.rounded_to(Micros::SECOND)));
+                if begun > asked {
+                    self.pulls.push(Spell {
+                        phase: Phase::PullQueue,
+                        interval: Interval::new(asked, begun),
+                    });
+                }
+                self.pulls
+                    .push(Spell { phase: Phase::ImagePull, interval: Interval::new(begun, at) });
             }
             What::Started => self.started = Some(at),
             What::Warned(said, _) => {

@@ -68,11 +68,19 @@ pub struct Dump {
 impl Dump {
     /// Takes an object, or a record of a watch. Returns whether it was one that a cluster has dated.
     pub fn add(&mut self, item: &Item, file: Option<&Text>) -> Result<bool, Error> {
-        let (item, is_deleted) =
-            match item.object.as_deref().filter(|_| item.metadata.name.is_none()) {
-                Some(object) => (object, item.severity.text() == "DELETED"),
-                None => (item, false),
-            };
+        match item.object.as_deref().filter(|_| item.metadata.name.is_none()) {
+            Some(object) => self.add_version(object, item.record_type.text() == "DELETED", file),
+            None => self.add_version(item, false, file),
+        }
+    }
+
+    /// The same for one version of an object, which may be its last.
+    pub fn add_version(
+        &mut self,
+        item: &Item,
+        is_deleted: bool,
+        file: Option<&Text>,
+    ) -> Result<bool, Error> {
         self.has_items |= item.kind.is_some() || item.metadata.name.is_some();
         let created = item.metadata.creation_timestamp.0.filter(|_| item.metadata.name.is_some());
         match created {

@@ -1,10 +1,10 @@
 //! One milestone for all nodes, since their names and their number differ between clusters.
 
-use super::readiness::{FirstReady, concluded};
+use super::readiness::concluded;
 use crate::catalogue::KUBERNETES;
 use crate::document::item::Item;
-use crate::health::{self, Health};
-use crate::model::{Kind, Micros, Place, ReadyCount, Sighting};
+use crate::health;
+use crate::model::{End, Health, Kind, Micros, Place, ReadyCount, Sighting};
 
 /// A cluster's first nodes join within this time.
 const JOINING: Micros = Micros::seconds(1800);
@@ -12,7 +12,7 @@ const JOINING: Micros = Micros::seconds(1800);
 pub struct Node {
     created: Micros,
     pub health: Health,
-    pub ready: FirstReady,
+    pub ready: End,
 }
 
 impl Node {
@@ -21,7 +21,7 @@ impl Node {
             .condition("Ready")
             .filter(|own| own.is_true())
             .map(|own| own.last_transition_time.0.unwrap_or(created));
-        Self { created, health: health::of_node(item), ready: FirstReady::new(ready, true) }
+        Self { created, health: health::of_node(item), ready: End::of_readiness(ready, true) }
     }
 }
 
@@ -38,10 +38,10 @@ pub fn sighting(nodes: &[&Node], half_ready: Option<Micros>) -> Option<Sighting>
     let latest = |node: &Node| {
         half_ready.map_or(node.created + JOINING, |half| half.max(node.created) + Micros::MINUTE)
     };
-    let is_first = awaited.clone().all(|node| node.ready.time() < Some(latest(node)));
+    let is_first = awaited.clone().all(|node| node.ready.latest() < Some(latest(node)));
     let health = nodes.iter().map(|node| &node.health).max()?;
     let ready =
-        awaited.filter_map(|node| node.ready.time()).max().filter(|_| *health == Health::Ready);
+        awaited.filter_map(|node| node.ready.latest()).max().filter(|_| *health == Health::Ready);
     let seen = Sighting::new(first, Kind::Resource, "nodes".into(), Place::default());
     let count =
         |test: fn(&Health) -> bool| nodes.iter().map(|node| u32::from(test(&node.health))).sum();
@@ -49,11 +49,6 @@ pub fn sighting(nodes: &[&Node], half_ready: Option<Micros>) -> Option<Sighting>
         ready: count(|own| *own == Health::Ready),
         of: count(|own| *own != Health::Idle),
     };
-    let seen = Sighting {
-        owner: Some(KUBERNETES.into()),
-        tool: Some("Node".into()),
-        count: Some(count),
-        ..seen
-    };
-    Some(concluded(seen, health, FirstReady::new(ready, is_first)))
+    let seen = Sighting { owner: Some(KUBERNETES.into()), tool: Some("Node".into()), ..seen };
+    Some(concluded(seen, health, End::of_readiness(ready, is_first), Some(count)))
 }

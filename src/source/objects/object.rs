@@ -8,8 +8,7 @@ use super::resource::Resource;
 use super::ties::Selector;
 use super::workload::Controller;
 use crate::document::item::{Item, Metadata};
-use crate::health::Health;
-use crate::model::{Kind, Micros, Place, Sighting, Sort, Text, generated, in_namespace};
+use crate::model::{Health, Kind, Micros, Place, Sighting, Sort, Text, generated, in_namespace};
 
 pub enum Object {
     Controller(Box<Controller>),

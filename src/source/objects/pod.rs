@@ -2,11 +2,10 @@
 
 use super::events::PodHistory;
 use super::key::Key;
-use super::readiness::FirstReady;
 use crate::document::item::{ContainerStatus, Item};
-use crate::health::{self, Health};
+use crate::health;
 use crate::model::{
-    Cover, Interval, Micros, Phase, Place, Sighting, Sort, Spell, Symptom, Text, in_namespace,
+    Cover, End, Health, Interval, Micros, Phase, Place, Sighting, Sort, Spell, Text, in_namespace,
 };
 
 /// A container that ran for this long before it ended had started successfully.
@@ -28,7 +27,7 @@ pub struct Pod {
 #[derive(Clone, Copy)]
 pub struct Start {
     /// For a Job's pod, when it ended.
-    pub ready: FirstReady,
+    pub ready: End,
     scheduled: Option<Micros>,
     /// When its init containers had finished, if it has any.
     initialized: Option<Micros>,
@@ -45,7 +44,7 @@ impl Pod {
         // A running pod of a Job counts as ready, but the Job is not done until the pod has ended.
         if owner.sort == Some(Sort::Job) && item.condition("Ready").is_some_and(|own| own.is_true())
         {
-            health = health.max(Health::Unready(Symptom::Pending, "it has not completed".into()));
+            health = health.max(Health::pending("it has not completed"));
         }
         let start = Start::of(item, owner.sort == Some(Sort::Job), &health);
         Some(Self {
@@ -62,22 +61,21 @@ impl Pod {
     /// Its phases in order of time. Only Events tell a pull or a failing mount from the rest.
     pub fn spells(&self, events: Option<&PodHistory>, last: Phase) -> Vec<Spell> {
         let Start {
-            ready: FirstReady::At(ready),
-            scheduled: Some(scheduled),
-            started: Some(started),
-            ..
+            ready: End::At(ready), scheduled: Some(scheduled), started: Some(started), ..
         } = self.start
         else {
             return Vec::new();
         };
         let life = Interval::new(scheduled, started.to);
-        let pulls = events
-            .iter()
-            .flat_map(|events| &events.pulls)
-            .filter(|pull| life.overlap(**pull) >= Micros::ZERO);
-        let pulls: Cover = pulls
-            .map(|pull| Interval::new(pull.from.max(life.from), pull.to.min(life.to)))
-            .collect();
+        let mut spells = Vec::new();
+        for &Spell { phase, interval } in events.iter().flat_map(|events| &events.pulls) {
+            if life.overlap(interval) >= Micros::ZERO {
+                let interval =
+                    Interval::new(interval.from.max(life.from), interval.to.min(life.to));
+                spells.push(Spell { phase, interval });
+            }
+        }
+        let pulls: Cover = spells.iter().map(|spell| spell.interval).collect();
         let first_pull =
             pulls.parts().first().map_or(started.from, |pull| pull.from.min(started.from));
         let ends = [
@@ -90,9 +88,7 @@ impl Pod {
             ),
             (last, Some(ready)),
         ];
-        let mut spells = Vec::from_iter(
-            pulls.parts().iter().map(|&interval| Spell { phase: Phase::ImagePull, interval }),
-        );
+
         let mut from = self.created;
         for (phase, end) in ends {
             let Some(end) = end.map(|end| end.min(ready).max(from)) else { continue };
@@ -111,7 +107,7 @@ fn is_broken(item: &Item, health: &Health) -> bool {
     let runs_once = matches!(item.spec.restart_policy.text(), "Never" | "OnFailure");
     match health {
         Health::Idle | Health::Ready => false,
-        Health::Unready(symptom, _) => *symptom > Symptom::Pending || !runs_once,
+        Health::Unready(_) => health.shows_error() || !runs_once,
         Health::Failed(..) => {
             item.metadata.owner_references.each().len() == 0
                 && matches!(item.status.reason.text(), "" | "DeadlineExceeded")
@@ -161,7 +157,7 @@ impl Start {
             false => since("Ready"),
         };
         Self {
-            ready: FirstReady::new(ready, !main.clone().any(was_interrupted)),
+            ready: End::of_readiness(ready, !main.clone().any(was_interrupted)),
             scheduled: since("PodScheduled"),
             initialized: since("Initialized").filter(|_| init.len() > 0),
             started: first.zip(last).map(|(first, last)| Interval::new(first, last)),

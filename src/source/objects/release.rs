@@ -1,16 +1,16 @@
 //! A Helm release, from the labels of the Secrets or ConfigMaps that record its revisions.
 
-use super::readiness::{FirstReady, concluded};
+use super::readiness::concluded;
 use crate::document::item::Item;
-use crate::health::{self, Health};
-use crate::model::{Kind, Micros, Place, Sighting, Stamp, in_namespace};
+use crate::health;
+use crate::model::{End, Health, Kind, Micros, Place, Sighting, Stamp, in_namespace};
 
 pub struct Revision {
     seen: Sighting,
     number: u32,
     pub health: Health,
     /// Its record says when it was deployed, until an upgrade rewrites it.
-    pub ready: FirstReady,
+    pub ready: End,
 }
 
 impl Revision {
@@ -29,7 +29,7 @@ impl Revision {
         Some(Self {
             seen: Sighting::new(created, Kind::HelmRelease, name, place),
             number,
-            ready: FirstReady::new(written, labels.status.text() == "deployed"),
+            ready: End::of_readiness(written, labels.status.text() == "deployed"),
             health,
         })
     }
@@ -43,10 +43,10 @@ pub fn sightings(mut revisions: Vec<&Revision>) -> Vec<Sighting> {
         let (first, latest) = (all[0], all[all.len() - 1]);
         let ready = match all.iter().find(|own| own.health == Health::Ready) {
             Some(success) if first.number == 1 => success.ready,
-            Some(success) => FirstReady::new(success.ready.time(), false),
-            None => FirstReady::Unknown,
+            Some(success) => End::of_readiness(success.ready.latest(), false),
+            None => End::Lost,
         };
-        concluded(first.seen.clone(), &latest.health, ready)
+        concluded(first.seen.clone(), &latest.health, ready, None)
     };
     revisions.chunk_by(|a, b| a.seen.name == b.seen.name).map(release).collect()
 }

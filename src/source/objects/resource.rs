@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::readiness::{FirstReady, concluded};
+use super::readiness::concluded;
 use super::ties::Ties;
 use crate::document::item::Item;
-use crate::health::{self, Health};
+use crate::health;
 use crate::model::{
-    Kind, Micros, Sighting, Symptom, Text, in_namespace, is_deployer, split_namespace,
+    End, Health, Kind, Micros, Sighting, Text, in_namespace, is_deployer, split_namespace,
 };
 
 const DEFINITION: &str = "CustomResourceDefinition";
@@ -36,7 +36,7 @@ pub struct Resource {
     pub seen: Sighting,
     /// Nothing, if it says nothing about its health.
     pub health: Option<Health>,
-    pub ready: FirstReady,
+    pub ready: End,
     pub ties: Ties,
     /// Whether its status dates its readiness. Any other resource matters only while it is unhealthy.
     has_clock: bool,
@@ -58,8 +58,7 @@ impl Resource {
                 in_namespace(need.namespace.as_deref().unwrap_or(namespace), need.name.text())
             })
             .collect();
-        let untouched =
-            || Health::Unready(Symptom::Pending, "no controller has taken it up".into());
+        let untouched = || Health::pending("no controller has taken it up");
         let health = health::of_resource(item, kind).or_else(|| is_deployer(kind).then(untouched));
         let name_prefix =
             item.metadata.generate_name.as_deref().map(|prefix| in_namespace(namespace, prefix));
@@ -98,7 +97,7 @@ impl Resource {
 
     fn reported(&self) -> Option<&Health> {
         self.health.as_ref().filter(|health| match self.name_prefix {
-            Some(_) => health.trouble().is_some_and(|(symptom, _)| symptom > Symptom::Pending),
+            Some(_) => health.shows_error(),
             None => self.has_clock || health.trouble().is_some(),
         })
     }
@@ -118,7 +117,7 @@ impl Resource {
         let group =
             group.map(|(_, group)| Sighting::new(*at, Kind::ApiGroup, group.into(), place.clone()));
         let own = self.reported().map(|health| {
-            let mut seen = concluded(self.seen.clone(), health, self.ready);
+            let mut seen = concluded(self.seen.clone(), health, self.ready, None);
             seen.needs.extend(children.cloned());
             seen
         });
@@ -141,7 +140,7 @@ pub fn drop_retried(resources: &mut Vec<&Resource>) {
     });
 }
 
-fn first_ready(item: &Item, kind: &str, created: Micros, is_healthy: bool) -> FirstReady {
+fn first_ready(item: &Item, kind: &str, created: Micros, is_healthy: bool) -> End {
     let history = || item.status.history.each();
     let is_edited = |at: Option<Micros>| {
         item.metadata.generation.unwrap_or(1) > 1 && at > Some(created + LATEST_FIRST)
@@ -150,10 +149,10 @@ fn first_ready(item: &Item, kind: &str, created: Micros, is_healthy: bool) -> Fi
     if let Some(health) = item.status.health.as_ref().filter(|_| kind == "Application") {
         let synced = history().find_map(|sync| sync.deployed_at.0);
         let at = health.last_transition_time.0.max(synced).filter(|_| is_healthy);
-        return FirstReady::new(at, history().len() <= 1 && !is_edited(at));
+        return End::of_readiness(at, history().len() <= 1 && !is_edited(at));
     }
     let Some(condition) = health::readiness(item).filter(|own| own.is_true()) else {
-        return FirstReady::Unknown;
+        return End::Lost;
     };
     let changed = condition.last_transition_time.0;
     match kind {
@@ -166,15 +165,15 @@ fn first_ready(item: &Item, kind: &str, created: Micros, is_healthy: bool) -> Fi
             match passes.filter_map(|pass| pass.first_reconciled.0).min() {
                 // The history is short, so in an old cluster its first entry is not the first pass.
                 Some(at) => {
-                    FirstReady::new(Some(at), history().len() < 5 || at < created + LATEST_FIRST)
+                    End::of_readiness(Some(at), history().len() < 5 || at < created + LATEST_FIRST)
                 }
-                None => FirstReady::new(changed, changed < Some(created + interval)),
+                None => End::of_readiness(changed, changed < Some(created + interval)),
             }
         }
-        "HelmRelease" => FirstReady::new(
+        "HelmRelease" => End::of_readiness(
             changed,
             condition.reason.text().starts_with("Install") || history().len() == 1,
         ),
-        _ => FirstReady::new(changed, !is_edited(changed)),
+        _ => End::of_readiness(changed, !is_edited(changed)),
     }
 }

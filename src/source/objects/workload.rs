@@ -6,12 +6,13 @@ use std::sync::Arc;
 use super::events::Events;
 use super::key::Key;
 use super::pod::Pod;
-use super::readiness::{FirstReady, concluded};
+use super::readiness::concluded;
 use super::ties::Ties;
 use crate::document::item::Item;
-use crate::health::{self, Health, Report};
+use crate::health::{self, WorkloadStatus};
 use crate::model::{
-    Interval, Kind, Micros, Outcome, Phase, Sighting, Sort, Spell, Symptom, Text, Workload,
+    End, Health, Interval, Kind, Micros, Phase, Sighting, Sort, Spell, Symptom, Text, Trouble,
+    Workload,
 };
 
 /// A controller makes its next pod this soon after the one before is ready.
@@ -23,9 +24,9 @@ const FIRST_POD: Micros = Micros::seconds(600);
 pub struct Controller {
     pub key: Key,
     pub seen: Sighting,
-    pub report: Report,
+    pub report: WorkloadStatus,
     /// What its own status says. Those of a StatefulSet and a DaemonSet have no times.
-    pub ready: FirstReady,
+    pub ready: End,
     pub ties: Ties,
     /// A watch has recorded its deletion, so this is its very last state.
     pub is_deleted: bool,
@@ -40,7 +41,7 @@ impl Controller {
         if item.metadata.owner_references.each().any(|owner| owner.kind.text() == "CronJob") {
             return None;
         }
-        let report = Report::of(item, sort);
+        let report = WorkloadStatus::of(item, sort);
         let containers =
             item.spec.template.iter().flat_map(|template| template.spec.containers.each());
         let details = Workload {
@@ -65,14 +66,14 @@ impl Controller {
     }
 }
 
-fn first_ready(item: &Item, sort: Sort, wanted: Option<u32>) -> FirstReady {
+fn first_ready(item: &Item, sort: Sort, wanted: Option<u32>) -> End {
     let holding = |name| item.condition(name).filter(|own| own.is_true());
     match sort {
         Sort::Job => {
             let ended = holding("Complete")
                 .or(holding("Failed"))
                 .and_then(|own| own.last_transition_time.0);
-            FirstReady::new(item.status.completion_time.0.or(ended), true)
+            End::of_readiness(item.status.completion_time.0.or(ended), true)
         }
         // The end of a rollout keeps its time when a pod flaps later, and `Available` does not.
         Sort::Deployment if wanted != Some(0) => {
@@ -82,12 +83,12 @@ fn first_ready(item: &Item, sort: Sort, wanted: Option<u32>) -> FirstReady {
                 }
                 None => holding("Available").and_then(|own| own.last_transition_time.0),
             };
-            FirstReady::new(
+            End::of_readiness(
                 rolled_out,
                 matches!(item.metadata.annotations.revision.text(), "" | "1"),
             )
         }
-        _ => FirstReady::Unknown,
+        _ => End::Lost,
     }
 }
 
@@ -122,19 +123,18 @@ impl Family<'_> {
             .pods
             .iter()
             .filter(|(.., is_pod_gone)| !is_pod_gone || (is_gone && sort == Sort::Job));
-        let report = controller.map_or(&Report::NONE, |own| &own.report);
+        let report = controller.map_or(&WorkloadStatus::NONE, |own| &own.report);
         let was_cancelled = controller.is_some_and(|own| own.is_deleted)
-            && self.pods.iter().map(|(_, pod, _)| pod.start.ready).min()
-                == Some(FirstReady::Unknown);
+            && self.pods.iter().map(|(_, pod, _)| pod.start.ready).min() == Some(End::Lost);
         let health = match health::of_workload(sort, report, present.map(|(_, pod, _)| &pod.health))
         {
             _ if is_gone && sort != Sort::Job => return None,
             // Its deletion was recorded, and none of its pods had succeeded by then.
             Health::Unready(..) if was_cancelled => {
-                Health::Failed(Symptom::Error, "it was deleted before it completed".into())
+                Health::Failed(Trouble::new(Symptom::Error, "it was deleted before it completed"))
             }
             // It was at work when last seen and has been cleared away since, so its end went unseen.
-            Health::Unready(Symptom::Pending, _) if is_gone => Health::Ready,
+            waiting @ Health::Unready(_) if is_gone && !waiting.shows_error() => Health::Ready,
             health => health,
         };
         let mut seen = match controller {
@@ -142,28 +142,30 @@ impl Family<'_> {
             None => Sighting { transient: sort == Sort::Job, ..of_pod(key, pods.first()?.1) },
         };
         seen.transient |= is_gone;
-        seen.count = report.count();
+
         let ready = match (controller, sort) {
             (Some(own), Sort::Job) if health != Health::Ready => own.ready,
-            _ if health != Health::Ready => FirstReady::Unknown,
+            _ if health != Health::Ready => End::Lost,
             (Some(_), Sort::Deployment | Sort::Job) => self.first_success(sort),
             _ => by_pods(&seen, sort, controller, &pods, events.was_refused_pods(key)),
         };
-        let seen = concluded(seen, &health, ready);
+        let seen = concluded(seen, &health, ready, report.count());
         let mut details =
             Workload { sort: Some(sort), ..seen.workload.as_deref().cloned().unwrap_or_default() };
-        if let Some(end) = seen.end.filter(|_| seen.outcome == Outcome::Done) {
+        if let Some(end) = seen.end.time().filter(|_| seen.health == Health::Ready) {
             let last = if controller.is_some_and(|own| own.is_hook) {
                 Phase::Hook
             } else {
                 Phase::Readiness
             };
-            pods.retain(|(_, pod)| matches!(pod.start.ready, FirstReady::At(at) if at <= end + Micros::SECOND));
+            pods.retain(
+                |(_, pod)| matches!(pod.start.ready, End::At(at) if at <= end + Micros::SECOND),
+            );
             let lives = pods.iter().map(|(name, pod)| pod.spells(events.of_pod(name), last));
             add_phases(&mut details, lives.collect(), requested.unwrap_or(seen.at).min(seen.at));
             details.serving = pods
                 .iter()
-                .filter_map(|(_, pod)| pod.start.ready.time())
+                .filter_map(|(_, pod)| pod.start.ready.latest())
                 .min()
                 .filter(|_| sort != Sort::Job);
         }
@@ -171,19 +173,18 @@ impl Family<'_> {
     }
 
     /// The first readiness of any of its controllers. The end of a Job that failed is none.
-    fn first_success(&self, sort: Sort) -> FirstReady {
-        let has_failed = |own: &Controller| {
-            matches!(health::of_workload(sort, &own.report, [].iter()), Health::Failed(..))
-        };
+    fn first_success(&self, sort: Sort) -> End {
+        let has_failed =
+            |own: &Controller| health::of_workload(sort, &own.report, [].iter()).has_failed();
         let successes = self.controllers.iter().filter(|(own, _)| !has_failed(own));
-        successes.map(|(own, _)| own.ready).min().unwrap_or(FirstReady::Unknown)
+        successes.map(|(own, _)| own.ready).min().unwrap_or(End::Lost)
     }
 
     /// Pods without a workload come and go, so they are a milestone only while one is broken.
     fn stray(&self, key: &Key) -> Option<Sighting> {
         let present = self.pods.iter().filter(|(.., is_gone)| !is_gone).map(|(_, pod, _)| pod);
         let pod = present.filter(|pod| pod.is_broken).max_by_key(|pod| &pod.health)?;
-        Some(concluded(of_pod(key, pod), &pod.health, FirstReady::Unknown))
+        Some(concluded(of_pod(key, pod), &pod.health, End::Lost, None))
     }
 }
 
@@ -202,35 +203,34 @@ fn by_pods(
     controller: Option<&Controller>,
     pods: &[(&Text, &Pod)],
     was_refusing: bool,
-) -> FirstReady {
+) -> End {
     let is_changed = controller.is_some_and(|own| own.is_changed);
     let wanted =
         controller.and_then(|own| own.report.wanted).map_or(usize::MAX, |count| count as usize);
     let mut due = seen.at + if is_changed { NEXT_POD } else { FIRST_POD };
     let (mut end, mut is_first) = (None, true);
-    for (_, pod) in
-        pods.iter().filter(|(_, pod)| pod.start.ready != FirstReady::Unknown).take(wanted)
-    {
+    for (_, pod) in pods.iter().filter(|(_, pod)| pod.start.ready != End::Lost).take(wanted) {
         let is_late = pod.created > due && !was_refusing;
         // A DaemonSet makes another pod whenever a node joins.
         if is_late && end.is_some() && sort == Sort::DaemonSet && !is_changed {
             break;
         }
-        is_first &= !is_late && matches!(pod.start.ready, FirstReady::At(_));
-        end = end.max(pod.start.ready.time());
+        is_first &= !is_late && matches!(pod.start.ready, End::At(_));
+        end = end.max(pod.start.ready.latest());
         due = end.map_or(due, |end| end + NEXT_POD);
     }
-    FirstReady::new(end, is_first)
+    End::of_readiness(end, is_first)
 }
 
 /// Fills in the longest that any pod spent in each phase, and the phases of the pods that the
 /// workload waited for: the one that was ready last, and those that were ready before it was created.
-fn add_phases(workload: &mut Workload, mut lives: Vec<Vec<Spell>>, begun: Micros) {
+pub fn add_phases(workload: &mut Workload, mut lives: Vec<Vec<Spell>>, begun: Micros) {
     lives.retain(|life| !life.is_empty());
     for life in &lives {
         let mut totals: BTreeMap<Phase, Micros> = BTreeMap::new();
-        life.iter()
-            .for_each(|spell| *totals.entry(spell.phase).or_default() += spell.interval.length());
+        for spell in life {
+            *totals.entry(spell.phase).or_default() += spell.interval.length();
+        }
         for (phase, total) in totals {
             workload
                 .phases

@@ -14,7 +14,7 @@ use serde::Deserialize;
 use self::pattern::Line;
 pub use self::pattern::{Pattern, RuleSet};
 use self::tracker::Tracker;
-use super::{Advice, Part, Result};
+use super::{Advice, Result, Track};
 use crate::log::{Moment, Record};
 use crate::model::Text;
 use crate::yaml;
@@ -156,10 +156,10 @@ impl<'a> Rules<'a> {
         self.trackers.iter().filter_map(Tracker::advice).chain(idle).min()
     }
 
-    pub fn finish(&mut self) -> Result<Vec<Part>> {
-        let parts =
+    pub fn finish(&mut self) -> Result<Vec<Track>> {
+        let tracks =
             self.trackers.iter_mut().filter(|tracker| !tracker.is_replaced).map(Tracker::finish);
-        Ok(parts.collect::<Result<Vec<_>>>()?.concat())
+        Ok(tracks.collect::<Result<Vec<_>>>()?.concat())
     }
 }
 

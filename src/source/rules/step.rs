@@ -1,6 +1,6 @@
 //! One milestone, while the marked lines open and close it.
 
-use crate::model::{Complaint, Evidence, Micros, Outcome, Place, Sighting, Text};
+use crate::model::{Complaint, Evidence, Health, Micros, Place, Sighting, Text};
 
 /// Argo CD calls an application healthy between two waves of its sync. So an end is final only a little
 /// after the sync has succeeded, or much later if the log does not show that.
@@ -42,7 +42,7 @@ impl Step {
     }
 
     pub fn is_done(&self) -> bool {
-        self.since.is_none() && self.seen.outcome == Outcome::Done
+        self.since.is_none() && self.seen.health == Health::Ready
     }
 
     /// For a milestone that is timed only until its first end: whether that end is final by `now`.
@@ -56,15 +56,15 @@ impl Step {
     }
 
     pub fn fail(&mut self, message: Option<Text>, at: Micros, place: Place) {
-        (self.seen.outcome, self.is_skipped) = (Outcome::Failed, false);
-        self.seen.message = self.seen.message.take().or(message);
+        self.seen.health = Health::failed(self.seen.health.message().cloned().or(message));
+        self.is_skipped = false;
         self.failed.get_or_insert((at, place));
     }
 
     /// A retry has succeeded. Returns the failure before it, which is evidence of where the time went.
     pub fn mend(&mut self) -> Option<Evidence> {
-        let message = self.seen.message.take().map(|why| format!(": {why}")).unwrap_or_default();
-        self.seen.outcome = Outcome::Done;
+        let message = self.seen.health.message().map(|why| format!(": {why}")).unwrap_or_default();
+        self.seen.health = Health::Ready;
         let (at, place) = self.failed.take()?;
         let said = Evidence::once(
             Complaint::FailedTry,

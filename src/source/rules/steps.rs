@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use super::pattern::{Mark, Pattern, RuleSet, Said};
 use super::step::Step;
 use crate::limits;
-use crate::model::{Evidence, Interval, Kind, Micros, Outcome, Place, Sighting, Text};
+use crate::model::{End, Evidence, Health, Interval, Kind, Micros, Place, Sighting, Text};
 use crate::source::{Result, TooManyMilestones};
 
 /// A stated duration is rounded, so only one that differs by more corrects the stamps.
@@ -130,7 +130,9 @@ impl Steps {
             Mark::Step => {
                 self.end_all(now);
                 if let Some((failed, _)) = self.last_failure.filter(|_| said.goes_on) {
-                    self.all[failed].seen.is_tolerated = true;
+                    if let Some(trouble) = self.all[failed].seen.health.trouble_mut() {
+                        trouble.is_tolerated = true;
+                    }
                 }
                 self.start(&said, pattern, now, place)?;
             }
@@ -197,7 +199,9 @@ impl Steps {
             return Err(TooManyMilestones);
         }
         let (at, place) = self.unnamed.take().unwrap_or((at, place));
-        self.lead_in.take().into_iter().for_each(|lead_in| self.end(lead_in, at));
+        if let Some(lead_in) = self.lead_in.take() {
+            self.end(lead_in, at);
+        }
         let (kind, owner) = match self.tool {
             Some(_) => (Kind::Step, said.component.clone()),
             None => (Kind::Custom, said.component.clone().or(Some(name.clone()))),
@@ -339,22 +343,21 @@ impl Steps {
         expects_ends: bool,
         shows_its_end: bool,
     ) -> (Vec<Sighting>, Vec<Evidence>) {
-        let has_failed = |step: &Step| step.seen.outcome == Outcome::Failed;
+        let has_failed = |step: &Step| step.seen.health.has_failed();
         let is_unexplained =
             !self.is_finished && self.open.is_empty() && !self.all.values().any(has_failed);
         let unblamed = self.reason.take().filter(|_| is_unexplained).zip(self.tool.clone());
         let unblamed = unblamed.map(|(Reason { message, place, .. }, tool)| Sighting {
             tool: Some(tool.clone()),
-            end: Some(self.latest),
-            outcome: Outcome::Failed,
-            message: Some(message),
+            end: End::At(self.latest),
+            health: Health::failed(Some(message)),
             ..Sighting::new(self.latest, Kind::Step, tool, place)
         });
         let is_cut_short = is_unexplained && shows_its_end && unblamed.is_none();
         if let Some(last) =
             self.all.values_mut().rfind(|step| !step.is_skipped).filter(|_| is_cut_short)
         {
-            last.seen.outcome = Outcome::Unfinished;
+            last.seen.end = End::Open(None);
         }
         let ending: HashSet<_> = self
             .all
@@ -366,10 +369,10 @@ impl Steps {
             let Step { mut seen, since, pattern, failed_turns, .. } = step;
             let should_end = expects_ends
                 && (self.tool.is_some() || ending.is_empty() || ending.contains(&pattern));
-            if since.is_some() && should_end && seen.outcome == Outcome::Done {
-                seen.outcome = Outcome::Unfinished;
-            }
-            seen.end = seen.turns.last().map(|turn| turn.to);
+            let is_open = seen.end.is_open()
+                || (since.is_some() && should_end && seen.health == Health::Ready);
+            let last_end = seen.turns.last().map(|turn| turn.to);
+            seen.end = if is_open { End::Open(last_end) } else { End::stated(last_end) };
             seen.calls = u32::try_from(seen.turns.len().saturating_sub(failed_turns))
                 .ok()
                 .filter(|calls| *calls > 1 && !self.first_only);

@@ -5,18 +5,18 @@ use std::mem;
 use super::pattern::{Line, Mark, Pattern, RuleSet, Said};
 use super::steps::Steps;
 use crate::log::{Moment, Record};
-use crate::model::{Kind, Micros, Outcome, Place, Source, Text};
-use crate::source::{Advice, Clock, Part, Result};
+use crate::model::{End, Kind, Micros, Place, Source, Text};
+use crate::source::{Advice, Clock, Result, Track};
 
 pub struct Tracker<'a> {
     patterns: &'a [Pattern],
     /// Nothing for the configuration's bare `patterns`.
     rules: Option<&'a RuleSet>,
     pub is_replaced: bool,
-    earlier: Vec<Part>,
-    /// The current run. Its part begins with the first stamp.
+    earlier: Vec<Track>,
+    /// The current run. Its track begins with the first stamp.
     steps: Steps,
-    part: Option<Part>,
+    track: Option<Track>,
     /// In a log without stamps: how far the stated durations have carried the run.
     counted: Micros,
     can_count: bool,
@@ -42,7 +42,7 @@ impl<'a> Tracker<'a> {
             is_replaced: false,
             earlier: Vec::new(),
             steps: Steps::new(rules),
-            part: None,
+            track: None,
             counted: Micros::ZERO,
             can_count: patterns.iter().any(Pattern::states_duration),
             states_durations: false,
@@ -83,19 +83,19 @@ impl<'a> Tracker<'a> {
         // A tool that states its durations needs no stamp, and a stray one in its output is not its own.
         let now = self.own_time.or(if self.can_count { record.time } else { stamped });
         if let Some(now) =
-            now.filter(|_| self.part.is_none() && self.earlier.is_empty() && !self.can_count)
+            now.filter(|_| self.track.is_none() && self.earlier.is_empty() && !self.can_count)
         {
             self.begin(now);
         }
-        let latest = self.part.as_ref().map(|part| part.window().to);
+        let latest = self.track.as_ref().map(|track| track.window().to);
         self.ticks += usize::from(now.zip(latest).is_some_and(|(now, latest)| now.at > latest));
         let Some((pattern, said)) = found else {
-            if let Some((part, now)) =
-                self.part.as_mut().zip(now).filter(|_| !self.steps.is_finished)
-                && part.clock.has_year() == now.has_year
+            if let Some((track, now)) =
+                self.track.as_mut().zip(now).filter(|_| !self.steps.is_finished)
+                && track.clock.has_year() == now.has_year
                 && now.at - self.steps.latest < Micros::DAY
             {
-                part.tick(now, record.position);
+                track.tick(now, record.position);
             }
             return Ok(false);
         };
@@ -104,10 +104,10 @@ impl<'a> Tracker<'a> {
         let begins = matches!(said.marks, Mark::Start | Mark::Step);
         // Stamps with and without a year cannot be compared until the files are lined up.
         let is_other_clock = self
-            .part
+            .track
             .as_ref()
             .zip(now)
-            .is_some_and(|(part, now)| part.clock.has_year() != now.has_year);
+            .is_some_and(|(track, now)| track.clock.has_year() != now.has_year);
         if said.marks == Mark::Run
             || (begins && self.steps.is_finished && said.unit.is_none())
             || (is_other_clock && self.rules.is_none())
@@ -115,7 +115,7 @@ impl<'a> Tracker<'a> {
             self.close()?;
         }
         let now = now.filter(|now| {
-            self.part.as_ref().is_none_or(|part| part.clock.has_year() == now.has_year)
+            self.track.as_ref().is_none_or(|track| track.clock.has_year() == now.has_year)
         });
         if let Some(now) = now.filter(|_| self.rules.is_none() && (begins || self.repeat.is_some()))
             && self.is_held_as_repeat(&said, now)?
@@ -125,8 +125,8 @@ impl<'a> Tracker<'a> {
         }
         self.has_stamped_marks |= record.time.is_some() || said.at.is_some();
         self.apply(said, pattern, now, record.place())?;
-        if let Some((part, now)) = self.part.as_mut().zip(now).filter(|_| self.repeat.is_none()) {
-            part.tick(now, record.position);
+        if let Some((track, now)) = self.track.as_mut().zip(now).filter(|_| self.repeat.is_none()) {
+            track.tick(now, record.position);
         }
         Ok(true)
     }
@@ -154,10 +154,10 @@ impl<'a> Tracker<'a> {
         now: Option<Moment>,
         place: Place,
     ) -> Result<()> {
-        if let Some(now) = now.filter(|_| self.part.is_none()) {
+        if let Some(now) = now.filter(|_| self.track.is_none()) {
             self.begin(now);
         }
-        let at = now.map(|now| now.at).or(self.part.as_ref().map(|part| part.window().to));
+        let at = now.map(|now| now.at).or(self.track.as_ref().map(|track| track.window().to));
         let reached =
             self.steps.apply(said, pattern, at.unwrap_or(self.counted), at.is_some(), place)?;
         self.counted = if at.is_none() { self.counted.max(reached) } else { self.counted };
@@ -167,7 +167,7 @@ impl<'a> Tracker<'a> {
     /// What came before the first stamp is taken to have happened just then.
     fn begin(&mut self, now: Moment) {
         self.steps.shift(now.at - self.counted);
-        self.part = Some(Part::new(self.source(), now));
+        self.track = Some(Track::new(self.source(), now));
     }
 
     fn source(&self) -> Source {
@@ -177,7 +177,9 @@ impl<'a> Tracker<'a> {
     /// Ends the run without the lines that were counted to it since its last milestone.
     fn close_before(&mut self, next: Micros) -> Result<()> {
         let end = self.steps.latest.min(next);
-        self.part.iter_mut().for_each(|part| (part.coverage.window.to, part.jump) = (end, None));
+        self.track
+            .iter_mut()
+            .for_each(|track| (track.coverage.window.to, track.jump) = (end, None));
         self.close()
     }
 
@@ -192,36 +194,36 @@ impl<'a> Tracker<'a> {
         // A stray stamp or two, such as those of a warning, are no clock for the steps between them.
         let has_clock = mem::take(&mut self.has_stamped_marks)
             | (mem::take(&mut self.ticks) * 2 >= sightings.len());
-        let stamped = self.part.take().filter(|_| has_clock || sightings.is_empty());
+        let stamped = self.track.take().filter(|_| has_clock || sightings.is_empty());
         let is_timed = stamped.is_some() || self.states_durations;
         self.has_timed |= is_timed;
         self.has_untimed |= !is_timed && !sightings.is_empty();
         if !is_timed {
             // Nothing can be timed, but a failure needs no clock.
-            sightings.retain(|sighting| sighting.outcome == Outcome::Failed);
+            sightings.retain(|sighting| sighting.health.has_failed());
             sightings.iter_mut().for_each(|own| {
-                (own.at, own.end, own.turns) = (Micros::ZERO, Some(Micros::ZERO), Vec::new())
+                (own.at, own.end, own.turns) = (Micros::ZERO, End::At(Micros::ZERO), Vec::new())
             });
         }
         let Some(first) = sightings.first() else { return Ok(()) };
-        let counted = || Part::new(self.source(), Moment::utc(first.at)).with_clock(Clock::NONE);
-        let mut part = stamped.unwrap_or_else(counted);
-        part.evidence.extend(evidence.into_iter().filter(|_| is_timed));
-        part.coverage.tool = self.tool().cloned();
+        let counted = || Track::new(self.source(), Moment::utc(first.at)).with_clock(Clock::NONE);
+        let mut track = stamped.unwrap_or_else(counted);
+        track.evidence.extend(evidence.into_iter().filter(|_| is_timed));
+        track.coverage.tool = self.tool().cloned();
         // Several controllers are often printed one after another, and each line has its own true time.
-        part.jump.take_if(|jump| {
+        track.jump.take_if(|jump| {
             jump.by < Micros::ZERO && self.rules.is_some_and(|rules| rules.first_only)
         });
-        part.coverage.kinds.insert(if self.rules.is_some() { Kind::Step } else { Kind::Custom });
-        part.founded = Some(first.at);
+        track.coverage.kinds.insert(if self.rules.is_some() { Kind::Step } else { Kind::Custom });
+        track.founded = Some(first.at);
         for sighting in sightings {
-            part.coverage.window = part.window().hull(sighting.extent());
-            part.sight(sighting)?;
+            track.coverage.window = track.window().hull(sighting.extent());
+            track.sight(sighting)?;
         }
-        if part.clock == Clock::NONE {
-            part.coverage.window.include(self.counted);
+        if track.clock == Clock::NONE {
+            track.coverage.window.include(self.counted);
         }
-        self.earlier.push(part);
+        self.earlier.push(track);
         Ok(())
     }
 
@@ -235,7 +237,7 @@ impl<'a> Tracker<'a> {
         }
     }
 
-    pub fn finish(&mut self) -> Result<Vec<Part>> {
+    pub fn finish(&mut self) -> Result<Vec<Track>> {
         self.close()?;
         // The lines that bare patterns match in several files are one run.
         if let ([only], None) = (&mut self.earlier[..], self.rules) {

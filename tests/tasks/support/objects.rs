@@ -105,3 +105,11 @@ pub fn app(
         pod("StatefulSet", name, created, status),
     ]
 }
+
+/// The same for a pod that crashes until the try at `ready` succeeds.
+pub fn crash_looping(name: &str, created: f64, ready: f64) -> [Value; 3] {
+    let mut objects = app(name, created, &[], created, Some(ready));
+    let container = json!({"restartCount": 2, "state": {"running": {"startedAt": stamp(ready)}}});
+    objects[2]["status"]["containerStatuses"] = json!([container]);
+    objects
+}

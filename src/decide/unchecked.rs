@@ -1,0 +1,76 @@
+//! What the baseline shows and the candidate does not, so that a pass cannot vouch for it.
+
+use indexmap::IndexSet;
+use rustc_hash::FxHashSet;
+
+use super::{Case, sight};
+use crate::catalogue::{KUBERNETES, Trust};
+use crate::model::{Doubt, End, Finding, FindingKind, Kind, Measure, Text};
+use crate::timeline::{Milestone, Visibility};
+
+/// `findings` are the others. A component that has failed or is absent is not also unchecked.
+pub fn find(case: &Case<'_>, findings: &[Finding]) -> Option<Finding> {
+    let known_bad = findings.iter().filter(|finding| {
+        finding.is_proven()
+            && matches!(
+                finding.kind,
+                FindingKind::Failed | FindingKind::Missing | FindingKind::NotReached
+            )
+    });
+    let told: FxHashSet<_> = known_bad.flat_map(|finding| &finding.components).collect();
+    let (mut components, mut milestones) = (IndexSet::<Text>::new(), IndexSet::<Text>::new());
+    let (old, new) = (&case.pair.baseline, &case.pair.candidate);
+    for (was, twin) in old.milestones.iter().zip(&old.twins) {
+        let now = twin.map(|twin| &new.milestones[twin]);
+        let is_wanted = was.is_ready() && was.assigned.trust > Trust::Info && !was.is_late;
+        if is_wanted
+            && is_hidden(case, was, now)
+            && !told.contains(was.owner())
+            && !case.tolerance.ignores(was.owner())
+        {
+            components.insert(was.owner().clone());
+            milestones.insert(now.unwrap_or(was).seen.name.clone());
+        }
+    }
+    for kind in new.run.coverage.iter().flat_map(|coverage| &coverage.refused) {
+        components.insert(KUBERNETES.into());
+        milestones.insert(format!("{kind} objects (not allowed to list them)").into());
+    }
+    (!components.is_empty()).then(|| Finding {
+        milestones: milestones.into_iter().collect(),
+        ..Finding::new(FindingKind::Unchecked, components.into_iter().collect(), None)
+    })
+}
+
+/// Whether the candidate does not show how a milestone ended, which is ready in the baseline.
+fn is_hidden(case: &Case<'_>, was: &Milestone, now: Option<&Milestone>) -> bool {
+    let (old, new) = (&case.pair.baseline, &case.pair.candidate);
+    match (was.visibility, now) {
+        (Visibility::Blind | Visibility::StartOnly, _) => {
+            // A role or a release adds nothing where another source has measured its component.
+            let shows_health = matches!(was.seen.kind, Kind::Workload | Kind::Resource);
+            !now.is_some_and(Milestone::is_ready)
+                && (shows_health || !new.of(was.owner()).any(|(_, other)| other.is_measured()))
+        }
+        (Visibility::Whole, Some(now)) => now.is_judged() && hides_its_time(case, was, now),
+        (Visibility::Whole, None) => {
+            let is_blind = sight::is_uncollected(was, new)
+                || sight::blindness(was, old, new) == Some(Doubt::Expired);
+            is_blind && !was.seen.transient
+        }
+        _ => false,
+    }
+}
+
+/// Whether the candidate's milestone may have been slower than the baseline's without showing it.
+fn hides_its_time(case: &Case<'_>, was: &Milestone, now: &Milestone) -> bool {
+    let Some(usual) = was.seen.end.time().map(|end| end - was.seen.at) else { return false };
+    match now.seen.end {
+        End::By(latest) => case
+            .tolerance
+            .thresholds(now.owner())
+            .are_exceeded_by(Measure::new(usual, latest - now.seen.at)),
+        End::Lost | End::Unstated => now.stated.is_empty() && now.seen.health.trouble().is_none(),
+        End::At(_) | End::Open(_) => false,
+    }
+}

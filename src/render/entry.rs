@@ -1,0 +1,208 @@
+//! A finding in words. It is worded once, here, and every format only lays out these lines.
+
+use super::words::{self, phase, task, without_namespace};
+use crate::model::{
+    Aspect, Cause, Change, Detail, Difference, Finding, FindingKind, GrownPart, Link, Micros,
+    Phase, Standing, StopReason, Text, counted, some_of,
+};
+
+/// How many components one line names, where there is room.
+pub const ALL_NAMES: usize = 60;
+
+pub struct Entry {
+    pub mark: char,
+    pub subject: String,
+    /// What happened to the subject, with its times.
+    pub headline: String,
+    pub lines: Vec<(Weight, String)>,
+}
+
+/// What a line is for. A format with little room chooses its lines by this.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Weight {
+    /// It says why.
+    Reason,
+    /// It quotes the logs.
+    Evidence,
+    /// It says where to look.
+    Pointer,
+    /// It says who else is affected, or why the finding does not fail. It is never left out.
+    Consequence,
+}
+
+impl Entry {
+    /// No line names more than `most` components.
+    pub fn of(finding: &Finding, most: usize) -> Self {
+        let reasons = reasons(finding).into_iter().map(|line| (Weight::Reason, line));
+        let evidence =
+            finding.evidence.iter().map(|said| (Weight::Evidence, words::placed_complaint(said)));
+        let pointer = whereabouts(finding).map(|line| (Weight::Pointer, line));
+        let consequences =
+            consequences(finding, most).into_iter().map(|line| (Weight::Consequence, line));
+        Self {
+            mark: words::mark_of(finding),
+            subject: words::subject(finding),
+            headline: words::sentence(finding),
+            lines: reasons.chain(evidence).chain(pointer).chain(consequences).collect(),
+        }
+    }
+
+    /// For a format that shows only the subject's first names, and no weights.
+    pub fn plain(finding: &Finding) -> Self {
+        let mut entry = Self::of(finding, ALL_NAMES);
+        let subjects = words::subjects(finding);
+        if subjects.len() > 3 {
+            entry.lines.insert(0, (Weight::Reason, some_of(subjects, ALL_NAMES)));
+        }
+        entry
+    }
+
+    /// The headline and all lines below it.
+    pub fn text(&self) -> impl Iterator<Item = &str> {
+        [&*self.headline].into_iter().chain(self.lines.iter().map(|(_, line)| &**line))
+    }
+}
+
+fn reasons(finding: &Finding) -> Vec<String> {
+    let mut lines = match &finding.detail {
+        Detail::Change(change) => of_change(change),
+        Detail::Failure(failure) => {
+            let task = finding.milestones.first().and_then(|name| task(name));
+            let said: Vec<_> =
+                task.into_iter().chain(failure.message.as_ref().map(Text::to_string)).collect();
+            if said.is_empty() { said } else { vec![said.join(" on ")] }
+        }
+        Detail::Stop(stop) if stop.ending != StopReason::Failed => {
+            vec![format!(
+                "the last milestone is {}",
+                task(&stop.last).unwrap_or(stop.last.to_string())
+            )]
+        }
+        Detail::BetweenFiles(silence) => {
+            vec![format!(
+                "it was due in the {silence} between two rotated files; one may be missing"
+            )]
+        }
+        Detail::None if finding.kind == FindingKind::Unchecked => vec![format!(
+            "the baseline shows when these were ready, and this run does not: {}",
+            some_of(&finding.milestones, 3)
+        )],
+        _ => Vec::new(),
+    };
+    let changed: Vec<_> = finding.changed.iter().map(difference).collect();
+    match lines.first_mut() {
+        _ if changed.is_empty() => {}
+        Some(first) => *first += &format!("; {}", some_of(&changed, 3)),
+        None => lines.push(some_of(&changed, 3)),
+    }
+    lines
+}
+
+fn of_change(change: &Change) -> Vec<String> {
+    let mut lines =
+        Vec::from_iter(change.cause.as_ref().map(cause).or(change.part.as_ref().map(part)));
+    if let Some((name, delay)) = &change.largest {
+        lines.push(format!(
+            "no other finding explains this time; {name} adds the most, {}",
+            delay.signed()
+        ));
+    }
+    if let Some(spread) = change.spread.filter(|spread| spread.runs > 1) {
+        lines.push(format!(
+            "{} took {} to {}",
+            counted(spread.runs, "run"),
+            spread.fastest,
+            spread.slowest
+        ));
+    }
+    if let Some(most) = change.noise {
+        lines.push(format!("a step of this length may vary by {most} between these runs"));
+    }
+    if change.critical == Some(false) {
+        lines.push(match change.slack {
+            Some(Micros::ZERO) => "it ended as late as the critical path did".into(),
+            Some(slack) => {
+                format!("it did not delay the run, which could absorb at most {slack} more")
+            }
+            None => "it did not delay the run".into(),
+        });
+    }
+    lines
+}
+
+/// Where to look in the logs: `at 03:45:12, line 310`.
+fn whereabouts(finding: &Finding) -> Option<String> {
+    let clock = finding.clock.as_ref().map(|clock| format!("at {clock}"));
+    let parts: Vec<_> =
+        clock.into_iter().chain(finding.place.as_ref().map(ToString::to_string)).collect();
+    (!parts.is_empty()).then(|| parts.join(", "))
+}
+
+/// A guess is worded as a guess, and a victim that shows an error is listed with it.
+fn consequences(finding: &Finding, most: usize) -> Vec<String> {
+    let mut lines = Vec::new();
+    for (is_guess, lead) in [(false, "held up"), (true, "may have held up")] {
+        let victims =
+            finding.held_up.iter().filter(|victim| (victim.link == Link::Guessed) == is_guess);
+        let quiet = victims.clone().filter(|victim| victim.error.is_none());
+        let names: Vec<_> = quiet.map(|victim| &*victim.component).collect();
+        if !names.is_empty() {
+            lines.push(format!("{lead}: {}", some_of(&names, most)));
+        }
+        let errors = victims.filter_map(|victim| {
+            Some(format!("{lead}: {} ({})", victim.component, victim.error.as_ref()?))
+        });
+        let errors: Vec<_> = errors.collect();
+        lines.extend(errors.iter().take(most).cloned());
+        if errors.len() > most {
+            lines.push(format!("{lead}: {} more with errors", errors.len() - most));
+        }
+    }
+    if let Some((culprit, _)) = finding.culprit() {
+        let others: Vec<_> = finding.components().filter(|name| *name != &**culprit).collect();
+        if !others.is_empty() {
+            lines.push(format!("not reached: {}", some_of(&others, most)));
+        }
+    }
+    match &finding.standing {
+        Standing::Proven => {}
+        Standing::Doubted(doubt) => lines.push(format!("does not fail: {}", doubt.reason())),
+        Standing::Expected(reason) => lines.push(format!("expected: {reason}")),
+    }
+    lines
+}
+
+fn cause(cause: &Cause) -> String {
+    let (took, was) = (cause.measure.candidate, cause.measure.baseline);
+    match cause.phase {
+        Phase::Wait => format!("the wait before it took {took}, was {was}"),
+        other => {
+            format!("{}: {} took {took}, was {was}", without_namespace(&cause.object), phase(other))
+        }
+    }
+}
+
+/// `nova 2025.1 → 2025.2` for a new tag of one image.
+fn difference(Difference { what, from, to }: &Difference) -> String {
+    match (what, from.rsplit_once(':'), to.rsplit_once(':')) {
+        (Aspect::Image, Some((image, from)), Some((same, to))) if image == same => {
+            format!("{} {from:.20} → {to:.20}", image.rsplit('/').next().unwrap_or(image))
+        }
+        (Aspect::Image, ..) => format!("image {from} → {to}"),
+        (Aspect::Chart, ..) => format!("chart {from} → {to}"),
+        (Aspect::Replicas, ..) => format!("replicas {from} → {to}"),
+    }
+}
+
+fn part(part: &GrownPart) -> String {
+    let (took, was) = (part.measure.candidate, part.measure.baseline);
+    if part.from == part.to {
+        return format!(
+            "{} took {took}, was {was}",
+            task(&part.from).unwrap_or(part.from.to_string())
+        );
+    }
+    let (from, to) = (without_namespace(&part.from), without_namespace(&part.to));
+    let (from, to) = if from == to { (&*part.from, &*part.to) } else { (from, to) };
+    format!("from {from} to {to} took {took}, was {was}")
+}

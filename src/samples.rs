@@ -1,0 +1,464 @@
+//! Cuts a run into samples: the pieces of its time that can be compared with another run's.
+//!
+//! One function serves the baselines and the candidate alike. Each of them is laid beside the typical
+//! baseline, so a sample holds the same piece of time in two runs. Nothing here knows who waited for whom,
+//! except that a milestone's work begins when its declared dependencies have ended.
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::align::{Pair, Side};
+use crate::model::{
+    Cover, Doubt, End, Interval, Kind, Measure, Micros, Phase, Spell, Stage, Text, Untimed,
+};
+use crate::timeline::{Component, Edge, Milestone};
+
+/// The kubelet waits ten seconds before it first restarts a container, and doubles that up to five minutes.
+const FIRST_BACK_OFF: Micros = Micros::seconds(10);
+const LONGEST_BACK_OFF: Micros = Micros::seconds(300);
+
+/// A piece of one component's time. A milestone is given by its index in the typical baseline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Piece {
+    /// Its duration.
+    Whole,
+    /// From its first instant to its last. In a parallel run, only this much of an inferred time is certain.
+    Extent,
+    /// The time before it in which nothing at all was at work.
+    Idle,
+    /// A measured milestone, such as a task, a release or a Terraform resource.
+    Milestone(usize),
+    /// One stage of a workload.
+    Stage(usize, Stage),
+    /// The inferred time from an instant to the next milestone that both runs have.
+    Gap(usize),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Sample {
+    pub piece: Piece,
+    pub measure: Measure,
+    pub leeway: Leeway,
+}
+
+/// A change that a sample may have without any fault, and the doubt that says why.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Leeway {
+    None,
+    /// This much of its change has another explanation.
+    Explained(Micros, Doubt),
+    /// It looks only this often whether it can go on, so it may be late by one such interval.
+    Interval(Micros, Doubt),
+}
+
+/// The samples of one component.
+#[derive(Clone, Debug, Default)]
+pub struct Samples {
+    pub all: Vec<Sample>,
+    /// Why some or all of its time has no sample.
+    pub untimed: Option<Untimed>,
+}
+
+/// The samples of each of the candidate's components, in order of start.
+pub type Cut<'a> = IndexMap<&'a Text, Samples, FxBuildHasher>;
+
+impl Piece {
+    /// The milestone that it is a part of. Nothing for a piece that is about the component as a whole.
+    pub fn milestone(self) -> Option<usize> {
+        match self {
+            Self::Whole | Self::Extent | Self::Idle => None,
+            Self::Milestone(index) | Self::Stage(index, _) | Self::Gap(index) => Some(index),
+        }
+    }
+}
+
+impl Sample {
+    fn new(piece: Piece, measure: Measure) -> Self {
+        Self { piece, measure, leeway: Leeway::None }
+    }
+
+    /// Its change without what comes from the two runs doing different things.
+    pub fn like_for_like(&self) -> Micros {
+        match self.leeway {
+            Leeway::Explained(_, Doubt::Unshared | Doubt::Calls) => self.beyond_leeway().delta,
+            _ => self.measure.delta,
+        }
+    }
+
+    /// Its measure without the change that its leeway allows.
+    pub fn beyond_leeway(&self) -> Measure {
+        let delta = self.measure.delta;
+        match self.leeway {
+            Leeway::Explained(amount, _) => {
+                self.measure.rebased(amount.clamp(delta.min(Micros::ZERO), delta.max(Micros::ZERO)))
+            }
+            Leeway::Interval(interval, _) if (Micros::ZERO..=interval).contains(&delta) => {
+                self.measure.rebased(delta)
+            }
+            Leeway::Interval(..) | Leeway::None => self.measure,
+        }
+    }
+}
+
+impl Samples {
+    pub fn get(&self, piece: Piece) -> Option<&Sample> {
+        self.all.iter().find(|sample| sample.piece == piece)
+    }
+}
+
+pub fn cut<'a>(pair: &Pair<'a>) -> Cut<'a> {
+    let gaps = [gaps(&pair.baseline, &pair.candidate), gaps(&pair.candidate, &pair.baseline)];
+    let mut idle = idle_times(pair);
+    let mut cut = Cut::default();
+    for component in pair.candidate.timeline.schedule().judged() {
+        let mut samples = match obstacle(pair, component) {
+            Some(reason) => Samples { all: Vec::new(), untimed: Some(reason) },
+            None => of_component(pair, component, &gaps),
+        };
+        if let Some(growth) = idle.remove(&component.name).filter(|_| !samples.all.is_empty()) {
+            let usual = pair.baseline.timeline.judged(&component.name).map(|was| was.idle.length());
+            let measure = Measure::new(usual.unwrap_or_default(), Micros::ZERO).with_delta(growth);
+            let leeway = polling(pair, &component.name).unwrap_or(Leeway::None);
+            samples.all.push(Sample { piece: Piece::Idle, measure, leeway });
+        }
+        samples.all.shrink_to_fit();
+        cut.insert(&component.name, samples);
+    }
+    cut
+}
+
+/// Why a component's time cannot be compared at all.
+fn obstacle(pair: &Pair<'_>, component: &Component) -> Option<Untimed> {
+    let name = &component.name;
+    let broke_off = |milestone: &Milestone| {
+        milestone.seen.health.has_failed()
+            || (milestone.is_unfinished() && !milestone.stated.is_empty())
+    };
+    let is_newly_unready = |(index, now): (usize, &Milestone)| {
+        now.is_failure() && !pair.twin(index).is_some_and(Milestone::is_failure)
+    };
+    if pair.milestones_of(name).any(broke_off) || pair.candidate.of(name).any(is_newly_unready) {
+        Some(Untimed::BrokenOff)
+    } else if pair.begun_earlier.contains(name) {
+        Some(Untimed::NoStart)
+    } else {
+        component.basis.is_none().then_some(Untimed::NoTime)
+    }
+}
+
+fn of_component(pair: &Pair<'_>, now: &Component, gaps: &[Gaps<'_>; 2]) -> Samples {
+    let name = &now.name;
+    let Some(was) = pair.baseline.timeline.judged(name) else {
+        // Other baselines may have it, although the typical one does not.
+        let whole = now
+            .known_length()
+            .map(|length| Sample::new(Piece::Whole, Measure::new(Micros::ZERO, length)));
+        return Samples { all: Vec::from_iter(whole), untimed: None };
+    };
+    let mut all = Vec::new();
+    // What runs inside a frame makes its tasks longer too, so those say nothing.
+    let is_frame = pair.candidate.of(name).any(|(_, milestone)| milestone.is_frame);
+    for (index, milestone) in pair.candidate.of(name) {
+        let Some(twin) = pair.candidate.twins[index] else { continue };
+        if let (Some(old), Some(new)) = (gaps[0].closed.get(&twin), gaps[1].closed.get(&index)) {
+            all.push(gap(twin, *old, *new));
+        } else if !is_frame
+            && (pair.candidate.is_comparable[index] || milestone.seen.kind.is_detail())
+        {
+            all.extend(of_milestone(twin, &pair.baseline.milestones[twin], milestone));
+        }
+    }
+
+    let leeway = leeway(pair, name, &all);
+    for sample in &mut all {
+        // A release or a task that waits for its pods is as late as they are.
+        if let Piece::Milestone(twin) = sample.piece
+            && pair.baseline.milestones[twin].seen.kind != Kind::Workload
+        {
+            sample.leeway = leeway;
+        }
+    }
+    let has_unequal_ends = pair.candidate.of(name).any(|(index, milestone)| {
+        pair.candidate.is_comparable[index]
+            && pair
+                .twin(index)
+                .is_some_and(|twin| twin.stated.is_empty() != milestone.stated.is_empty())
+    });
+    if was.basis.is_some() && !has_unequal_ends {
+        all.push(Sample {
+            piece: Piece::Whole,
+            measure: whole(pair, [was, now], gaps, &all),
+            leeway,
+        });
+        if was.is_inferred() || now.is_inferred() {
+            all.extend(extent(pair, name, gaps).map(|measure| Sample::new(Piece::Extent, measure)));
+        }
+    }
+    let untimed = if pair.milestones_of(name).any(|milestone| milestone.shown_end().is_lost()) {
+        Some(Untimed::ReadinessLost)
+    } else if was.is_open() || now.is_open() {
+        Some(Untimed::OpenEnd)
+    } else {
+        (was.basis.is_none() || has_unequal_ends).then_some(Untimed::NoTime)
+    };
+    Samples { all, untimed }
+}
+
+/// A component's duration, in which the inferred time is counted like for like.
+fn whole(
+    pair: &Pair<'_>,
+    components: [&Component; 2],
+    gaps: &[Gaps<'_>; 2],
+    parts: &[Sample],
+) -> Measure {
+    let name = &components[1].name;
+    let [was, now] = [0, 1].map(|run| {
+        components[run].work.length() - gaps[run].totals.get(name).copied().unwrap_or_default()
+    });
+    // Work that only begins earlier, or overlaps less, has not become slower.
+    let (mut longer, mut ends) = (Micros::ZERO, [Micros::ZERO; 2]);
+    for (index, milestone) in
+        pair.candidate.of(name).filter(|(_, milestone)| !milestone.stated.is_empty())
+    {
+        let twin = pair.twin(index);
+        longer += (life(milestone) - twin.map_or(Micros::ZERO, life)).max(Micros::ZERO);
+        ends = [
+            ends[0].max(twin.map_or(Micros::ZERO, Milestone::finish)),
+            ends[1].max(milestone.finish()),
+        ];
+    }
+    let later = (ends[1] - gaps[1].origin) - (ends[0] - gaps[0].origin);
+    let measured = at_most(Measure::new(was, now), longer.max(later));
+    let inferred =
+        parts.iter().filter(|part| matches!(part.piece, Piece::Gap(_))).map(|gap| gap.measure);
+    Measure::sum(inferred.chain([measured]))
+}
+
+fn extent(pair: &Pair<'_>, name: &Text, gaps: &[Gaps<'_>; 2]) -> Option<Measure> {
+    let instants = pair
+        .candidate
+        .of(name)
+        .filter(|(index, now)| pair.candidate.is_comparable[*index] && now.stated.is_empty());
+    let extents = instants.filter_map(|(index, now)| {
+        Some([pair.twin(index)?, now].map(|run| Interval::at(run.seen.at)))
+    });
+    let [was, now] = extents.reduce(|all, next| [all[0].hull(next[0]), all[1].hull(next[1])])?;
+    Some(at_most(
+        Measure::new(was.length(), now.length()),
+        (now.to - gaps[1].origin) - (was.to - gaps[0].origin),
+    ))
+}
+
+/// The same measure, with no more growth than `limit`.
+fn at_most(measure: Measure, limit: Micros) -> Measure {
+    measure.with_delta(measure.delta.min(limit.max(Micros::ZERO)))
+}
+
+/// How long a milestone took with all of its waiting. An operator's workload is awaited from its request.
+fn life(milestone: &Milestone) -> Micros {
+    let begun = milestone.spells().first().map_or(milestone.seen.at, |first| first.interval.from);
+    milestone.length().unwrap_or_default() + (milestone.start() - begun.min(milestone.seen.at))
+}
+
+/// One sample for each stage of a workload, and one in all for any other measured milestone.
+fn of_milestone(twin: usize, was: &Milestone, now: &Milestone) -> Vec<Sample> {
+    let has_length =
+        |milestone: &Milestone| milestone.is_measured() || milestone.seen.kind.is_detail();
+    let Some(length) = now.length().filter(|_| has_length(now)) else { return Vec::new() };
+    let as_one = |measure| vec![Sample::new(Piece::Milestone(twin), measure)];
+    let longer = life(now) - life(was);
+    match (was.length().filter(|_| has_length(was)), was.shown_end()) {
+        (Some(usual), _) if was.spells().is_empty() || now.spells().is_empty() => {
+            as_one(at_most(Measure::new(usual, length), longer))
+        }
+        (Some(_), _) => {
+            let of_stage = |stage| {
+                let [usual, spells] = spells_in(stage, was, now);
+                let [before, after] = [(was, &usual), (now, &spells)]
+                    .map(|(milestone, spells)| own_time(milestone, spells));
+                let measure = at_most(Measure::new(before, after), longer);
+                (before.max(after) > Micros::ZERO).then(|| Sample {
+                    piece: Piece::Stage(twin, stage),
+                    measure,
+                    leeway: back_off(&usual),
+                })
+            };
+            Stage::ALL.into_iter().filter_map(of_stage).collect()
+        }
+        // If the baseline's first readiness is lost, the latest that it can have been still shows a stall.
+        (None, End::By(latest)) if length > latest - was.seen.at => {
+            as_one(Measure::new(latest - was.seen.at, length))
+        }
+        (None, _) => Vec::new(),
+    }
+}
+
+/// The spells of a workload that belong to one stage, in each of two runs.
+pub fn spells_in(stage: Stage, was: &Milestone, now: &Milestone) -> [Vec<Spell>; 2] {
+    // Without its Events, a run cannot tell the pull from the rest of the start, so neither may.
+    let knows_pulls = [was, now]
+        .iter()
+        .all(|run| run.spells().iter().any(|spell| spell.phase == Phase::ImagePull));
+    let comparable = |spell: &Spell| match spell.phase {
+        Phase::ImagePull | Phase::PullQueue if !knows_pulls => {
+            Spell { phase: Phase::StartUp, ..*spell }
+        }
+        _ => *spell,
+    };
+    [was, now].map(|run| {
+        run.spells().iter().map(comparable).filter(|spell| spell.phase.stage() == stage).collect()
+    })
+}
+
+/// The time that some of a workload's spells cover after its declared dependencies had ended.
+pub fn own_time(workload: &Milestone, spells: &[Spell]) -> Micros {
+    let cover: Cover = spells.iter().map(|spell| spell.interval).collect();
+    cover.length() - cover.within(Interval::new(workload.seen.at, workload.start()))
+}
+
+/// The pause before the next try is about as long as all earlier pauses together.
+pub fn next_back_off(so_far: Micros) -> Micros {
+    (so_far + FIRST_BACK_OFF).min(LONGEST_BACK_OFF)
+}
+
+/// A pod that is restarted in the baseline too may need one more try.
+fn back_off(usual: &[Spell]) -> Leeway {
+    let pauses = usual.iter().filter(|spell| matches!(spell.phase, Phase::Restarts | Phase::Mount));
+    match pauses.map(|spell| spell.interval.length()).max() {
+        Some(so_far) => Leeway::Interval(next_back_off(so_far), Doubt::BackOff),
+        None => Leeway::None,
+    }
+}
+
+/// Flux checks an object's dependencies at an interval, so the object may start that much late.
+fn polling(pair: &Pair<'_>, name: &Text) -> Option<Leeway> {
+    let interval = pair.candidate.of(name).find_map(|(_, milestone)| milestone.seen.poll)?;
+    Some(Leeway::Interval(interval + Micros::SECOND, Doubt::Polled))
+}
+
+/// The leeway of a component as a whole, from that of its `parts` and from how often it was called.
+fn leeway(pair: &Pair<'_>, name: &Text, parts: &[Sample]) -> Leeway {
+    let calls = |milestone: &Milestone| f64::from(milestone.seen.calls.unwrap_or(1).max(1));
+    let by_calls =
+        pair.candidate.of(name).filter(|(_, now)| now.is_timed()).filter_map(|(index, now)| {
+            let was = pair.twin(index)?;
+            Some(was.length()?.scaled(calls(now) / calls(was) - 1.0))
+        });
+    let mut explained = (by_calls.sum(), Doubt::Calls);
+    for part in parts {
+        let allowed = part.measure.delta - part.beyond_leeway().delta;
+        match part.leeway {
+            Leeway::Explained(_, doubt) if allowed != Micros::ZERO => {
+                explained = (explained.0 + allowed, doubt)
+            }
+            // Workloads back off side by side, so their delays do not add up.
+            Leeway::Interval(_, doubt) if allowed > explained.0 => explained = (allowed, doubt),
+            _ => {}
+        }
+    }
+    let rest = (explained.0 != Micros::ZERO).then_some(Leeway::Explained(explained.0, explained.1));
+    // Work that is timed from the end of a dependency includes the wait for the next look.
+    let has_waited =
+        pair.candidate.of(name).any(|(_, now)| now.seen.poll.is_some() && now.has_waited());
+    polling(pair, name).filter(|_| has_waited).or(rest).unwrap_or(Leeway::None)
+}
+
+/// The inferred times of one run, as they can be compared with the other run's.
+struct Gaps<'a> {
+    /// For each shared instant that something follows, by its index.
+    closed: FxHashMap<usize, GapTime>,
+    /// All time that the run itself infers for each component.
+    totals: FxHashMap<&'a Text, Micros>,
+    /// When its first shared milestone began.
+    origin: Micros,
+}
+
+#[derive(Clone, Copy)]
+struct GapTime {
+    certain: Micros,
+    /// The time after that which went into components that the other run lacks. The other run may
+    /// have spent it too, without showing on what.
+    unshared: Micros,
+}
+
+fn gaps<'a>(side: &Side<'a>, other: &Side<'_>) -> Gaps<'a> {
+    let first = side.is_comparable.iter().position(|is_comparable| *is_comparable);
+    let origin = first.map_or(Micros::ZERO, |index| side.milestones[index].seen.at);
+    let mut gaps = Gaps { closed: FxHashMap::default(), totals: FxHashMap::default(), origin };
+    let points = &side.timeline.schedule().points;
+    let mut last_shared = None;
+    for (point, next) in points.iter().zip(points.iter().skip(1)) {
+        let (index, is_instant) = (point.milestone, point.edge == Edge::Instant);
+        let name = side.milestones[index].owner();
+        if is_instant {
+            *gaps.totals.entry(name).or_default() += point.inferred;
+        }
+        if side.is_comparable[index] {
+            last_shared = Some(index);
+            if is_instant {
+                gaps.closed
+                    .insert(index, GapTime { certain: point.inferred, unshared: Micros::ZERO });
+            }
+        } else if let Some(gap) = last_shared.and_then(|shared| gaps.closed.get_mut(&shared)) {
+            // One more milestone of a known component must not hide a stall that it falls in.
+            match is_instant && other.has(name) {
+                true => gap.certain += point.inferred,
+                false => gap.unshared += next.at - point.at,
+            }
+        }
+    }
+    gaps
+}
+
+fn gap(twin: usize, was: GapTime, now: GapTime) -> Sample {
+    let measure = Measure::new(was.certain, now.certain);
+    let leeway = match measure.delta.clamp(-now.unshared, was.unshared) {
+        Micros::ZERO => Leeway::None,
+        amount => Leeway::Explained(amount, Doubt::Unshared),
+    };
+    Sample { piece: Piece::Gap(twin), measure, leeway }
+}
+
+/// By how much the idle time grew before each component.
+///
+/// It is counted from the start of each run, and compared at the milestones that both have. If a pause
+/// belonged to whatever comes first after it, two components that swap places would seem to trade it.
+fn idle_times<'a>(pair: &Pair<'a>) -> FxHashMap<&'a Text, Micros> {
+    let mut shared: Vec<_> = pair.comparable().collect();
+    shared.sort_by_key(|(_, now)| now.seen.at);
+    let first = |run: fn(&(&Milestone, &Milestone)) -> Micros| {
+        shared.iter().map(run).min().unwrap_or_default()
+    };
+    let origins = [first(|(was, _)| was.seen.at), first(|(_, now)| now.seen.at)];
+    // The deployer may still have spent the time of a component that is missing, and a newcomer brings its own pause.
+    let [old, new] =
+        [&pair.baseline, &pair.candidate].map(|side| side.timeline.schedule().components.values());
+    let kept = old.filter(|was| !was.is_judged() || pair.candidate.has(&was.name));
+    let newcomers = new.clone().filter(|now| !pair.baseline.has(&now.name));
+    let pauses = newcomers.flat_map(|now| now.idle.parts().iter().copied());
+    let busy: [Cover; 2] =
+        [kept.flat_map(at_work).collect(), new.flat_map(at_work).chain(pauses).collect()];
+
+    let (mut usual, mut reported) = (Micros::ZERO, Micros::ZERO);
+    let mut growth: FxHashMap<&Text, Micros> = FxHashMap::default();
+    for (was, now) in shared {
+        let elapsed =
+            [Interval::new(origins[0], was.seen.at), Interval::new(origins[1], now.seen.at)];
+        let [before, after] =
+            [0, 1].map(|run| elapsed[run].length() - busy[run].within(elapsed[run]));
+        usual = usual.max(before);
+        let more = (after - usual - reported).max(Micros::ZERO);
+        reported += more;
+        let lateness = elapsed[1].length() - elapsed[0].length();
+        *growth.entry(now.owner()).or_default() += more.min(lateness).max(Micros::ZERO);
+    }
+    growth
+}
+
+fn at_work(component: &Component) -> impl Iterator<Item = Interval> {
+    component
+        .spans
+        .iter()
+        .map(|span| span.interval)
+        .chain(component.waiting.parts().iter().copied())
+}

@@ -1,0 +1,155 @@
+//! Which milestones are usual, and in which state.
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::quorum::{Quorum, is_faction, is_majority};
+use crate::model::{Health, Identity, Micros, ReadyCount, Symptom};
+use crate::timeline::{Milestone, Timeline};
+
+/// What the runs say about one milestone.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    /// How many runs have it among what is judged.
+    present: usize,
+    ready: usize,
+    idle: usize,
+    faulty: usize,
+    /// The gravest that any of the faulty ones shows.
+    symptom: Option<Symptom>,
+    /// The fewest ready pods or nodes that any of them shows.
+    count: Option<ReadyCount>,
+}
+
+pub struct Votes<'a> {
+    quorum: Quorum,
+    tallies: FxHashMap<&'a Identity, Tally>,
+    /// How far each run got, on the typical run's clock, in order.
+    reaches: Vec<Micros>,
+    /// What other runs have and the typical one lacks, each with its time on that run's clock.
+    pub beyond_typical: Vec<(&'a Milestone, Micros)>,
+}
+
+fn judged(run: &Timeline) -> impl Iterator<Item = &Milestone> {
+    run.milestones().filter(|milestone| milestone.is_judged())
+}
+
+impl Tally {
+    fn add(&mut self, milestone: &Milestone) {
+        self.present += usize::from(milestone.is_judged());
+        self.ready += usize::from(milestone.is_ready());
+        self.idle += usize::from(milestone.seen.health == Health::Idle);
+        let trouble = milestone.seen.health.trouble();
+        // A baseline that was dumped just after something was created says nothing about it.
+        if !milestone.is_fault() || trouble.is_some_and(|trouble| trouble.is_just_created) {
+            return;
+        }
+        self.faulty += 1;
+        if let Some(count) = trouble.and_then(|trouble| trouble.count)
+            && self.count.is_none_or(|worst| count.is_worse_than(worst))
+        {
+            self.count = Some(count);
+        }
+        // An earlier release saved no symptom, so there it may have been any.
+        self.symptom =
+            self.symptom.max(milestone.seen.health.symptom().or(Some(Symptom::OwnError)));
+    }
+}
+
+impl<'a> Votes<'a> {
+    pub fn of(runs: &'a [Timeline], typical: &'a Timeline, quorum: Quorum) -> Self {
+        let mut tallies: FxHashMap<_, Tally> = FxHashMap::default();
+        for milestone in runs.iter().flat_map(Timeline::milestones) {
+            tallies.entry(&milestone.identity).or_default().add(milestone);
+        }
+        let known: FxHashMap<_, _> = judged(typical).map(|twin| (&twin.identity, twin)).collect();
+        let timed = judged(typical).filter(|milestone| milestone.is_timed());
+        let farthest = timed.map(|milestone| milestone.seen.at).max().unwrap_or_default();
+        let mut beyond: IndexMap<_, _, FxBuildHasher> = IndexMap::default();
+        let mut reaches = Vec::new();
+        for run in runs {
+            let (mut lag, mut reach, mut goes_on) = (Micros::ZERO, Micros::ZERO, false);
+            for milestone in judged(run) {
+                let twin = known.get(&milestone.identity);
+                if milestone.is_timed() && !milestone.is_bare_failure() {
+                    goes_on = twin.is_none();
+                }
+                if let Some(twin) = twin.filter(|twin| twin.is_timed()) {
+                    (lag, reach) = (twin.seen.at - milestone.seen.at, reach.max(twin.seen.at));
+                } else if twin.is_none() {
+                    beyond
+                        .entry(&milestone.identity)
+                        .or_insert((milestone, milestone.seen.at + lag));
+                }
+            }
+            // A smaller stack that ends with something of its own has not stopped early.
+            reaches.push(if goes_on { farthest } else { reach });
+        }
+        reaches.sort_unstable();
+        // In a matrix, what few runs have is `added` in those, and nothing in the rest.
+        beyond.retain(|identity, _| {
+            quorum == Quorum::Baselines || is_majority(tallies[identity].present, runs.len())
+        });
+        Self { quorum, tallies, reaches, beyond_typical: beyond.into_values().collect() }
+    }
+
+    fn runs(&self) -> usize {
+        self.reaches.len()
+    }
+
+    fn tally(&self, milestone: &Milestone) -> Tally {
+        self.tallies.get(&milestone.identity).copied().unwrap_or_default()
+    }
+
+    /// Whether a run that lacks a milestone is at fault. If that run went past the time at which the
+    /// milestone was due, the runs that ended before then have no vote.
+    pub fn is_expected(&self, milestone: &Milestone, went_past: Option<Micros>) -> bool {
+        let (have, all) = (self.tally(milestone).present, self.runs());
+        match (went_past, self.quorum) {
+            (Some(due), quorum) if is_majority(have, all) => {
+                let stopped_before = self.reaches.partition_point(|reach| *reach < due);
+                quorum.is_met(have, (all - stopped_before).max(have))
+            }
+            // If half of the peers stop here, the half that went on is the healthy one.
+            (None, Quorum::Peers) => is_faction(have, all),
+            (_, quorum) => quorum.is_met(have, all),
+        }
+    }
+
+    /// Whether a run that has a milestone has nothing new.
+    pub fn is_known(&self, milestone: &Milestone) -> bool {
+        let have = self.tally(milestone).present;
+        if self.quorum == Quorum::Peers { is_majority(have, self.runs()) } else { have > 0 }
+    }
+
+    /// Whether most baselines have this fault too, and no less gravely. Peers are not known to be
+    /// healthy, so all of them must have it, and even then an error is never usual.
+    pub fn is_usual_fault(&self, fault: &Milestone) -> bool {
+        let (tally, health) = (self.tally(fault), &fault.seen.health);
+        let is_common = match self.quorum {
+            Quorum::Baselines => is_majority(tally.faulty, self.runs()),
+            Quorum::Peers => tally.faulty == self.runs() && !health.shows_error(),
+        };
+        let counts = health.trouble().and_then(|trouble| trouble.count).zip(tally.count);
+        let has_spread = counts.is_some_and(|(count, usual)| count.is_worse_than(usual));
+        is_common && health.symptom() <= tally.symptom && !has_spread
+    }
+
+    /// What is scaled to zero or suspended is healthy in itself. It is a failure if it usually runs.
+    pub fn is_switched_off(&self, milestone: &Milestone) -> bool {
+        milestone.seen.health == Health::Idle && milestone.is_judged() && {
+            let Tally { ready, idle, faulty, .. } = self.tally(milestone);
+            self.quorum.is_met(ready, ready + idle + faulty)
+        }
+    }
+
+    /// The milestones of the `typical` run that most runs have, and this one lacks.
+    pub fn lacked_by(&self, run: &Timeline, typical: &'a Timeline) -> Vec<&'a Milestone> {
+        let present: FxHashSet<_> = judged(run).map(|milestone| &milestone.identity).collect();
+        let common =
+            judged(typical).filter(|milestone| self.tally(milestone).present * 2 >= self.runs());
+        common
+            .filter(|milestone| !milestone.seen.transient && !present.contains(&milestone.identity))
+            .collect()
+    }
+}
