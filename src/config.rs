@@ -251,7 +251,7 @@ impl Config {
                 .map(|(name, own)| (name.clone(), own.or(overall)))
                 .collect(),
             ignored: self.0.ignore.clone(),
-            expected: self.0.expect.iter().filter_map(Expectation::of_timing).cloned().collect(),
+            expected: self.0.expect.iter().filter_map(Expectation::of_timing).collect(),
             expected_to_fail: self
                 .0
                 .expect

@@ -37,9 +37,14 @@ pub enum Piece {
 #[derive(Clone, Copy, Debug)]
 pub struct Sample {
     pub piece: Piece,
+    /// The index in this run of the milestone that it is a part of.
+    pub milestone: Option<usize>,
     pub measure: Measure,
     pub leeway: Leeway,
 }
+
+/// The idle time that may come with an added component, as its deployer gets ready for it.
+pub const NEWCOMERS_PAUSE: Micros = Micros::MINUTE;
 
 /// A change that a sample may have without any fault, and the doubt that says why.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +52,7 @@ pub enum Leeway {
     None,
     /// This much of its change has another explanation.
     Explained(Micros, Doubt),
-    /// It looks only this often whether it can go on, so it may be late by one such interval.
+    /// A controller or a back-off checks only this often whether the work can go on, so the work may be late by one such interval.
     Interval(Micros, Doubt),
 }
 
@@ -74,7 +79,7 @@ impl Piece {
 
 impl Sample {
     fn new(piece: Piece, measure: Measure) -> Self {
-        Self { piece, measure, leeway: Leeway::None }
+        Self { piece, milestone: None, measure, leeway: Leeway::None }
     }
 
     /// Its change without what comes from the two runs doing different things.
@@ -119,7 +124,7 @@ pub fn cut<'a>(pair: &Pair<'a>) -> Cut<'a> {
             let usual = pair.baseline.timeline.judged(&component.name).map(|was| was.idle.length());
             let measure = Measure::new(usual.unwrap_or_default(), Micros::ZERO).with_delta(growth);
             let leeway = polling(pair, &component.name).unwrap_or(Leeway::None);
-            samples.all.push(Sample { piece: Piece::Idle, measure, leeway });
+            samples.all.push(Sample { leeway, ..Sample::new(Piece::Idle, measure) });
         }
         samples.all.shrink_to_fit();
         cut.insert(&component.name, samples);
@@ -158,15 +163,25 @@ fn of_component(pair: &Pair<'_>, now: &Component, gaps: &[Gaps<'_>; 2]) -> Sampl
     let mut all = Vec::new();
     // What runs inside a frame makes its tasks longer too, so those say nothing.
     let is_frame = pair.candidate.of(name).any(|(_, milestone)| milestone.is_frame);
+    let (mut usual_gaps, mut present_gaps) = (Vec::new(), Vec::new());
     for (index, milestone) in pair.candidate.of(name) {
         let Some(twin) = pair.candidate.twins[index] else { continue };
-        if let (Some(old), Some(new)) = (gaps[0].closed.get(&twin), gaps[1].closed.get(&index)) {
-            all.push(gap(twin, *old, *new));
+        if gaps[0].after.contains_key(&twin) && gaps[1].after.contains_key(&index) {
+            usual_gaps.push(twin);
+            present_gaps.push(index);
         } else if !is_frame
             && (pair.candidate.is_comparable[index] || milestone.seen.kind.is_detail())
         {
-            all.extend(of_milestone(twin, &pair.baseline.milestones[twin], milestone));
+            let samples = of_milestone(twin, &pair.baseline.milestones[twin], milestone);
+            all.extend(
+                samples.into_iter().map(|sample| Sample { milestone: Some(index), ..sample }),
+            );
         }
+    }
+    // A chart creates its Services in any order, and the last one gets the wait. So gaps are paired by position.
+    usual_gaps.sort_unstable();
+    for (twin, index) in usual_gaps.into_iter().zip(present_gaps) {
+        all.push(gap(twin, index, gaps[0].after[&twin], gaps[1].after[&index]));
     }
 
     let leeway = leeway(pair, name, &all);
@@ -186,9 +201,8 @@ fn of_component(pair: &Pair<'_>, now: &Component, gaps: &[Gaps<'_>; 2]) -> Sampl
     });
     if was.basis.is_some() && !has_unequal_ends {
         all.push(Sample {
-            piece: Piece::Whole,
-            measure: whole(pair, [was, now], gaps, &all),
             leeway,
+            ..Sample::new(Piece::Whole, whole(pair, [was, now], gaps, &all))
         });
         if was.is_inferred() || now.is_inferred() {
             all.extend(extent(pair, name, gaps).map(|measure| Sample::new(Piece::Extent, measure)));
@@ -278,9 +292,8 @@ fn of_milestone(twin: usize, was: &Milestone, now: &Milestone) -> Vec<Sample> {
                     .map(|(milestone, spells)| own_time(milestone, spells));
                 let measure = at_most(Measure::new(before, after), longer);
                 (before.max(after) > Micros::ZERO).then(|| Sample {
-                    piece: Piece::Stage(twin, stage),
-                    measure,
                     leeway: back_off(&usual),
+                    ..Sample::new(Piece::Stage(twin, stage), measure)
                 })
             };
             Stage::ALL.into_iter().filter_map(of_stage).collect()
@@ -365,8 +378,8 @@ fn leeway(pair: &Pair<'_>, name: &Text, parts: &[Sample]) -> Leeway {
 
 /// The inferred times of one run, as they can be compared with the other run's.
 struct Gaps<'a> {
-    /// For each shared instant that something follows, by its index.
-    closed: FxHashMap<usize, GapTime>,
+    /// The gap after each shared instant that something follows, by the index of the instant.
+    after: FxHashMap<usize, GapTime>,
     /// All time that the run itself infers for each component.
     totals: FxHashMap<&'a Text, Micros>,
     /// When its first shared milestone began.
@@ -384,7 +397,7 @@ struct GapTime {
 fn gaps<'a>(side: &Side<'a>, other: &Side<'_>) -> Gaps<'a> {
     let first = side.is_comparable.iter().position(|is_comparable| *is_comparable);
     let origin = first.map_or(Micros::ZERO, |index| side.milestones[index].seen.at);
-    let mut gaps = Gaps { closed: FxHashMap::default(), totals: FxHashMap::default(), origin };
+    let mut gaps = Gaps { after: FxHashMap::default(), totals: FxHashMap::default(), origin };
     let points = &side.timeline.schedule().points;
     let mut last_shared = None;
     for (point, next) in points.iter().zip(points.iter().skip(1)) {
@@ -396,10 +409,10 @@ fn gaps<'a>(side: &Side<'a>, other: &Side<'_>) -> Gaps<'a> {
         if side.is_comparable[index] {
             last_shared = Some(index);
             if is_instant {
-                gaps.closed
+                gaps.after
                     .insert(index, GapTime { certain: point.inferred, unshared: Micros::ZERO });
             }
-        } else if let Some(gap) = last_shared.and_then(|shared| gaps.closed.get_mut(&shared)) {
+        } else if let Some(gap) = last_shared.and_then(|shared| gaps.after.get_mut(&shared)) {
             // One more milestone of a known component must not hide a stall that it falls in.
             match is_instant && other.has(name) {
                 true => gap.certain += point.inferred,
@@ -410,13 +423,13 @@ fn gaps<'a>(side: &Side<'a>, other: &Side<'_>) -> Gaps<'a> {
     gaps
 }
 
-fn gap(twin: usize, was: GapTime, now: GapTime) -> Sample {
+fn gap(twin: usize, index: usize, was: GapTime, now: GapTime) -> Sample {
     let measure = Measure::new(was.certain, now.certain);
     let leeway = match measure.delta.clamp(-now.unshared, was.unshared) {
         Micros::ZERO => Leeway::None,
         amount => Leeway::Explained(amount, Doubt::Unshared),
     };
-    Sample { piece: Piece::Gap(twin), measure, leeway }
+    Sample { leeway, milestone: Some(index), ..Sample::new(Piece::Gap(twin), measure) }
 }
 
 /// By how much the idle time grew before each component.
@@ -435,7 +448,9 @@ fn idle_times<'a>(pair: &Pair<'a>) -> FxHashMap<&'a Text, Micros> {
         [&pair.baseline, &pair.candidate].map(|side| side.timeline.schedule().components.values());
     let kept = old.filter(|was| !was.is_judged() || pair.candidate.has(&was.name));
     let newcomers = new.clone().filter(|now| !pair.baseline.has(&now.name));
-    let pauses = newcomers.flat_map(|now| now.idle.parts().iter().copied());
+    let pauses = newcomers
+        .flat_map(|now| now.idle.parts())
+        .map(|pause| Interval::new(pause.from.max(pause.to - NEWCOMERS_PAUSE), pause.to));
     let busy: [Cover; 2] =
         [kept.flat_map(at_work).collect(), new.flat_map(at_work).chain(pauses).collect()];
 

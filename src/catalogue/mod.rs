@@ -274,7 +274,7 @@ fn group_of(sighting: &Sighting) -> &str {
 fn most_trust(sighting: &Sighting) -> Trust {
     match sighting.kind {
         Kind::ControlPlane | Kind::FirstUse | Kind::Task => Trust::Info,
-        _ if sighting.replayed => Trust::Presence,
+        _ if sighting.replayed || sighting.is_clockless => Trust::Presence,
         _ => Trust::Timed,
     }
 }

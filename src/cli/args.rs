@@ -202,7 +202,7 @@ pub struct Watch {
 #[command(next_help_heading = "Gate")]
 pub struct Gate {
     /// The kinds of finding that make the run fail, separated by commas
-    /// [default: failed,not-reached,not-seen,missing,moved,slower,drift,over-budget]
+    /// [default: failed,not-reached,not-seen,missing,moved,slower,drift,over-budget,unchecked]
     #[arg(long, value_name = "KINDS", value_delimiter = ',', value_parser = kind_or_none())]
     fail_on: Vec<Option<FindingKind>>,
     /// A duration must change by at least this much to be reported [default: 20s]

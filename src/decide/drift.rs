@@ -6,8 +6,10 @@
 use rustc_hash::FxHashSet;
 
 use super::{Case, Ledger, Timing};
+use crate::align::Side;
 use crate::model::{Change, Detail, Finding, FindingKind, Micros, Text};
-use crate::samples::Piece;
+use crate::samples::{NEWCOMERS_PAUSE, Piece};
+use crate::timeline::Component;
 
 /// Drift is at least this share of the run's time.
 const SHARE: f64 = 0.10;
@@ -22,36 +24,43 @@ pub fn drift(
     findings: &[Finding],
 ) -> Option<Finding> {
     let proven = || findings.iter().filter(|finding| finding.is_proven());
-    let is_accepted =
-        |name: &Text| case.tolerance.has_own_rule(name) || !case.pair.baseline.has(name);
+
     let faster: FxHashSet<_> = proven()
         .filter(|finding| finding.kind == FindingKind::Faster)
         .flat_map(|finding| &finding.components)
         .collect();
 
-    let mut rest = ledger.total.delta;
-    let mut told = FxHashSet::default();
+    let mut unexplained = ledger.total.delta;
+    let mut reported = FxHashSet::default();
     for finding in
         proven().filter(|finding| matches!(finding.kind, FindingKind::Slower | FindingKind::Failed))
     {
         let name = &finding.components[0];
-        if !is_accepted(name) {
-            told.extend(finding.victims().chain([name]));
-            // The path is partly a guess, so the ledger may have given some of this growth to another.
-            let growth = finding.change().map_or(Micros::ZERO, |change| change.measure.delta);
-            rest = rest
-                - (growth - ledger.rows.get(name).copied().unwrap_or_default()).max(Micros::ZERO);
+        let growth = finding.change().map_or(Micros::ZERO, |change| change.measure.delta);
+        if accepted_delay(case, name).is_some_and(|accepted| growth <= accepted) {
+            continue;
         }
+        reported.extend(finding.victims().chain([name]));
+        // The path is partly a guess, so the ledger may have given some of this growth to another. What the component's slack has absorbed delayed nobody.
+        let slack = finding.change().and_then(|change| change.slack).unwrap_or_default();
+        let in_ledger = ledger.rows.get(name).copied().unwrap_or_default();
+        unexplained = unexplained - (growth - slack - in_ledger).max(Micros::ZERO);
     }
     let unfinished = proven()
         .filter(|finding| finding.kind == FindingKind::NotReached)
         .flat_map(|finding| &finding.components);
-    told.extend(unfinished.filter(|name| case.pair.candidate.has(name)));
+    reported.extend(unfinished.filter(|name| case.pair.candidate.has(name)));
     let (mut saved, mut grown, mut largest) = (Micros::ZERO, Micros::ZERO, None);
     for (name, &row) in &ledger.rows {
-        if is_accepted(name) || told.contains(name) {
-            rest = rest - row;
-        } else if faster.contains(name) || !case.pair.candidate.has(name) {
+        if reported.contains(name) {
+            unexplained = unexplained - row;
+            continue;
+        }
+        let accepted =
+            accepted_delay(case, name).map_or(Micros::ZERO, |accepted| row.min(accepted));
+        unexplained = unexplained - accepted;
+        let row = row - accepted;
+        if faster.contains(name) || !case.pair.candidate.has(name) {
             saved += (-row).max(Micros::ZERO);
         } else {
             let whole = timing.cut.get(name).and_then(|samples| samples.get(Piece::Whole));
@@ -59,8 +68,8 @@ pub fn drift(
             largest = largest.max(Some((row, name)));
         }
     }
-    // Saved time is added back only as far as the others have really grown, and not where they stood idle.
-    let measure = ledger.total.with_delta(grown.clamp(rest, rest + saved));
+    // If one component saved 100 s and the others grew by 150 s, the run is only 50 s later, but the drift is 150 s. So saved time is added back, as far as the others have really grown.
+    let measure = ledger.total.with_delta(grown.clamp(unexplained, unexplained + saved));
 
     let least = measure
         .baseline
@@ -72,4 +81,16 @@ pub fn drift(
         detail: Detail::Change(Box::new(Change { measure, largest, ..Change::default() })),
         ..Finding::new(FindingKind::Drift, Vec::new(), timing.doubt_of_total(measure))
     })
+}
+
+/// By how much a component may delay the run without that being drift. Nothing for most components.
+fn accepted_delay(case: &Case<'_>, name: &Text) -> Option<Micros> {
+    let length = |side: &Side<'_>| side.timeline.judged(name).and_then(Component::length);
+    let configured =
+        case.tolerance.accepted_delay(name, length(&case.pair.baseline).unwrap_or_default());
+    let is_added = !case.pair.baseline.has(name);
+    let as_newcomer = is_added.then(|| {
+        length(&case.pair.candidate).map_or(Micros::LONGEST, |length| length + NEWCOMERS_PAUSE)
+    });
+    configured.max(as_newcomer)
 }

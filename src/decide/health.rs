@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use indexmap::IndexMap;
 
 use super::Case;
-use crate::model::{Detail, Doubt, Failure, Finding, FindingKind, Health, Kind, Micros, Text};
+use crate::model::{Detail, Doubt, Failure, Finding, FindingKind, Kind, Micros, Text};
 use crate::timeline::{Milestone, Timeline};
 
 /// A log may trail on for twice the baseline's time and this much more.
@@ -21,11 +21,12 @@ pub fn failures(case: &Case<'_>) -> Vec<Finding> {
 }
 
 impl Case<'_> {
-    /// The baselines can excuse only a fault that does not end the run, such as an unready pod.
+    /// The baselines can excuse only a fault that does not end the run: that of an object, or of a step
+    /// after which its job went on.
     pub fn is_excused(&self, fault: &Milestone) -> bool {
         let health = &fault.seen.health;
         fault.is_fault()
-            && (!health.has_failed() || health.is_tolerated())
+            && (!health.has_failed() || health.symptom().is_some() || health.is_tolerated())
             && self.usual.votes.is_usual_fault(fault)
     }
 }
@@ -42,12 +43,9 @@ fn finding(case: &Case<'_>, name: &Text, mut group: Vec<&Milestone>) -> Finding 
         )
     });
     let first = &group[0].seen;
-    let message = match first.health {
-        Health::Idle => Some(
-            format!("{}: it is scaled to zero or suspended, and usually runs", first.name).into(),
-        ),
-        _ => first.health.message().cloned(),
-    };
+    let departure =
+        case.usual.votes.departure(group[0]).map(|what| format!("{}: {what}", first.name).into());
+    let message = departure.or(first.health.message().cloned());
     let (after, usual) = match (first.kind, case.component(name)) {
         // A server is at work for as long as it lives, not only while it starts.
         (Kind::ControlPlane, Some(server)) => (first.at - server.start, None),

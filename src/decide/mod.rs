@@ -1,11 +1,12 @@
-//! Decides what is wrong with a run. Nothing here knows who is to blame; that is for `explain`.
+//! Decides what is wrong with a run. Who is to blame is a question for `explain`.
 //!
 //! The questions are asked in this order, and a later one cannot undo an earlier one:
 //!
 //! 1. Is the run healthy? `health` answers that.
 //! 2. Does it have the same things, in the same order? `presence`, `unchecked` and `order` answer that.
 //! 3. Did a piece of it take longer? `time` tests each sample against the thresholds and the `noise`.
-//! 4. Is it later as a whole? `drift` asks that of whatever time no other finding accounts for.
+//! 4. Is it later as a whole? `drift` asks that of whatever time no other finding accounts for. It is
+//!    asked after the explaining, which tells it whose time has been reported already.
 
 mod drift;
 mod findings;
@@ -23,7 +24,7 @@ pub use self::findings::{Blame, Findings};
 pub use self::ledger::Ledger;
 pub use self::time::{Judgement, Timing};
 use crate::align::Pair;
-use crate::model::{Micros, Text, Tolerance};
+use crate::model::{Health, Micros, Text, Tolerance};
 use crate::timeline::{Component, Milestone, Timeline};
 use crate::usual::Usual;
 
@@ -35,7 +36,7 @@ pub struct Case<'a> {
     pub tolerance: &'a Tolerance,
     /// The candidate as all of its sources show it. A fault may lie in a source that the baselines lack.
     pub whole: &'a Timeline,
-    /// What failed, is unfinished or is switched off in the candidate, and is not ignored.
+    /// What failed, is unfinished or departs from its usual status in the candidate, and is not ignored.
     pub faults: Vec<&'a Milestone>,
 }
 
@@ -47,9 +48,13 @@ impl<'a> Case<'a> {
         whole: &'a Timeline,
         tolerance: &'a Tolerance,
     ) -> Self {
+        // A run that shows no statuses cannot depart from the usual ones. That is for `unchecked` to say.
+        let departs = |milestone: &Milestone| {
+            (candidate.run.has_statuses() || milestone.seen.health == Health::Idle)
+                && usual.votes.departure(milestone).is_some()
+        };
         let faults = candidate.milestones().filter(|milestone| {
-            (milestone.is_fault() || usual.votes.is_switched_off(milestone))
-                && !tolerance.ignores(milestone.owner())
+            (milestone.is_fault() || departs(milestone)) && !tolerance.ignores(milestone.owner())
         });
         Self {
             pair: Pair::new(usual.typical, candidate),

@@ -10,9 +10,12 @@ const OFF_PATH_FACTOR: f64 = 3.0;
 /// Speed-ups may be real, as with a warm cache. So by themselves they do not excuse a step that
 /// delays the run by more than its own length and by more than this.
 const ALWAYS_PLAUSIBLE: Micros = Micros::seconds(90);
-/// Enough baselines show that a sample is steady. However much the others vary, it may then change by no
+/// Enough baselines can show that one sample is steady while others vary. That sample may then change by no
 /// more than this many times its own range, plus the least change that is a finding.
 const MOST_RANGES: f64 = 10.0;
+
+/// The yardstick comes from the parts of a run, and the uneven ones may all lie beside the critical path. So it never excuses more than this share of the whole run, unless the baselines' totals vary as much.
+const MOST_OF_TOTAL: f64 = 0.4;
 
 #[derive(Default)]
 pub struct Noise {
@@ -59,7 +62,9 @@ impl Noise {
         };
         let steady = sample.band.filter(|band| band.spread.runs >= ENOUGH_RUNS);
         Some(steady.map_or(allowed, |band| {
-            allowed.min(band.range().scaled(MOST_RANGES) + sample.min_delta)
+            allowed.min(
+                (band.spread.slowest - band.spread.fastest).scaled(MOST_RANGES) + sample.min_delta,
+            )
         }))
     }
 
@@ -70,5 +75,17 @@ impl Noise {
         let was_seen =
             sample.band.is_some_and(|band| band.explains(change.delta, sample.min_delta));
         self.doubt.filter(|_| is_small || was_seen)
+    }
+
+    /// The same for a change of the whole run.
+    pub fn doubt_of_total(&self, change: Measure, total: Circumstances<'_>) -> Option<Doubt> {
+        let range =
+            total.band.map_or(Micros::ZERO, |band| band.spread.slowest - band.spread.fastest);
+        let most = change
+            .baseline
+            .scaled(MOST_OF_TOTAL)
+            .max(range.scaled(MOST_RANGES))
+            .max(ALWAYS_PLAUSIBLE);
+        self.doubt(change, total).filter(|_| change.delta <= most)
     }
 }

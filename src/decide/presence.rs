@@ -123,6 +123,12 @@ fn lacking<'a>(case: &Case<'a>, absent: &[Absence<'a>]) -> Vec<Mention<'a>> {
         };
         mentions.push(Mention::new(kind, absence.milestone, doubt(case, absence, has_stopped)));
     }
+    for now in case.pair.candidate.milestones.iter().filter(|now| now.may_fail()) {
+        if let Some((copies, usual)) = now.seen.copies.zip(case.usual.votes.usual_copies(now)) {
+            let name = format!("{} ({} of {usual})", now.seen.name, usual - copies.count).into();
+            mentions.push(Mention { name, ..Mention::new(FindingKind::Missing, now, None) });
+        }
+    }
     // A failure, even a doubted one, already says why its component did not finish.
     let failed = case.faults.iter().filter(|fault| fault.seen.health.has_failed());
     let failed: FxHashSet<_> = failed.map(|fault| fault.owner()).collect();
@@ -158,7 +164,8 @@ fn doubt(case: &Case<'_>, absence: &Absence<'_>, has_stopped: bool) -> Option<Do
     } else if is_outside {
         Some(Doubt::OutsideLog)
     } else {
-        (milestone.trust() == Trust::Presence && is_due_late).then_some(Doubt::MayComeLater)
+        (milestone.trust() == Trust::Presence && !milestone.seen.is_clockless && is_due_late)
+            .then_some(Doubt::MayComeLater)
     }
 }
 
@@ -259,7 +266,9 @@ impl<'p, 'a> Placer<'p, 'a> {
         let is_in_last_burst = self.is_cut_in_burst
             && self.anchors.last().is_some_and(|(_, last, _)| at + BURST >= *last);
         let is_past_last = before.len() == self.anchors.len() || is_in_last_burst;
-        let stretch = if self.lacking.run.showing(milestone.seen.kind).all(begins_later) {
+        let stretch = if milestone.seen.is_clockless {
+            Stretch::Inside
+        } else if self.lacking.run.showing(milestone.seen.kind).all(begins_later) {
             Stretch::Before
         } else if (is_past_last && !self.goes_on)
             || self.failed_at.is_some_and(|failed| at >= failed)

@@ -1,7 +1,7 @@
 //! Whether a run that lacks a milestone could have shown it at all.
 
 use crate::align::Side;
-use crate::model::{Doubt, Health, Kind, Sight};
+use crate::model::{Doubt, Health, Kind, Sight, Sort};
 use crate::timeline::Milestone;
 
 /// Why the run that is `lacking` a milestone may have had it all the same.
@@ -21,12 +21,17 @@ pub fn blindness(milestone: &Milestone, having: &Side<'_>, lacking: &Side<'_>) -
     }
 }
 
-/// Whether a workload is of a sort that was left out of a dump. If the dump has pods, those would
+/// Whether a milestone is of a sort that an earlier release did not keep, or is a workload that was left out of a dump. If the dump has pods, those would
 /// show any workload that runs.
 pub fn is_uncollected(milestone: &Milestone, lacking: &Side<'_>) -> bool {
-    let Some(sort) = milestone.seen.workload.as_ref().and_then(|workload| workload.sort) else {
-        return false;
-    };
+    let sort = milestone.seen.workload.as_ref().and_then(|workload| workload.sort);
+    if (milestone.seen.is_clockless || sort == Some(Sort::Pods)) && !lacking.run.has_statuses() {
+        return true;
+    }
+    let Some(sort) = sort else { return false };
+    if sort == Sort::Pods {
+        return !lacking.run.sees(Kind::Workload, Sight::Pods);
+    }
     let has_pods = milestone.seen.health != Health::Idle;
     lacking.run.showing(Kind::Workload).all(|coverage| {
         coverage.uncollected.contains(&sort)

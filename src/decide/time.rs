@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use super::Case;
 use super::noise::{Circumstances, Noise};
-use crate::model::{Doubt, Finding, FindingKind, Measure, Micros, Text, Untimed};
+use crate::model::{Doubt, Finding, FindingKind, Measure, Micros, Stage, Text, Untimed};
 use crate::samples::{self, Cut, Leeway, Piece, Sample};
 use crate::usual::{Yardstick, noise};
 
@@ -51,9 +51,11 @@ impl<'a> Timing<'a> {
         let certain = timing.cut.iter().filter(|(_, samples)| !timing.is_uncertain(&samples.all));
         let all = certain
             .flat_map(|(name, samples)| samples.all.iter().map(move |sample| (*name, sample)));
-        // A change that has another explanation says nothing about noise.
-        let parts = all.filter(|(_, sample)| {
-            sample.piece.milestone().is_some() && sample.like_for_like() == sample.measure.delta
+        // A change that may have another explanation says nothing about noise. Before its containers
+        // run, a pod mostly waits for others.
+        let parts = all.filter(|(_, sample)| match sample.piece {
+            Piece::Stage(_, stage) => matches!(stage, Stage::Pull | Stage::Readiness),
+            _ => sample.milestone.is_some() && sample.like_for_like() == sample.measure.delta,
         });
         let voiced = parts
             .map(|(name, part)| (noise::voice(name, part.piece, case.usual.typical), part.measure));
@@ -162,7 +164,7 @@ impl<'a> Timing<'a> {
     pub(super) fn doubt_of_total(&self, change: Measure) -> Option<Doubt> {
         let (band, min_delta) =
             (self.case.usual.times.total.as_ref(), self.case.tolerance.overall.min_delta);
-        self.noise.doubt(change, Circumstances { band, min_delta, is_on_path: true })
+        self.noise.doubt_of_total(change, Circumstances { band, min_delta, is_on_path: true })
     }
 
     pub fn yardstick(&self) -> Option<Yardstick> {

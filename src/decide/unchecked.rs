@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
 use super::{Case, sight};
-use crate::catalogue::{KUBERNETES, Trust};
+use crate::catalogue::KUBERNETES;
 use crate::model::{Doubt, End, Finding, FindingKind, Kind, Measure, Text};
 use crate::timeline::{Milestone, Visibility};
 
@@ -22,7 +22,11 @@ pub fn find(case: &Case<'_>, findings: &[Finding]) -> Option<Finding> {
     let (old, new) = (&case.pair.baseline, &case.pair.candidate);
     for (was, twin) in old.milestones.iter().zip(&old.twins) {
         let now = twin.map(|twin| &new.milestones[twin]);
-        let is_wanted = was.is_ready() && was.assigned.trust > Trust::Info && !was.is_late;
+        // What comes and goes by itself may be absent for that reason.
+        let is_wanted = was.is_ready()
+            && was.may_fail()
+            && !was.is_late
+            && (now.is_some() || !was.seen.transient);
         if is_wanted
             && is_hidden(case, was, now)
             && !told.contains(was.owner())
@@ -54,9 +58,8 @@ fn is_hidden(case: &Case<'_>, was: &Milestone, now: Option<&Milestone>) -> bool 
         }
         (Visibility::Whole, Some(now)) => now.is_judged() && hides_its_time(case, was, now),
         (Visibility::Whole, None) => {
-            let is_blind = sight::is_uncollected(was, new)
-                || sight::blindness(was, old, new) == Some(Doubt::Expired);
-            is_blind && !was.seen.transient
+            sight::is_uncollected(was, new)
+                || sight::blindness(was, old, new) == Some(Doubt::Expired)
         }
         _ => false,
     }

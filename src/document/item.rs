@@ -39,7 +39,7 @@ pub struct Item {
     pub metadata: Metadata,
     #[serde(deserialize_with = "or_empty")]
     pub spec: Spec,
-    #[serde(deserialize_with = "or_empty")]
+    #[serde(deserialize_with = "super::status::read")]
     pub status: Status,
 
     /// In a record of a watch, the object. `record_type` then says whether it was deleted.
@@ -101,6 +101,7 @@ pub struct Item {
 pub struct Metadata {
     pub name: Words,
     pub namespace: Words,
+    pub uid: Words,
     pub generate_name: Words,
     pub generation: Count,
     pub resource_version: Loose<u64>,
@@ -184,6 +185,7 @@ pub struct Spec {
     pub ttl_seconds_after_finished: Present,
     pub depends_on: Loose<Vec<Reference>>,
     pub interval: Words,
+    pub update_strategy: Loose<UpdateStrategy>,
     // Support bundles drop the kind, which these then tell.
     #[serde(rename = "clusterIP")]
     pub cluster_ip: Present,
@@ -258,13 +260,41 @@ pub struct Status {
     pub container_statuses: Loose<Vec<ContainerStatus>>,
     pub init_container_statuses: Loose<Vec<ContainerStatus>>,
     pub node_info: Present,
-    /// Argo CD's, which has no conditions.
-    pub health: Loose<Condition>,
+    /// The other fields whose names say that they tell a state, such as `health`.
+    #[serde(skip)]
+    pub states: Vec<(String, serde_json::Value)>,
+    pub load_balancer: Loose<LoadBalancer>,
+    pub available_replicas: Count,
+    pub number_available: Count,
+    pub number_unavailable: Count,
+    pub updated_number_scheduled: Count,
+    pub current_revision: Words,
+    pub update_revision: Words,
     #[serde(deserialize_with = "or_empty")]
     pub operation_state: Operation,
     #[serde(deserialize_with = "or_empty")]
     pub sync: SyncStatus,
     pub history: Loose<Vec<Revision>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct LoadBalancer {
+    pub ingress: Loose<Vec<IgnoredAny>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct UpdateStrategy {
+    #[serde(rename = "type")]
+    pub name: Words,
+    pub rolling_update: Loose<RollingUpdate>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct RollingUpdate {
+    pub partition: Count,
 }
 
 #[derive(Default, Deserialize)]
@@ -298,6 +328,7 @@ pub struct Condition {
     pub last_transition_time: Time,
     pub last_update_time: Time,
     pub last_heartbeat_time: Time,
+    pub observed_generation: Count,
 }
 
 #[derive(Default, Deserialize)]
@@ -345,6 +376,29 @@ impl Item {
         let generations = self.status.observed_generation.zip(*self.metadata.generation);
         generations.is_some_and(|(observed, present)| observed < present.into())
     }
+    /// Argo CD's `status.health`, which has the fields of a condition.
+    pub fn argo_health(&self) -> Option<Condition> {
+        let (_, health) = self.status.states.iter().find(|(field, _)| field == "health")?;
+        Condition::deserialize(health).ok()
+    }
+
+    /// Its conditions. The Gateway API reports on a route once for each gateway, and on a gateway for each
+    /// listener. A report on an older generation is left out if there is a newer one of its type.
+    pub fn all_conditions(&self) -> impl Iterator<Item = &Condition> {
+        let parts = self.status.parents.each().chain(self.status.listeners.each());
+        let all =
+            self.status.conditions.each().chain(parts.flat_map(|part| part.conditions.each()));
+        all.clone().filter(move |condition| {
+            let is_newer = |other: &Condition| {
+                other.name.text() == condition.name.text()
+                    && *other.observed_generation > *condition.observed_generation
+            };
+            condition.observed_generation.is_none()
+                || *condition.observed_generation >= *self.metadata.generation
+                || !all.clone().any(is_newer)
+        })
+    }
+
     pub fn condition(&self, name: &str) -> Option<&Condition> {
         self.status.conditions.each().find(|condition| condition.name.text() == name)
     }

@@ -8,6 +8,7 @@ mod export;
 pub mod item;
 mod loose;
 mod recognise;
+pub mod status;
 mod stream;
 
 use std::io::{self, BufRead, BufReader, Read};

@@ -28,7 +28,7 @@ pub fn blame(case: &Case<'_>, findings: &mut Findings) {
     // A failure that the configuration expects must not excuse one that it does not.
     let counts = |milestone: &Milestone| {
         by_name.contains_key(&(milestone.owner(), &milestone.seen.name))
-            && (milestone.is_failure() || milestone.seen.health == Health::Idle)
+            && !milestone.is_unfinished()
             && !case.is_excused(milestone)
             && !case.tolerance.expects_failure(milestone.owner())
     };
@@ -40,8 +40,9 @@ pub fn blame(case: &Case<'_>, findings: &mut Findings) {
         return;
     }
     let has_own_error = |name: &Text| {
-        let mut states = failed[name].iter().map(|failure| &failure.seen.health);
-        states.any(|health| health.symptom() == Some(Symptom::OwnError) || *health == Health::Idle)
+        let mut states = failed.get(name).into_iter().flatten().map(|failure| &failure.seen.health);
+        states
+            .any(|health| health.symptom() == Some(Symptom::OwnError) || health.trouble().is_none())
     };
     let mut chains = Chains::declared(case.pair.candidate.milestones, |milestone| {
         milestone.seen.kind.has_namespace() && counts(milestone)

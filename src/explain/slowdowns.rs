@@ -44,8 +44,18 @@ pub fn blame(
         let (cause, link) =
             root_cause(name).filter(|(cause, _)| finding.is_proven() || slower.contains(*cause))?;
         let growth = own_time.largest(cause)?.measure;
+        // What the configuration grants the cause must not cover a longer delay of the one that waited.
+        let delay = finding.change()?.measure.delta;
+        let is_covered = |accepted| {
+            growth.delta <= accepted && delay - case.tolerance.thresholds(name).min_delta > accepted
+        };
+        if case.tolerance.accepted_delay(cause, growth.baseline).is_some_and(is_covered) {
+            return None;
+        }
         let mut cause_finding = Finding::of_time(FindingKind::Slower, Some(cause), growth, None);
-        if case.tolerance.has_own_threshold(cause) {
+        if case.tolerance.has_own_threshold(cause)
+            && case.tolerance.accepted_delay(cause, growth.baseline) >= Some(growth.delta)
+        {
             cause_finding.standing =
                 Standing::Expected("the configuration allows it this much time".into());
         }
@@ -136,7 +146,7 @@ impl<'t, 'a> OwnTime<'t, 'a> {
     fn samples(&self, name: &Text) -> Cow<'t, [Sample]> {
         let all = self.timing.cut.get(name).map_or(&[][..], |samples| &samples.all);
         let Some(waits) = self.waits.get(name) else { return all.into() };
-        let (old, new) = (&self.case.pair.baseline, &self.case.pair.candidate);
+        let new = &self.case.pair.candidate;
         // A wait for a workload of the same component is the component's own time, unless that one waited too.
         let is_foreign = |wait: &&LongerWait| {
             let passed_on: Micros = waits
@@ -160,8 +170,7 @@ impl<'t, 'a> OwnTime<'t, 'a> {
         };
         let foreign: Cover = waits.iter().filter(is_foreign).map(undeclared).collect();
         let without_waiting = |sample: &Sample| {
-            let milestone =
-                sample.piece.milestone().and_then(|twin| Some(&new.milestones[old.twins[twin]?]));
+            let milestone = sample.milestone.map(|index| &new.milestones[index]);
             let waited =
                 match (waits.iter().find(|wait| wait.piece == sample.piece), sample.piece) {
                     (Some(wait), _) => undeclared(wait).length(),
@@ -220,7 +229,7 @@ fn describe(
         .filter(tells_the_same)
         .filter(|_| sample.piece != Piece::Idle);
     let shown = whole.map_or(sample, |whole| {
-        *samples.iter().find(|own| own.piece == Piece::Whole).unwrap_or(whole)
+        *samples.iter().find(|sample| sample.piece == Piece::Whole).unwrap_or(whole)
     });
     let growth = shown.measure.delta;
 
@@ -264,10 +273,8 @@ fn grown_part<'a>(
     let new = &case.pair.candidate;
     // A stage has no name of its own in a document, so all stages of its workload stand for it.
     let mut parts: Vec<(usize, Measure)> = Vec::new();
-    for same in samples.chunk_by(|one, next| one.piece.milestone() == next.piece.milestone()) {
-        if let Some(index) =
-            same[0].piece.milestone().and_then(|twin| case.pair.baseline.twins[twin])
-        {
+    for same in samples.chunk_by(|one, next| one.milestone == next.milestone) {
+        if let Some(index) = same[0].milestone {
             parts.push((index, Measure::sum(same.iter().map(|sample| sample.measure))));
         }
     }
@@ -321,7 +328,7 @@ fn grown_phase(case: &Case<'_>, name: &Text, samples: &[Sample]) -> Option<Cause
                 measure: sample.measure,
             });
         } else if let Piece::Stage(twin, stage) = sample.piece {
-            let (was, now) = (&old.milestones[twin], &new.milestones[old.twins[twin]?]);
+            let (was, now) = (&old.milestones[twin], &new.milestones[sample.milestone?]);
             let [usual, spells] = samples::spells_in(stage, was, now);
             let time = |spells: &[Spell], phase| {
                 spells

@@ -100,9 +100,7 @@ pub fn observe(case: &Case<'_>, timing: &Timing<'_>) -> Vec<LongerWait> {
     };
     let mut growths = Vec::new();
     for sample in timing.cut.values().flat_map(|samples| &samples.all) {
-        let Some(both) =
-            sample.piece.milestone().and_then(|index| twins(pair.baseline.twins[index]?))
-        else {
+        let Some(both) = sample.milestone.and_then(twins) else {
             continue;
         };
         let seen = &both.now.seen;

@@ -79,11 +79,10 @@ impl Expectation {
             .then(|| format!("`up-to` bounds a time, and `{}` has none; remove it", self.kind))
     }
 
-    /// The components, if it is their time that is expected to change.
-    pub fn of_timing(&self) -> Option<&Glob> {
-        self.component
-            .as_ref()
-            .filter(|_| matches!(self.kind, FindingKind::Slower | FindingKind::Faster))
+    /// The components and the bound, if it is their time that is expected to change.
+    pub fn of_timing(&self) -> Option<(Glob, Option<Micros>)> {
+        let is_of_time = matches!(self.kind, FindingKind::Slower | FindingKind::Faster);
+        Some((self.component.clone().filter(|_| is_of_time)?, self.up_to.map(|most| most.0)))
     }
 
     /// The components, if they are expected to fail.

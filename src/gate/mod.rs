@@ -13,7 +13,7 @@ pub struct Policy {
     pub expectations: Vec<Expectation>,
 }
 
-pub const DEFAULT_FAIL_ON: [FindingKind; 8] = [
+pub const DEFAULT_FAIL_ON: [FindingKind; 9] = [
     FindingKind::Failed,
     FindingKind::NotReached,
     FindingKind::NotSeen,
@@ -22,6 +22,7 @@ pub const DEFAULT_FAIL_ON: [FindingKind; 8] = [
     FindingKind::Slower,
     FindingKind::Drift,
     FindingKind::OverBudget,
+    FindingKind::Unchecked,
 ];
 
 impl Policy {

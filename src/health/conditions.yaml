@@ -9,7 +9,9 @@ good: [Accepted, Established, NamesAccepted, ResolvedRefs, Succeeded, Synced]
 
 # A resource is broken if one of these is True. Argo CD lists a condition without a status, which
 # counts as True.
-bad: [ComparisonError, Degraded, Failed, InvalidSpec, InvalidSpecError, Stalled, SyncError]
+bad:
+  [ComparisonError, Degraded, Error, ErrorOccurred, Failed, InvalidSpec, InvalidSpecError, NotReady, Stalled,
+   SyncError]
 
 # A resource is broken if any of its conditions gives one of these reasons.
 bad-reasons: [InvalidSpec, ProgressDeadlineExceeded, RolloutAborted]
@@ -18,12 +20,19 @@ bad-reasons: [InvalidSpec, ProgressDeadlineExceeded, RolloutAborted]
 # for it.
 excuses: [ReconcilePaused]
 
-# For a resource whose `status.phase` is all that it says. Any other phase is taken as healthy.
+# These conditions change in healthy clusters too, so the baselines teach nothing about them.
+fickle:
+  [AbleToScale, DisruptionAllowed, Issuing, Progressing, Reconciling, ScalingActive, ScalingLimited, Updating,
+   Upgradeable]
+
+# For a resource whose `phase`, `state`, `status` or `health` is all that it says. Any other word is healthy
+# unless the baselines have another. A good word is healthy even then.
 phases:
+  good: [Active, Available, Bound, Deployed, Green, Healthy, OK, Ready, Running, Synced]
   pending:
     [Creating, Deploying, Initializing, InstallReady, Installing, NotReady, Pending, Progressing,
      Provisioning, Starting, Unknown]
-  broken: [CreateFailed, Degraded, Error, Failed, Failure, Lost, Unhealthy]
+  broken: [CreateFailed, Degraded, Error, Failed, Failure, Lost, Red, Unhealthy]
 
 # A resource that runs once has ended well if one of these is its phase, or a condition that is True.
 successes: [Complete, Completed, Succeeded]

@@ -4,10 +4,13 @@
 
 mod pod;
 mod resource;
+mod status;
+mod table;
 mod workload;
 
-pub use self::pod::of_pod;
+pub use self::pod::{Relapse, of_pod, relapse};
 pub use self::resource::{has_succeeded, of_node, of_release, of_resource, readiness};
+pub use self::status::{departure, status_words};
 pub use self::workload::{WorkloadStatus, of_workload};
 
 const STALE: &str = "its controller has not seen its latest change";

@@ -1,12 +1,15 @@
 //! The health of a pod, and the container that is to blame.
 
 use crate::document::item::{Condition, ContainerStatus, Item};
-use crate::model::{Health, Symptom, Trouble};
+use crate::model::{Health, Micros, Symptom, Trouble};
 
 const CANNOT_PULL: [&str; 4] =
     ["ImagePullBackOff", "ErrImagePull", "InvalidImageName", "ErrImageNeverPull"];
 /// The exit codes of SIGKILL and SIGTERM. A sidecar ends with one when its main container has died.
 const TOLD_TO_STOP: [i32; 2] = [137, 143];
+
+/// The kubelet forgets a container's crashes once it has run for this long.
+const LONGEST_TRY: Micros = Micros::seconds(600);
 
 pub fn of_pod(pod: &Item) -> Health {
     let status = &pod.status;
@@ -15,11 +18,11 @@ pub fn of_pod(pod: &Item) -> Health {
     let is_ready = pod
         .condition("Ready")
         .map_or_else(|| all(|own| *own.ready == Some(true)), Condition::is_true);
+    // A pod that nothing owns, such as a collector's, has done its work once its containers have ended well.
+    let is_alone = pod.metadata.owner_references.each().len() == 0
+        && containers().all(|container| container.restart_count.unwrap_or(0) == 0);
     let has_succeeded = status.phase.text() == "Succeeded"
-        || (status.phase.is_none()
-            && all(|own| {
-                own.state.terminated.as_ref().is_some_and(|end| *end.exit_code == Some(0))
-            }));
+        || ((status.phase.is_none() || is_alone) && all(has_ended_well));
     if has_succeeded {
         return Health::Ready;
     } else if pod.metadata.deletion_timestamp.0.is_some() {
@@ -27,7 +30,13 @@ pub fn of_pod(pod: &Item) -> Health {
     }
     let faults = containers().chain(status.init_container_statuses.each());
     let fault = faults
-        .filter_map(|container| fault(pod, container, is_ready))
+        .filter_map(|container| {
+            fault(
+                pod,
+                container,
+                container.state.running.is_some() && container.ready.unwrap_or(is_ready),
+            )
+        })
         .min_by_key(|fault| (std::cmp::Reverse(fault.trouble.symptom), fault.was_told_to_stop));
     let unscheduled =
         pod.condition("PodScheduled").filter(|own| own.reason.text() == "Unschedulable");
@@ -50,20 +59,51 @@ pub fn of_pod(pod: &Item) -> Health {
     }
 }
 
+fn has_ended_well(container: &ContainerStatus) -> bool {
+    container.state.terminated.as_ref().is_some_and(|end| *end.exit_code == Some(0))
+}
+
+/// A crash loop that was caught while its container was up.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Relapse {
+    /// If it is still running at this time, it has clearly outlived its last try and has recovered.
+    pub until: Micros,
+    pub health: Health,
+}
+
+/// Nothing, unless one of a pod's running containers has crashed again and again.
+pub fn relapse(pod: &Item) -> Option<Relapse> {
+    let of_container = |container: &ContainerStatus| {
+        let (started, last) = (
+            container.state.running.as_ref()?.started_at.0?,
+            container.last_state.terminated.as_ref()?,
+        );
+        let is_crash = *last.exit_code != Some(0) && last.reason.text() != "Unknown";
+        // The times are whole seconds, so the try may have been a second shorter than they say.
+        let lasted = last.finished_at.0? - last.started_at.0? - Micros::SECOND;
+        if !is_crash || container.restart_count.unwrap_or(0) < 2 || lasted > LONGEST_TRY {
+            return None;
+        }
+        Some(Relapse {
+            until: started + lasted.scaled(2.0),
+            health: Health::Unready(fault(pod, container, false)?.trouble),
+        })
+    };
+    pod.status.container_statuses.each().filter_map(of_container).max()
+}
+
 struct Fault {
     trouble: Trouble,
     was_told_to_stop: bool,
 }
 
-fn fault(pod: &Item, container: &ContainerStatus, is_pod_ready: bool) -> Option<Fault> {
+fn fault(pod: &Item, container: &ContainerStatus, has_recovered: bool) -> Option<Fault> {
     let waiting = container.state.waiting.as_ref().map(|state| state.reason.text());
     let ended = container.state.terminated.as_ref().or(container.last_state.terminated.as_ref());
     let exit =
         ended.and_then(|end| Some((end.exit_code.filter(|code| *code != 0)?, end.reason.text())));
     let restarts = container.restart_count.unwrap_or(0);
-    // A dump may catch a container while it runs between two crashes.
-    let has_recovered =
-        container.state.running.is_some() && container.ready.unwrap_or(is_pod_ready);
+
     let (symptom, what) = match (waiting, exit) {
         (Some(reason), _) if CANNOT_PULL.contains(&reason) => {
             (Symptom::OwnError, format!("cannot pull {} ({reason})", image(pod, container)))

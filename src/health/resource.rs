@@ -1,38 +1,9 @@
 //! The health of any other object. `conditions.yaml` says which conditions are good and which bad.
 
-use std::sync::LazyLock;
-
-use serde::Deserialize;
-
 use super::STALE;
+use super::table::{TABLE, lists};
 use crate::document::item::{Condition, Item};
 use crate::model::{Health, is_deployer};
-
-#[derive(Deserialize)]
-#[serde(rename_all = "kebab-case")]
-struct Table {
-    readiness: Vec<String>,
-    good: Vec<String>,
-    bad: Vec<String>,
-    bad_reasons: Vec<String>,
-    excuses: Vec<String>,
-    phases: Phases,
-    successes: Vec<String>,
-}
-
-#[derive(Deserialize)]
-struct Phases {
-    pending: Vec<String>,
-    broken: Vec<String>,
-}
-
-static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    crate::yaml::from_str(include_str!("conditions.yaml")).expect("a test reads it")
-});
-
-fn lists(list: &[String], word: &str) -> bool {
-    list.iter().any(|own| own.eq_ignore_ascii_case(word))
-}
 
 /// The condition that says whether a resource is ready.
 pub fn readiness(item: &Item) -> Option<&Condition> {
@@ -47,9 +18,8 @@ pub fn has_succeeded(item: &Item) -> bool {
 
 /// Nothing, if the resource says nothing about its health.
 pub fn of_resource(item: &Item, kind: &str) -> Option<Health> {
-    let own = match (item.status.health.as_ref().filter(|_| kind == "Application"), readiness(item))
-    {
-        (Some(health), _) => Some(application(item, health)),
+    let own = match (item.argo_health().filter(|_| kind == "Application"), readiness(item)) {
+        (Some(health), _) => Some(application(item, &health)),
         (None, Some(ready)) if ready.is_true() => Some(Health::Ready),
         (None, Some(ready)) if ready.reason.text().ends_with("Failed") => {
             Some(Health::broken(ready.said()))
@@ -73,11 +43,7 @@ pub fn of_resource(item: &Item, kind: &str) -> Option<Health> {
 }
 
 fn bad_condition(item: &Item) -> Option<Health> {
-    // The Gateway API reports on a route once for each gateway, and on a gateway for each listener.
-    let parts = item.status.parents.each().chain(item.status.listeners.each());
-    let mut all =
-        item.status.conditions.each().chain(parts.flat_map(|part| part.conditions.each()));
-    let bad = all.find(|own| {
+    let bad = item.all_conditions().find(|own| {
         let (name, status, reason) = (own.name.text(), own.status.text(), own.reason.text());
         let is_bad = (status == "False" && lists(&TABLE.good, name))
             || (matches!(status, "True" | "") && lists(&TABLE.bad, name))
@@ -89,10 +55,19 @@ fn bad_condition(item: &Item) -> Option<Health> {
 }
 
 fn by_phase(item: &Item, kind: &str) -> Option<Health> {
-    let phase = item.status.phase.as_deref()?;
+    let states = item
+        .status
+        .states
+        .iter()
+        .filter(|(field, _)| ["state", "status", "health"].contains(&&**field));
+    let states = states.filter_map(|(field, word)| Some((&**field, word.as_str()?)));
+    let all = item.status.phase.as_deref().map(|phase| ("phase", phase)).into_iter().chain(states);
+    let (field, phase) = all.max_by_key(|(_, word)| {
+        (lists(&TABLE.phases.broken, word), lists(&TABLE.phases.pending, word))
+    })?;
     // A claim may stay unbound until a pod uses it, and that pod would show the trouble.
     let is_pending = lists(&TABLE.phases.pending, phase) && kind != "PersistentVolumeClaim";
-    let reason = format!("its phase is {phase}");
+    let reason = format!("its {field} is {phase}");
     Some(match lists(&TABLE.phases.broken, phase) {
         true => Health::broken(&reason),
         false if is_pending => Health::pending(&reason),
@@ -116,8 +91,7 @@ fn application(item: &Item, health: &Condition) -> Health {
 }
 
 pub fn of_node(node: &Item) -> Health {
-    let is_leaving =
-        node.metadata.deletion_timestamp.0.is_some() || *node.spec.unschedulable == Some(true);
+    let is_leaving = node.metadata.deletion_timestamp.0.is_some();
     match node.condition("Ready") {
         Some(ready) if ready.is_true() => Health::Ready,
         _ if is_leaving => Health::Idle,

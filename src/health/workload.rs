@@ -29,8 +29,11 @@ impl WorkloadStatus {
             Sort::Job => Some(job(item)),
             _ if wanted == 0 => Some(Health::Idle),
             Sort::Deployment => Some(deployment(item, wanted)),
-            Sort::StatefulSet | Sort::DaemonSet => {
-                ready_pods(item).map(|ready| by_count(ready, wanted))
+            Sort::StatefulSet | Sort::DaemonSet | Sort::Pods => {
+                ready_pods(item).map(|ready| match by_count(ready, wanted) {
+                    Health::Ready => of_rollout(item, wanted),
+                    unready => unready,
+                })
             }
         };
         let health = if health == Some(Health::Ready) && item.is_stale() {
@@ -85,6 +88,37 @@ fn by_count(ready: u32, wanted: u32) -> Health {
     }
 }
 
+/// The pods of the old revision may all be ready while those of the new one never start. As in kstatus, a
+/// rollout is complete when the wanted pods are updated and available.
+fn of_rollout(item: &Item, wanted: u32) -> Health {
+    let (status, strategy) = (&item.status, item.spec.update_strategy.as_ref());
+    // Kubernetes leaves out a count of zero, so that must be told from a status that was never rolled out.
+    let is_changed = status.current_revision.text() != status.update_revision.text()
+        || (status.desired_number_scheduled.is_some() && *status.observed_generation > Some(1));
+    let updated =
+        status.updated_replicas.or(*status.updated_number_scheduled).or(is_changed.then_some(0));
+    let due = match strategy {
+        Some(strategy) if strategy.name.text() == "OnDelete" => 0,
+        _ => wanted.saturating_sub(
+            strategy.and_then(|strategy| *strategy.rolling_update.as_ref()?.partition).unwrap_or(0),
+        ),
+    };
+    let unavailable = status.unavailable_replicas.or(*status.number_unavailable);
+    let available = status
+        .available_replicas
+        .or(*status.number_available)
+        .or(unavailable.map(|count| wanted.saturating_sub(count)));
+    match (updated, available) {
+        (Some(updated), _) if updated < due => {
+            Health::pending(&format!("its rollout has updated {updated} of {due} pods"))
+        }
+        (_, Some(available)) if available < wanted => {
+            Health::pending(&format!("{available} of {wanted} pods are available"))
+        }
+        _ => Health::Ready,
+    }
+}
+
 fn job(item: &Item) -> Health {
     let holds = |name| item.condition(name).filter(|own| own.is_true());
     match holds("Failed").or(holds("FailureTarget")) {
@@ -103,23 +137,20 @@ fn deployment(item: &Item, wanted: u32) -> Health {
     let is_rolled_out = progress == Some("NewReplicaSetAvailable");
     let ready =
         ready_pods(item).unwrap_or(if is_available.unwrap_or(is_rolled_out) { wanted } else { 0 });
-    // The pods of the old revision may all be ready while those of the new one never start.
-    let is_rolling = item.status.updated_replicas.is_some_and(|updated| {
-        updated < wanted || item.status.replicas.is_some_and(|all| all > updated)
-    });
+    let has_old_pods =
+        item.status.updated_replicas.is_some_and(|updated| *item.status.replicas > Some(updated));
+    let is_rolling = has_old_pods || (progress.is_some() && !is_rolled_out);
     let refused = item.condition("ReplicaFailure").filter(|own| own.is_true());
     if let Some(refused) = refused {
         let reason = format!("its pods cannot be created: {}", refused.said());
         Health::Unready(Trouble::new(Symptom::OwnError, &reason))
     } else if progress == Some("ProgressDeadlineExceeded") {
         Health::pending(&format!("its rollout has stalled, with {ready} of {wanted} pods ready"))
-    } else if ready >= wanted
-        && is_rolling
-        && !is_rolled_out
-        && progress != Some("DeploymentPaused")
-    {
+    } else if ready < wanted || progress == Some("DeploymentPaused") {
+        by_count(ready, wanted)
+    } else if is_rolling {
         Health::pending("its rollout has not finished")
     } else {
-        by_count(ready, wanted)
+        of_rollout(item, wanted)
     }
 }

@@ -80,6 +80,8 @@ pub enum Sight {
     PodStarts,
     /// Pods, which show a workload even if the workload's own object was not collected.
     Pods,
+    /// The status of every resource, the pods that operators own, and how many objects share a generated name.
+    Statuses,
 }
 
 /// What one source of a run can show.

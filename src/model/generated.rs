@@ -87,7 +87,9 @@ fn origin_of(word: &str, is_first: bool) -> Origin {
         if is_first { is_hash(word) && word.len() >= 8 } else { is_suffix || is_hash(word) };
     let is_year = word.len() == 4 && word.starts_with("20");
     let is_numbered = NUMBERED.iter().any(|lead| word.strip_prefix(lead).is_some_and(is_number));
-    if is_random || word.contains('-') {
+    if is_date(word) {
+        Origin::Chosen
+    } else if is_random || word.contains('-') {
         Origin::Random
     } else if is_numbered || (is_number(word) && word.len() >= 4 && !is_year) {
         Origin::Serial
@@ -100,6 +102,13 @@ fn origin_of(word: &str, is_first: bool) -> Origin {
 
 fn is_number(word: &str) -> bool {
     !word.is_empty() && word.bytes().all(|b| b.is_ascii_digit())
+}
+
+/// Such as `20260301`, by which people tell one migration from the next.
+fn is_date(word: &str) -> bool {
+    word.len() == 8
+        && word.starts_with("20")
+        && chrono::NaiveDate::parse_from_str(word, "%Y%m%d").is_ok()
 }
 
 fn is_hex(word: &str) -> bool {
@@ -157,6 +166,13 @@ pub fn is_for_review(name: &str) -> bool {
     words(name).iter().any(|(word, _)| ["mr", "pr", "preview", "review"].contains(&bare(word)))
 }
 
+/// Whether a name ends in a long number that is no date.
+pub fn ends_in_counter(name: &str) -> bool {
+    words(name).last().is_some_and(|&(word, origin)| {
+        word.len() >= 8 && is_number(word) && origin != Origin::Chosen
+    })
+}
+
 /// Whether a name holds an id that changes from run to run, as `pr-42` and `services-4821` do.
 pub fn has_id(name: &str) -> bool {
     !only(name, &[Origin::Serial, Origin::Random]).is_empty()
@@ -184,6 +200,7 @@ mod tests {
             ("pvc-0b5c3e0a-7c1d-4f6e-9a52-3d1f0c8b7e44", "pvc-*"),
             ("backup-29143560", "backup-*"),
             ("migrate-4f2a9c1", "migrate-*"),
+            ("migrate-20260301", "migrate-20260301"),
             ("ingress-https", "ingress-https"),
             ("keystone-api", "keystone-api"),
             ("rook-ceph-mon-a", "rook-ceph-mon-a"),

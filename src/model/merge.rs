@@ -93,6 +93,9 @@ fn combine(first: &mut Sighting, other: Sighting) {
         first.health = Health::Idle;
     }
     first.owner = first.owner.take().or(other.owner);
+    first.status = first.status.take().or(other.status);
+    first.copies = first.copies.or(other.copies);
+    first.is_clockless &= other.is_clockless;
     first.transient |= other.transient;
     first.needs.extend(other.needs);
 }

@@ -80,6 +80,11 @@ impl Run {
         self.coverage.iter().map(|coverage| coverage.resolution).max().unwrap_or_default()
     }
 
+    /// Whether it has objects, and was not saved by a release that kept less of them.
+    pub fn has_statuses(&self) -> bool {
+        self.coverage.iter().any(|coverage| coverage.sights.contains(&Sight::Statuses))
+    }
+
     pub fn has_start(&self) -> bool {
         self.coverage.iter().any(|coverage| coverage.has_start)
     }

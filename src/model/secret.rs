@@ -1,4 +1,5 @@
-//! Masks credentials by their shape. `docs/inputs.md` lists the shapes; this is no guarantee.
+//! Masks whatever follows a name that suggests a secret, and the credentials that have a shape of their own.
+//! `docs/inputs.md` has the list; this is no guarantee.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -47,31 +48,41 @@ const PREFIXES: [&str; 36] = [
     "pul-",
 ];
 
+/// A name that suggests a secret ends in one of these, as `db.pass` and `clientSecret` do. More words may follow
+/// behind an underscore. `key` alone is too common, so it needs a word before it.
+const NAME: &str = r"(?:(?i:pass(?:w(?:or)?d|phrase)?|pwd|secret|token|credentials?|cookie|signature|(?:[_.-]|api|access|secret)key(?:-data)?)|[a-z]Key|_PW)(?:_\w+)?";
+/// Quotes may be escaped, since a message often quotes another.
+const QUOTE: &str = r#"\\*["'`]"#;
+const VALUE: &str = r#"(\\*"[^"]*"|'[^']*'|`[^`]*`|[^\s"'`,;&}<]+)"#;
+
+/// The ways in which a value follows its name.
+fn named_values() -> [String; 6] {
+    // After a slash, the name is that of an object or an image, as in `shop/db-secret: failed`.
+    let word = format!(r"(?:^|[^\w./-])[\w.-]*{NAME}");
+    [
+        format!(r"{NAME}(?:{QUOTE})?\]?\s*(?:=>|:=|=)\s*{VALUE}"),
+        format!(r"{NAME}{QUOTE}\s*:\s*{VALUE}"),
+        format!(r"{word}(?:{QUOTE})?[\s,]+(?:{QUOTE})?value(?:{QUOTE})?\s*[:=]\s*{VALUE}"),
+        format!(r"{word}:\s*{VALUE}"),
+        format!(r"--[\w.-]*{NAME}(?:{QUOTE},\s*|\s+){VALUE}"),
+        format!(r"<[\w.-]*{NAME}>([^<]+)"),
+    ]
+}
+
 /// Each alternative has one group, which is the credential.
 static SHAPES: LazyLock<Regex> = LazyLock::new(|| {
-    // A value is quoted, perhaps within a quoted string, or ends with its word.
-    const VALUE: &str = r#"(\\?"[^"]*"|'[^']*'|[^\s"',;&}]+)"#;
     let shapes = [
         r"://[^/\s:@]*:([^\s]+)@".to_owned(),
         r"://([\w-]{20,})@".to_owned(),
         r#"(?i:authorization)\\?["']?[:=]\s*\[?\\?["']?\w+\s+([^\s"'\\\]]+)"#.to_owned(),
         r"(?i:bearer)\s+([\w.~+/=-]{8,})".to_owned(),
-        format!(r#"(?i:passw(?:or)?d|passphrase|[_-]pass|(?:api|access|account|secret|private)[_-]?key|client-key-data)\\?["']?(?:\s*=|:)\s*{VALUE}"#),
-        // A bare `token:` or `secret:` is often prose, but `client_secret:` is not.
-        format!(r#"(?i:\w_(?:token|secret|key)|(?:client|api|app|access|auth|refresh)-?(?:token|secret)):\s*{VALUE}"#),
-        r#"(?i:[?&;](?:sig|signature|key|x-(?:amz|goog)-(?:signature|credential)))=([^\s"'&]+)"#.to_owned(),
+        r"\w:([^\s@/]+)@(?:tcp|unix)\(".to_owned(),
+ r#"(?i:[?&;](?:sig|key))=([^\s"'&]+)"#.to_owned(),
         r#"(?i:cookie):\s*([^"']+)"#.to_owned(),
         r#""auth\\?":\s*\\?"([^"\\]+)"#.to_owned(),
         r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(.+)".to_owned(),
-        format!(
-            r#"(?i:token|secret|pwd|credentials?|\w_key)(?:=|\\?["']:\s*){VALUE}"#
-        ),
-        format!(
-            r"--(?:[a-z]+-)*(?:password|passphrase|token|client-secret|(?:api|access|secret|certificate)-key)\s+{VALUE}"
-        ),
         r#"\s(?:-u\s*|--user[\s=]+)["']?[^\s:]+:([^\s"']+)"#.to_owned(),
         r"\b(?:login\s(?:\S+\s+){0,8}?-p\s+|sshpass\s+-p\s*|mysql\w*\s(?:\S+\s+){0,8}?-p)(\S+)".to_owned(),
-        r#"\b(?:[A-Z]\w*|x)-(?:\w+-)*(?i:token|key):\s*([^\s"']+)"#.to_owned(),
         r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks|webhook\.office\.com|api\.telegram\.org)/(\S+)".to_owned(),
         r"(?i:token)\W{1,3}([a-z0-9]{6}\.[a-z0-9]{16})\b".to_owned(),
         r"(?:^|[^\w./-])([a-z0-9]{6}\.[a-z0-9]{16})(?:$|[^\w./-]|\.\s|\.$)".to_owned(),
@@ -80,7 +91,10 @@ static SHAPES: LazyLock<Regex> = LazyLock::new(|| {
         format!(r"\b((?:{})[a-z_.-]*[A-Z0-9][\w.+/=-]{{12,}})", PREFIXES.map(regex::escape).join("|")),
         r"\b((?:AKIA|ASIA)[A-Z0-9]{16}|sk-(?:[a-z]+\d*-)*[A-Za-z0-9_]{20}[\w-]*|K10[0-9a-f]{64}::\S+)".to_owned(),
     ];
-    RegexBuilder::new(&shapes.join("|")).unicode(false).build().expect("the shapes are valid")
+    RegexBuilder::new(&[&shapes[..], &named_values()].concat().join("|"))
+        .unicode(false)
+        .build()
+        .expect("the shapes are valid")
 });
 
 /// The text with `***` for each credential. Masking twice changes nothing.
@@ -102,33 +116,16 @@ pub fn masked(text: &str) -> Cow<'_, str> {
 
 /// Compiling the shapes takes as long as an ordinary comparison, and most texts are plain names.
 fn may_hold_one(text: &str) -> bool {
-    const SIGNS: [&str; 19] = [
-        " -u",
-        "--user",
-        " -p",
-        "-secret ",
-        "hook",
-        "telegram",
-        "@",
-        "authorization",
-        "bearer",
-        "token",
-        "passw",
-        "passphrase",
-        "eyj",
-        "key ",
-        "key-",
-        "=",
-        ": ",
-        "\":",
-        "':",
+    const SIGNS: [&str; 13] = [
+        " -u", " -p", "--", "hook", "telegram", "@", "bearer", "eyj", "token", "=", ":", "value",
+        "</",
     ];
     let lower = text.to_ascii_lowercase();
     // The names of Ansible's tasks have ` : ` in them.
     let has_sign = |piece: &str| SIGNS.iter().any(|sign| piece.contains(sign));
     let is_long_word = |word: &str| word.len() >= 16;
     lower.split(" : ").any(has_sign)
-        || ["key:", "secret:", "pass:", "cookie:"].iter().any(|sign| lower.contains(sign))
+        || (lower.contains(" : ") && lower.contains(['"', '\'']))
         || PREFIXES.iter().any(|prefix| text.contains(prefix))
         || lower.split(|c: char| !c.is_ascii_alphanumeric()).any(is_long_word)
 }
@@ -164,6 +161,16 @@ mod tests {
             ("DB_PASS=hunter2 AccountKey=aGk=;", "DB_PASS=*** AccountKey=***;"),
             ("x-api-key: hunter2", "x-api-key: ***"),
             ("mysql -uroot -phunter2 shop", "mysql -uroot -p*** shop"),
+            (r#"token = "hunter2""#, "token = ***"),
+            ("--set db.pass=hunter2", "--set db.pass=***"),
+            (
+                r#"{"name":"DB_PASSWORD","value":"hunter2"}"#,
+                r#"{"name":"DB_PASSWORD","value":***}"#,
+            ),
+            ("['vault', '--token', 'hunter2']", "['vault', '--token', ***]"),
+            ("dial app:hunter2@tcp(mysql:3306)/shop", "dial app:***@tcp(mysql:3306)/shop"),
+            ("SECRET_KEY_BASE => `hunter2`", "SECRET_KEY_BASE => ***"),
+            ("<password>hunter2</password>", "<password>***</password>"),
             ("Set-Cookie: id=hunter2", "Set-Cookie: ***"),
             ("-----BEGIN PRIVATE KEY----- made up", "-----BEGIN PRIVATE KEY-----***"),
         ] {
@@ -182,6 +189,8 @@ mod tests {
     fn names_and_ordinary_complaints_are_left_alone() {
         for text in [
             "secretgen-controller/secretgen",
+            "shop/db-secret: it is not ready",
+            "ghcr.io/shop/token:v2",
             "invalid bearer token, token has expired",
             "secret \"db-password\" not found",
             "module.clusterprimary01.aws_eks_cluster.this",

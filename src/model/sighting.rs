@@ -1,5 +1,6 @@
 //! What a source says about a run, before the catalogue interprets it.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -137,6 +138,29 @@ impl End {
     }
 }
 
+/// The short words of a resource's status, by the condition or the field that holds each.
+pub type StatusWords = BTreeMap<Text, Text>;
+
+/// How many objects one milestone stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Copies {
+    pub count: u32,
+    /// How many nodes the cluster has, if each of the objects is named after one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub nodes: Option<u32>,
+}
+
+impl Copies {
+    pub const ONE: Self = Self { count: 1, nodes: None };
+
+    /// A cluster with fewer nodes lacks nothing if it has fewer objects that are named after them.
+    pub fn is_fewer_than(self, usual: Self) -> bool {
+        let bare_nodes = |copies: Self| Some(copies.nodes?.saturating_sub(copies.count));
+        self.count < usual.count
+            && bare_nodes(self).zip(bare_nodes(usual)).is_none_or(|(now, was)| now > was)
+    }
+}
+
 /// The facts of a milestone: the first time that a source shows something.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sighting {
@@ -169,6 +193,12 @@ pub struct Sighting {
     /// It looks only this often whether its turn has come, so it may start that late.
     pub poll: Option<Micros>,
     pub workload: Option<Arc<Workload>>,
+    /// Nothing dates its readiness, so it is judged only for its health and its presence.
+    pub is_clockless: bool,
+    /// What its status says, as in `phase: Running` and `Ready: True`.
+    pub status: Option<Arc<StatusWords>>,
+    /// Set if it stands for several objects, whose names are generated.
+    pub copies: Option<Copies>,
 }
 
 impl Sighting {
@@ -193,6 +223,9 @@ impl Sighting {
             needs: Vec::new(),
             poll: None,
             workload: None,
+            is_clockless: false,
+            status: None,
+            copies: None,
         }
     }
 

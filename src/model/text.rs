@@ -118,10 +118,13 @@ pub fn some_of<T: Borrow<str>>(names: &[T], most: usize) -> String {
     }
 }
 
-/// The first `most` characters, with a mark where the rest was cut.
+/// The same as [`clipped`] for text from outside. Half a credential would no longer be known by its shape.
 pub fn shortened(text: &str, most: usize) -> String {
-    // Half a credential would no longer be known by its shape.
-    let text = &*secret::masked(text);
+    clipped(&secret::masked(text), most)
+}
+
+/// The first `most` characters, with a mark where the rest was cut.
+pub fn clipped(text: &str, most: usize) -> String {
     match text.char_indices().nth(most) {
         Some((cut, _)) => format!("{}…", &text[..cut]),
         None => text.to_owned(),

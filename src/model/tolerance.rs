@@ -61,8 +61,8 @@ pub struct Tolerance {
     pub components: BTreeMap<Text, Thresholds>,
     /// Components and milestones.
     pub ignored: Vec<Glob>,
-    /// Components whose time is expected to change.
-    pub expected: Vec<Glob>,
+    /// Components whose time is expected to change, each with its bound if it has one.
+    pub expected: Vec<(Glob, Option<Micros>)>,
     /// Components that are expected to fail. They excuse no other component's failure.
     pub expected_to_fail: Vec<Glob>,
     /// The components that each component waits for.
@@ -89,9 +89,15 @@ impl Tolerance {
         self.components.contains_key(component) || self.ignores(component)
     }
 
-    /// Whether the user has already said what this component may do, which keeps it out of drift.
-    pub fn has_own_rule(&self, component: &str) -> bool {
-        self.has_own_threshold(component) || any_matches(&self.expected, component)
+    /// By how much the user lets a component of this `usual` length delay the run. Nothing, if the user has
+    /// said nothing about it.
+    pub fn accepted_delay(&self, component: &str, usual: Micros) -> Option<Micros> {
+        let by_threshold = self.components.get(component).map(|thresholds| {
+            thresholds.min_delta.max(usual.scaled(thresholds.min_percent / 100.0))
+        });
+        let expected = self.expected.iter().filter(|(glob, _)| glob.matches_name(component));
+        let by_expectation = expected.map(|(_, most)| most.unwrap_or(Micros::LONGEST)).max();
+        by_threshold.max(by_expectation).max(self.ignores(component).then_some(Micros::LONGEST))
     }
 }
 

@@ -16,6 +16,8 @@ pub enum Sort {
     Deployment,
     StatefulSet,
     DaemonSet,
+    /// Pods that an operator owns directly, with no workload of Kubernetes between.
+    Pods,
     Job,
     CronJob,
 }
@@ -141,9 +143,16 @@ impl Workload {
         }
     }
 
-    /// The programs that it runs: `nova` for the image `registry.example/openstack/nova:2`.
-    pub fn programs(&self) -> impl Iterator<Item = &str> + Clone {
-        self.images.iter().map(|image| program(image))
+    /// Its images without their registries and versions: `openstack/nova` for `registry.example/openstack/nova:2`.
+    pub fn repositories(&self) -> impl Iterator<Item = &str> {
+        self.images.iter().map(|image| {
+            let is_host = |first: &str| first.contains(['.', ':']) || first == "localhost";
+            let path = image
+                .split_once('/')
+                .filter(|(first, _)| is_host(first))
+                .map_or(&**image, |(_, path)| path);
+            path.split([':', '@']).next().unwrap_or(path)
+        })
     }
 
     /// How this one differs from the same workload in a baseline.

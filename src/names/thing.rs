@@ -61,13 +61,30 @@ impl<'a> Thing<'a> {
     }
 }
 
-/// Whether two workloads run the same program, by their images. Nothing, if that is not known.
+/// Whether two workloads run the same program. Nothing, if their images are not known.
+///
+/// One of them may have more sidecars, so all images of the other must be among its own.
 pub fn run_the_same(one: &Milestone, other: &Milestone) -> Option<bool> {
-    let [ours, theirs] = [one, other].map(|own| {
-        let programs = own.seen.workload.iter().flat_map(|workload| workload.programs());
-        programs.map(generated::lasting_words).collect::<Vec<_>>()
+    let [ours, theirs] = [one, other].map(|milestone| {
+        let repositories =
+            milestone.seen.workload.iter().flat_map(|workload| workload.repositories());
+        repositories.collect::<Vec<_>>()
     });
-    let is_alike =
-        |own: &String| theirs.iter().any(|other| own.contains(other) || other.contains(own));
-    (!ours.is_empty() && !theirs.is_empty()).then(|| ours.iter().any(is_alike))
+    let are_among = |some: &[&str], all: &[&str]| {
+        some.iter().all(|one| all.iter().any(|other| is_same_image(one, other)))
+    };
+    (!ours.is_empty() && !theirs.is_empty())
+        .then(|| are_among(&ours, &theirs) || are_among(&theirs, &ours))
+}
+
+/// A mirror puts folders before an image's path, and an environment may have its own folder or suffix. But
+/// `shop/api` is not `billing/api`.
+fn is_same_image(one: &str, other: &str) -> bool {
+    let [ours, theirs] = [one, other].map(|path| {
+        path.rsplit('/')
+            .map(generated::lasting_words)
+            .filter(|folder| !folder.is_empty())
+            .collect::<Vec<_>>()
+    });
+    ours.iter().zip(&theirs).all(|(one, other)| one == other)
 }

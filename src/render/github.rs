@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::entry::Entry;
 use super::{Report, fold, summary, words};
-use crate::model::{Finding, Warning, counted, shortened};
+use crate::model::{Finding, Warning, clipped, counted};
 use crate::report::{Diff, Matrix};
 
 /// GitHub drops what is over ten of one severity in a step, and cuts a message at 4,096.
@@ -76,9 +76,8 @@ fn of_severity(
         annotations.push(Annotation { title, message: lines.join("\n") });
     }
     annotations.into_iter().map(move |Annotation { title, message }| {
-        let title =
-            escaped(&shortened(&title, TITLE_CHARS)).replace(':', "%3A").replace(',', "%2C");
-        format!("::{severity} title={title}::{}\n", escaped(&shortened(&message, MESSAGE_CHARS)))
+        let title = escaped(&clipped(&title, TITLE_CHARS)).replace(':', "%3A").replace(',', "%2C");
+        format!("::{severity} title={title}::{}\n", escaped(&clipped(&message, MESSAGE_CHARS)))
     })
 }
 

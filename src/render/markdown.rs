@@ -3,7 +3,7 @@
 use super::entry::Entry;
 use super::{Report, fold, summary, words};
 use crate::gate;
-use crate::model::{Finding, Warning, counted, shortened};
+use crate::model::{Finding, Warning, clipped, counted};
 use crate::report::{Diff, Matrix};
 use crate::timeline::Timeline;
 
@@ -148,11 +148,11 @@ fn run(label: &str, particulars: &[String]) -> String {
     } else {
         format!(" ({})", particulars.join(", "))
     };
-    format!("**{}**{}", escaped(label), escaped(&shortened(&about, 300)))
+    format!("**{}**{}", escaped(label), escaped(&clipped(&about, 300)))
 }
 
 fn paragraphs(lines: impl Iterator<Item = String>) -> String {
-    lines.map(|line| escaped(&shortened(&line, 500)) + "\n\n").collect()
+    lines.map(|line| escaped(&clipped(&line, 500)) + "\n\n").collect()
 }
 
 fn finding(finding: &Finding) -> Vec<String> {
@@ -163,7 +163,7 @@ fn finding(finding: &Finding) -> Vec<String> {
 
 fn warnings(warnings: &[Warning]) -> String {
     let line = |warning: &Warning| {
-        format!("> **{}**: {}\n\n", warning.code(), escaped(&shortened(&warning.message, 300)))
+        format!("> **{}**: {}\n\n", warning.code(), escaped(&clipped(&warning.message, 300)))
     };
     let more = warnings.len().checked_sub(WARNINGS).filter(|&more| more > 0);
     let more = more.map(|more| format!("> And {}.\n\n", counted(more, "more warning")));

@@ -24,10 +24,14 @@ pub fn verdict(verdict: Verdict) -> &'static str {
 /// `8 missing, 1 moved (not failing: 1 added)`. What is doubted is not counted.
 fn tally<'a>(findings: impl Iterator<Item = &'a Finding>) -> String {
     let mut counts: [BTreeMap<_, usize>; 2] = Default::default();
+    let mut nothing = "no findings";
     for finding in findings {
         let key = match finding.standing {
             Standing::Proven => (false, finding.kind.gravity(), words::name(finding.kind)),
-            Standing::Doubted(_) => continue,
+            Standing::Doubted(_) => {
+                nothing = "nothing fails";
+                continue;
+            }
             Standing::Expected(_) => (true, None, "expected".into()),
         };
         *counts[usize::from(!finding.fails)].entry(key).or_default() +=
@@ -42,7 +46,7 @@ fn tally<'a>(findings: impl Iterator<Item = &'a Finding>) -> String {
     };
     let [failing, rest] = counts.map(list);
     match (failing.is_empty(), rest.is_empty()) {
-        (true, true) => "no findings".into(),
+        (true, true) => nothing.into(),
         (true, false) => format!("not failing: {rest}"),
         (false, true) => failing,
         (false, false) => format!("{failing} (not failing: {rest})"),
@@ -113,13 +117,14 @@ pub fn of_diff(diff: &Diff) -> Vec<String> {
     let has_told_some = matches!(diff.headline(), Some(Headline::Missing { .. }));
     let findings: Vec<_> = findings
         .into_iter()
-        .filter(|own| !matches!(own.standing, Standing::Doubted(_)))
         .filter(|own| !(has_told_some && own.fails && own.kind == FindingKind::Missing))
         .collect();
     if diff.voters == 0 {
         parts.push("nothing was compared".into());
     }
-    if findings.len() + usize::from(has_told_some) > parts.len()
+    let counted_findings =
+        findings.iter().filter(|finding| !matches!(finding.standing, Standing::Doubted(_))).count();
+    if counted_findings + usize::from(has_told_some) > parts.len()
         || (parts.is_empty() && diff.voters > 0)
     {
         parts.push(tally(findings.into_iter()));

@@ -166,7 +166,9 @@ impl Milestone {
     pub(crate) fn is_ready(&self) -> bool {
         let has_ended = match self.seen.end {
             End::At(_) | End::By(_) | End::Lost => true,
-            End::Unstated => !self.seen.turns.is_empty() || !self.stated.is_empty(),
+            End::Unstated => {
+                self.seen.is_clockless || !self.seen.turns.is_empty() || !self.stated.is_empty()
+            }
             End::Open(_) => false,
         };
         has_ended && self.seen.health == Health::Ready
@@ -196,6 +198,11 @@ impl Milestone {
             || self.seen.kind.is_detail()
             || self.seen.kind == Kind::ControlPlane;
         self.seen.health.trouble().is_some() && matters
+    }
+
+    /// Whether a failure of it would count.
+    pub(crate) fn may_fail(&self) -> bool {
+        self.assigned.trust > Trust::Info && self.visibility != Visibility::Ignored
     }
 
     pub(crate) fn is_fault(&self) -> bool {

@@ -18,9 +18,9 @@ const SPEED_UP_FACTOR: f64 = 2.7;
 /// Two runs show their noise once this many of their parts got faster.
 const SPEED_UPS: usize = 4;
 /// One uneven part must not set the yardstick for all. So it is at most this many times the change of
-/// the part that stands at `RUNNER_UP` when the largest come first.
+/// the third most uneven part.
 const LONE_FACTOR: f64 = 2.0;
-const RUNNER_UP: usize = 2;
+const THIRD: usize = 2;
 /// Speed-ups raise the baselines' yardstick by at most this factor. Ones far beyond what the baselines
 /// vary by are real, as with a warm cache, and must not excuse a stall.
 const MOST_RAISED: f64 = 2.0;
@@ -86,7 +86,7 @@ impl Yardstick {
     fn largest(mut changes: Vec<f64>) -> Option<Self> {
         changes.sort_by(|a, b| b.total_cmp(a));
         let runner_up =
-            changes.get(RUNNER_UP.min(changes.len() / 2).max(1)).copied().unwrap_or_default();
+            changes.get(THIRD.min(changes.len() / 2).max(1)).copied().unwrap_or_default();
         Some(Self(changes.first()?.min(runner_up * LONE_FACTOR)))
     }
 

@@ -45,8 +45,9 @@ pub fn course(times: &[Micros], criteria: Criteria) -> Course {
         distance(times[bounds[0]..bounds[1]].iter().map(|time| *time - level))
     };
     match trend(times, criteria) {
-        Some((line, own))
-            if own <= bounds.windows(2).map(misfit).sum::<Micros>().scaled(FOR_SIMPLICITY) =>
+        Some((line, misfit_of_line))
+            if misfit_of_line
+                <= bounds.windows(2).map(misfit).sum::<Micros>().scaled(FOR_SIMPLICITY) =>
         {
             line
         }

@@ -11,7 +11,7 @@ use crate::timeline::Timeline;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Merit {
     is_healthy: bool,
-    /// The times that it has lost and others know. It could not show a slowdown there.
+    /// How many times the run has lost that other runs know. A slowdown there could not be measured against this run.
     lost_times: Reverse<usize>,
     /// How far it agrees with the others on which component follows which. What a third of the runs
     /// have counts for it, so that a whole run wins even if most have died.

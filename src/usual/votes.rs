@@ -1,10 +1,13 @@
 //! Which milestones are usual, and in which state.
 
+use std::collections::BTreeMap;
+
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::quorum::{Quorum, is_faction, is_majority};
-use crate::model::{Health, Identity, Micros, ReadyCount, Symptom};
+use crate::health;
+use crate::model::{Copies, Health, Identity, Micros, ReadyCount, StatusWords, Symptom, Text};
 use crate::timeline::{Milestone, Timeline};
 
 /// What the runs say about one milestone.
@@ -21,9 +24,19 @@ struct Tally {
     count: Option<ReadyCount>,
 }
 
+/// What the runs that keep statuses say about one healthy milestone.
+#[derive(Default)]
+struct Statuses<'a> {
+    runs: usize,
+    /// How many of them have each word in each field.
+    words: BTreeMap<(&'a Text, &'a Text), usize>,
+    copies: Vec<Copies>,
+}
+
 pub struct Votes<'a> {
     quorum: Quorum,
     tallies: FxHashMap<&'a Identity, Tally>,
+    statuses: FxHashMap<&'a Identity, Statuses<'a>>,
     /// How far each run got, on the typical run's clock, in order.
     reaches: Vec<Micros>,
     /// What other runs have and the typical one lacks, each with its time on that run's clock.
@@ -90,7 +103,13 @@ impl<'a> Votes<'a> {
         beyond.retain(|identity, _| {
             quorum == Quorum::Baselines || is_majority(tallies[identity].present, runs.len())
         });
-        Self { quorum, tallies, reaches, beyond_typical: beyond.into_values().collect() }
+        Self {
+            quorum,
+            tallies,
+            statuses: statuses(runs),
+            reaches,
+            beyond_typical: beyond.into_values().collect(),
+        }
     }
 
     fn runs(&self) -> usize {
@@ -122,25 +141,63 @@ impl<'a> Votes<'a> {
         if self.quorum == Quorum::Peers { is_majority(have, self.runs()) } else { have > 0 }
     }
 
-    /// Whether most baselines have this fault too, and no less gravely. Peers are not known to be
-    /// healthy, so all of them must have it, and even then an error is never usual.
+    /// Whether most baselines have this fault too, and no less gravely. Peers are not known to be healthy, so
+    /// they excuse nothing.
     pub fn is_usual_fault(&self, fault: &Milestone) -> bool {
         let (tally, health) = (self.tally(fault), &fault.seen.health);
-        let is_common = match self.quorum {
-            Quorum::Baselines => is_majority(tally.faulty, self.runs()),
-            Quorum::Peers => tally.faulty == self.runs() && !health.shows_error(),
-        };
+        let is_common = self.quorum == Quorum::Baselines && is_majority(tally.faulty, self.runs());
         let counts = health.trouble().and_then(|trouble| trouble.count).zip(tally.count);
         let has_spread = counts.is_some_and(|(count, usual)| count.is_worse_than(usual));
         is_common && health.symptom() <= tally.symptom && !has_spread
     }
 
-    /// What is scaled to zero or suspended is healthy in itself. It is a failure if it usually runs.
-    pub fn is_switched_off(&self, milestone: &Milestone) -> bool {
-        milestone.seen.health == Health::Idle && milestone.is_judged() && {
+    /// What is wrong with a milestone that is healthy in itself, but not as it is in the other runs.
+    pub fn departure(&self, milestone: &Milestone) -> Option<String> {
+        if milestone.is_fault() || !milestone.may_fail() {
+            return None;
+        } else if milestone.seen.health == Health::Idle {
             let Tally { ready, idle, faulty, .. } = self.tally(milestone);
-            self.quorum.is_met(ready, ready + idle + faulty)
+            let usually_runs = self.quorum.is_met(ready, ready + idle + faulty);
+            return usually_runs
+                .then(|| "it is scaled to zero or suspended, and usually runs".into());
         }
+        let usual = self.statuses.get(&milestone.identity)?;
+        let nothing = StatusWords::new();
+        let now = milestone.seen.status.as_deref().unwrap_or(&nothing);
+        let shared =
+            usual.words.iter().filter(|(_, count)| self.quorum.is_met(**count, usual.runs));
+        let changed = shared.filter(|((field, word), _)| {
+            now.get(*field).is_none_or(|now| now != *word && !self.was_seen(usual, field, now))
+        });
+        let changed = changed.map(|((field, word), _)| (*field, Some(&***word)));
+        let new = now
+            .iter()
+            .filter(|(field, word)| !self.was_seen(usual, field, word))
+            .map(|(field, _)| (field, None));
+        changed.chain(new).find_map(|(field, usual)| {
+            health::departure(field, usual, now.get(field).map(|word| &**word))
+        })
+    }
+
+    /// Whether a baseline has a word, or most peers have.
+    fn was_seen(&self, usual: &Statuses<'_>, field: &Text, word: &Text) -> bool {
+        let count = usual
+            .words
+            .iter()
+            .find(|(seen, _)| **seen == (field, word))
+            .map_or(0, |(_, count)| *count);
+        if self.quorum == Quorum::Peers { is_majority(count, usual.runs) } else { count > 0 }
+    }
+
+    /// How many objects a milestone usually stands for, if this one stands for fewer.
+    pub fn usual_copies(&self, milestone: &Milestone) -> Option<u32> {
+        let (now, usual) =
+            (milestone.seen.copies?, &self.statuses.get(&milestone.identity)?.copies);
+        let more = usual.iter().filter(|usual| now.is_fewer_than(**usual));
+        more.clone()
+            .map(|usual| usual.count)
+            .min()
+            .filter(|_| self.quorum.is_met(more.count(), usual.len()))
     }
 
     /// The milestones of the `typical` run that most runs have, and this one lacks.
@@ -152,4 +209,31 @@ impl<'a> Votes<'a> {
             .filter(|milestone| !milestone.seen.transient && !present.contains(&milestone.identity))
             .collect()
     }
+}
+
+/// Earlier releases saved no statuses, and a run without objects has none, so those have no vote.
+fn statuses(runs: &[Timeline]) -> FxHashMap<&Identity, Statuses<'_>> {
+    let mut all: FxHashMap<_, Statuses<'_>> = FxHashMap::default();
+    let voters = || runs.iter().filter(|run| run.run.has_statuses()).flat_map(Timeline::milestones);
+    for milestone in voters()
+        .filter(|milestone| milestone.seen.status.is_some() || milestone.seen.copies.is_some())
+    {
+        let statuses = all.entry(&milestone.identity).or_default();
+        statuses.copies.extend(milestone.seen.copies);
+        for word in milestone
+            .seen
+            .status
+            .iter()
+            .flat_map(|status| status.iter())
+            .filter(|_| !milestone.is_fault())
+        {
+            *statuses.words.entry(word).or_default() += 1;
+        }
+    }
+    for milestone in voters().filter(|milestone| !milestone.is_fault()) {
+        if let Some(statuses) = all.get_mut(&milestone.identity) {
+            statuses.runs += 1;
+        }
+    }
+    all
 }

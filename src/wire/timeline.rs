@@ -282,6 +282,15 @@ struct Milestone {
     chart: Option<Text>,
     #[serde(skip_serializing_if = "Option::is_none")]
     replicas: Option<u32>,
+    /// Nothing dates its readiness, so it is judged only for its health and its presence.
+    #[serde(default, skip_serializing_if = "is_false")]
+    clockless: bool,
+    /// The short words of its status, by the condition or the field that holds each.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    status: model::StatusWords,
+    /// Set if it stands for several objects, whose names are generated.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    copies: Option<model::Copies>,
     #[serde(skip_serializing_if = "Option::is_none")]
     file: Option<Text>,
     #[serde(default)]
@@ -336,6 +345,9 @@ impl From<&timeline::Milestone> for Milestone {
             images,
             chart,
             replicas,
+            clockless: seen.is_clockless,
+            status: seen.status.as_deref().cloned().unwrap_or_default(),
+            copies: seen.copies,
             file: seen.place.file,
             line: seen.place.line,
             offset: seen.place.offset,
@@ -372,9 +384,11 @@ impl Milestone {
         }
     }
 
-    /// Nothing, if it is of a later release's kind.
+    /// Nothing, if it is of a later release's kind. A failure counts whatever its kind.
     fn into_sighting(self) -> Option<Sighting> {
         let (health, end) = self.health_and_end();
+        let is_fault = health.trouble().is_some() || end.is_open();
+        let kind = self.kind.known().or(is_fault.then_some(Kind::Custom))?;
         let phases =
             self.phases.iter().filter_map(|(phase, time)| Some((phase.known()?, *time))).collect();
         let spell = |own: &Spell| {
@@ -400,7 +414,7 @@ impl Milestone {
 
         Some(Sighting {
             at: self.at,
-            kind: self.kind.known()?,
+            kind,
             name: self.name,
             place: Place { file: self.file, line: self.line, offset: self.offset },
             tool: self.tool,
@@ -416,6 +430,9 @@ impl Milestone {
             is_frame: self.frame,
             needs: self.needs,
             poll: self.poll,
+            is_clockless: self.clockless,
+            status: (!self.status.is_empty()).then(|| self.status.into()),
+            copies: self.copies,
             workload: (workload != Workload::default()).then(|| Arc::new(workload)),
         })
     }
@@ -495,7 +512,12 @@ impl From<&Timeline> for Document {
             unfinished: timeline.faults().any(timeline::Milestone::is_unfinished),
             critical_path: timeline.schedule().critical().into_iter().cloned().collect(),
             components: timeline.components().map(Component::from).collect(),
-            kinds: words(run.kinds()),
+            kinds: words(
+                run.kinds()
+                    .into_iter()
+                    .chain(timeline.milestones().map(|milestone| milestone.seen.kind))
+                    .collect::<BTreeSet<_>>(),
+            ),
             coverage: run.coverage.iter().map(Coverage::from).collect(),
             files: run.files.clone(),
             unread: run.unread.clone(),
@@ -516,13 +538,13 @@ impl Document {
             return Err(TooManyMilestones.into());
         }
         let kinds: BTreeSet<_> = self.kinds.iter().filter_map(Word::known).collect();
+        for Milestone { kind, name, .. } in &self.milestones {
+            if let Some(kind) = kind.known().filter(|kind| !kinds.contains(kind)) {
+                return Err(Error::Damaged(format!("`kinds` lacks {kind}, the kind of {name}")));
+            }
+        }
         let mut sightings: Vec<_> =
             self.milestones.into_iter().filter_map(Milestone::into_sighting).collect();
-        if let Some(Sighting { kind, name, .. }) =
-            sightings.iter().find(|own| !kinds.contains(&own.kind))
-        {
-            return Err(Error::Damaged(format!("`kinds` lacks {kind}, the kind of {name}")));
-        }
         // A later release may know that two names are one.
         sightings.sort_by_key(|sighting| sighting.at);
         let mut merged = Sightings::new();

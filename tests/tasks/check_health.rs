@@ -263,17 +263,17 @@ fn a_job_that_was_deleted_before_it_completed_has_failed() {
 }
 
 #[test]
-fn a_pass_says_in_its_last_line_what_it_did_not_check() {
+fn what_was_not_checked_fails_and_a_pass_by_choice_names_it() {
     let whole = dump(app("db", 20.0, &[], 20.0, Some(30.0)));
     for left in [2, 0] {
         let partial = dump(app("db", 20.0, &[], 20.0, Some(30.0)).into_iter().take(left));
         let diff = diff_texts("", std::slice::from_ref(&whole), &partial);
-        assert_eq!(found(&diff), ["(unchecked db)"]);
+        assert_eq!(found(&diff), ["unchecked db"]);
+        let diff = diff_texts("fail-on: failed", std::slice::from_ref(&whole), &partial);
         assert_eq!(
             render(&diff, Format::Text).lines().last(),
             Some("PASS  no findings; not checked: db")
         );
-        assert!(!diff_texts("fail-on: unchecked", std::slice::from_ref(&whole), &partial).passed());
     }
 }
 
@@ -287,7 +287,7 @@ fn a_lost_time_is_checked_if_even_its_latest_is_early_enough() {
     let usual = [dump([deployment("cart", 20.0, Some(30.0))])];
     assert_eq!(
         [35.0, 300.0].map(|ready| found(&diff_texts("", &usual, &rolled(ready)))),
-        [vec![], vec!["(unchecked cart)"]]
+        [vec![], vec!["unchecked cart"]]
     );
     assert_eq!(
         failing(&diff_texts("", &[rolled(35.0)], &dump([deployment("cart", 20.0, Some(300.0))]))),
@@ -491,5 +491,160 @@ proptest! {
             items.insert(to.index(items.len()), item);
         }
         prop_assert_eq!(support::json(&read(dump(items))), expected);
+    }
+}
+
+fn widget(status: Value) -> Value {
+    object("Widget", "main", 12.0, json!({"apiVersion": "acme.example/v1", "status": status}))
+}
+
+#[test]
+fn the_baselines_teach_what_a_healthy_status_looks_like() {
+    let against =
+        |usual: Value, now: Value| diff_texts("", &[dump([widget(usual)])], &dump([widget(now)]));
+    let sulking = against(json!({"syncState": "Humming"}), json!({"syncState": "Sulking"}));
+    assert_eq!(
+        sulking.findings()[0].message(),
+        Some("shop/main: its syncState is Sulking, and usually Humming")
+    );
+    assert!(
+        against(
+            json!({"phase": "Humming", "note": "since noon"}),
+            json!({"phase": "Running", "note": "since one"})
+        )
+        .passed()
+    );
+    let wordy = render(
+        &read(dump([widget(json!({"state": "it waits for admin with the key hunter"}))])),
+        Format::Yaml,
+    );
+    assert!(!wordy.contains("hunter"));
+}
+
+#[test]
+fn what_the_release_before_saved_causes_no_finding_for_a_status() {
+    let now = dump([widget(json!({"phase": "Humming"})), deployment("web", 5.0, Some(20.0))]);
+    let saved = render(&read(dump([deployment("web", 5.0, Some(20.0))])), Format::Yaml)
+        .replace(", statuses]", "]");
+    assert_eq!(found(&diff_texts("", &[saved], &now)), NONE);
+}
+
+#[test]
+fn a_stuck_rollout_a_crash_loop_that_is_up_and_a_late_error_all_fail() {
+    for name in [
+        "sts-stuck-rollout",
+        "daemonset-rollout-refused",
+        "crashloop-caught-up",
+        "operator-pods-gone",
+        "cr-stale",
+        "masked-deployments",
+        "terminating-deployment",
+        "cordoned-dead-nodes",
+        "dated-migrations",
+        "shared-sidecar",
+        "mock-suffix",
+        "tf-second-apply-lock",
+        "klog-panic",
+        "argo-degraded-with-cause",
+        "cdk-update-rollback",
+        "generated-waiting",
+    ] {
+        assert!(!made_pair(name).unwrap().passed(), "{name}");
+    }
+    for name in ["route-stale-parent", "node-named-cr", "collector-pod", "self-diff"] {
+        assert_eq!(failing(&made_pair(name).unwrap()), NONE, "{name}");
+    }
+}
+
+/// A healthy cluster. Each object comes with the ways in which its status can be spoilt.
+fn judged_objects() -> Vec<(Value, Vec<Value>)> {
+    let done = json!({"status": {"completionTime": stamp(30.0)}});
+    let failed = json!({"status": {"completionTime": null, "conditions": [condition("Failed", true, "", 30.0)]}});
+    let resource = |kind: &str, status: Value, spoilt: Vec<Value>| {
+        let spoilt =
+            spoilt.into_iter().chain([Value::Null]).map(|status| json!({"status": status}));
+        (
+            object(kind, "main", 12.0, json!({"apiVersion": "acme.example/v1", "status": status})),
+            spoilt.collect(),
+        )
+    };
+    let conditions = |name, holds| json!({"conditions": [condition(name, holds, "", 20.0)]});
+    let [set, service, _] = app("db", 10.0, &[], 10.0, Some(20.0));
+    let mut balancer = service.clone();
+    merge(
+        &mut balancer,
+        json!({"metadata": {"name": "edge"}, "status": {"loadBalancer": {"ingress": [{}]}}}),
+    );
+    let unready = |name: &str| vec![deployment(name, 5.0, None)];
+    vec![
+        (deployment("web", 5.0, Some(20.0)), unready("web")),
+        (deployment("envoy-a91c22f0", 5.0, Some(20.0)), unready("envoy-a91c22f0")),
+        (deployment("envoy-e41e7b31", 5.0, Some(20.0)), unready("envoy-e41e7b31")),
+        (
+            set,
+            vec![
+                json!({"status": {"readyReplicas": 0}}),
+                json!({"status": {"currentRevision": "a", "updateRevision": "b"}}),
+            ],
+        ),
+        (service, vec![]),
+        (balancer, vec![json!({"status": null})]),
+        (object("Job", "migrate", 8.0, done), vec![failed]),
+        (
+            pod("PodSet", "kafka", 11.0, running(12.0, 15.0)),
+            vec![json!({"status": conditions("Ready", false)})],
+        ),
+        (
+            pod("PodSet", "kafka", 12.0, running(13.0, 16.0)),
+            vec![json!({"status": conditions("Ready", false)})],
+        ),
+        resource(
+            "Topic",
+            conditions("Ready", true),
+            vec![conditions("Ready", false), conditions("NotReady", true)],
+        ),
+        resource(
+            "Gadget",
+            conditions("Humming", true),
+            vec![conditions("Humming", false), json!({"conditions": []})],
+        ),
+        resource(
+            "Database",
+            json!({"state": "ready"}),
+            vec![json!({"state": "error"}), json!({"state": "odd"})],
+        ),
+        resource(
+            "Search",
+            json!({"health": "green", "phase": "Ready"}),
+            vec![json!({"health": "yellow"})],
+        ),
+        resource(
+            "Storage",
+            json!({"cephStatus": {"health": "HEALTH_OK"}}),
+            vec![json!({"cephStatus": {"health": "HEALTH_ERR"}})],
+        ),
+    ]
+}
+
+proptest! {
+    #![proptest_config(proptest::test_runner::Config { cases: 200, ..seeded() })]
+
+    #[test]
+    fn removing_or_spoiling_any_one_object_never_leaves_a_pass(
+        cluster in proptest::sample::subsequence(judged_objects(), 3..=14),
+        which: Index,
+        how: Index,
+    ) {
+        let (mut objects, spoilers): (Vec<_>, Vec<_>) = cluster.into_iter().unzip();
+        // A dump without any Service is taken for one that did not ask for Services.
+objects.extend(app("anchor", 2.0, &[], 2.0, Some(40.0)));
+        let (healthy, index) = (dump(objects.clone()), which.index(spoilers.len()));
+        prop_assert!(diff_texts("", std::slice::from_ref(&healthy), &healthy).passed());
+        match spoilers[index].get(how.index(spoilers[index].len() + 1)) {
+            Some(spoiler) => merge(&mut objects[index], spoiler.clone()),
+            None => drop(objects.remove(index)),
+        }
+        let diff = diff_texts("", &[healthy], &dump(objects));
+        prop_assert!(!diff.passed(), "{}", render(&diff, Format::Text));
     }
 }

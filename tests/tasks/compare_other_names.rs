@@ -191,6 +191,11 @@ fn renamed_run(
                 .filter(|_| fault != 3)
         {
             item["metadata"]["namespace"] = namespace.into();
+            for containers in ["/spec/template/spec/containers", "/spec/containers"] {
+                if let Some(image) = item.pointer_mut(&format!("{containers}/0/image")) {
+                    *image = format!("{name}:1").into();
+                }
+            }
             items.push(item);
         }
         now += takes;

@@ -39,7 +39,7 @@ fn a_baseline_of_one_source_serves_for_a_candidate_of_many() {
     for name in ["ansible.log", "audit.jsonl", "objects.json", "events.json", "apiserver.log"] {
         let one = format!("{BASE}/{name}.gz");
         assert_eq!(
-            [failing(&diff_files(&one, BASE)), failing(&diff_files(BASE, &one))],
+            [failing(&diff_files(&one, BASE)), failing_as_far_as_checked(&diff_files(BASE, &one))],
             [NONE; 2],
             "{name}"
         );

@@ -257,7 +257,7 @@ proptest! {
         let (right, more) = (failing(&between(&graph, &stalled, sources)), [sources, &[second]].concat());
         prop_assert_eq!(right.len(), usize::from(seconds > 0));
         for (baseline, candidate) in [(sources, &more[..]), (&more, sources), (&more, &more)] {
-            prop_assert_eq!(&failing(&diff_texts("", &[graph.written(baseline)], &stalled.written(candidate))), &right);
+            prop_assert_eq!(&failing_as_far_as_checked(&diff_texts("", &[graph.written(baseline)], &stalled.written(candidate))), &right);
         }
     }
 }

@@ -164,7 +164,7 @@ fn a_flap_a_reboot_or_a_rollout_is_no_slow_bootstrap() {
     let mut rolled = deployment("web", 20.0, Some(3000.0));
     rolled["metadata"]["annotations"] = json!({"deployment.kubernetes.io/revision": "2"});
     let diff = diff_texts("", &[dump([deployment("web", 20.0, Some(30.0))])], &dump([rolled]));
-    assert_eq!((found(&diff), codes(diff.warnings())), (vec!["(unchecked web)".into()], vec![]));
+    assert_eq!((found(&diff), codes(diff.warnings())), (vec!["unchecked web".into()], vec![]));
 }
 
 #[test]
@@ -228,7 +228,7 @@ fn nodes_belong_to_kubernetes_whatever_their_names_and_number() {
     late["metadata"]["creationTimestamp"] = stamp(800.0).into();
     let with_late = run(vec![node("one", 12.0), late], 12.0);
     assert_contains(&seconds(&read(with_late)).join(", "), "kubernetes 11");
-    assert_eq!(against(run(vec![node("flapped", 900.0)], 12.0)), NONE);
+    assert_eq!(against(run(vec![node("flapped", 900.0)], 12.0)), ["unchecked kubernetes"]);
 }
 
 #[test]
@@ -439,7 +439,7 @@ fn streams_and_snapshots_keep_the_first_readiness_that_a_late_dump_has_lost() {
         assert!(seconds(&run).contains(&"memcached 14".into()), "{form}");
         // The streams do not hold the kind RabbitmqCluster, which must not count as missing.
         assert_eq!(
-            failing(&diff_files(
+            failing_as_far_as_checked(&diff_files(
                 "recorded/eager/repeat.json.gz",
                 &format!("recorded/eager/{form}")
             )),

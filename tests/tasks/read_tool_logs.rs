@@ -309,7 +309,10 @@ fn a_terraform_error_that_names_no_resource_still_fails() {
     let apply = |ending| format!("a.b: Creating...\na.b: Creation complete after 9s\n{ending}\n");
     let (usual, broken) = (apply("Apply complete!"), apply("Error: Failed to save state"));
     assert_eq!(between(usual.clone(), broken), ["failed terraform"]);
-    assert_eq!(between(usual, apply("Apply complete!\nError: of another program")), NONE);
+    assert_eq!(
+        between(usual, apply("Apply complete!\nError: Error acquiring the state lock")),
+        ["failed terraform"]
+    );
 }
 
 #[test]

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use serde_json::{Value, json};
 
-use crate::support::objects::{app, crash_looping, dump};
+use crate::support::objects::{app, crash_looping, deployment, dump};
 use crate::support::{self, *};
 
 /// How an app waits for the earlier one that it needs.
@@ -242,4 +242,46 @@ fn an_outcome_of_a_later_release_is_no_success() {
         .replace("outcome: starting", "outcome: vaporised")
         .replace("outcome: unready", "outcome: vaporised");
     assert_contains(&diff_texts("", &[usual], &later).summary(), "db failed");
+}
+
+/// What fails between two runs of Deployments, each with the seconds at which it was created and ready.
+fn failing_with(config: &str, runs: [&[(&str, f64, f64)]; 2]) -> Vec<String> {
+    let [baseline, candidate] =
+        runs.map(|run| {
+            dump(run.iter().map(|&(name, created, ready)| {
+                deployment(name, created + 10.0, Some(ready + 10.0))
+            }))
+        });
+    failing(&diff_texts(config, &[baseline], &candidate))
+}
+
+#[test]
+fn a_small_newcomer_does_not_absorb_the_stall_before_it() {
+    let usual = [("alder", 0.0, 30.0), ("birch", 31.0, 60.0)];
+    let stalled = [("alder", 0.0, 30.0), ("fig", 1830.0, 1832.0), ("birch", 1833.0, 1862.0)];
+    assert_ne!(failing_with("", [&usual, &stalled]), NONE);
+}
+
+#[test]
+fn a_rule_for_a_component_forgives_no_more_than_it_says() {
+    let run = |late: f64| {
+        [("alder", 0.0, 30.0), ("elm", 0.0, 600.0), ("birch", 31.0 + late, 400.0 + late)]
+    };
+    for config in [
+        "thresholds: {components: {birch: {min-delta: 21s}}}",
+        "expect: [{kind: slower, component: birch, up-to: 10s, reason: more data}]",
+    ] {
+        assert_eq!(failing_with(config, [&run(0.0), &run(564.0)]), ["drift"], "{config}");
+    }
+}
+
+#[test]
+fn speed_ups_beside_the_path_do_not_excuse_a_much_later_run() {
+    let run = |step: f64, side: f64| {
+        let path = ["alder", "birch", "cedar", "elm"].into_iter().zip([0.0, 1.0, 2.0, 3.0]);
+        let path =
+            path.map(|(name, place)| (name, place * (step + 1.0), place * (step + 1.0) + step));
+        path.chain(["fig", "gum", "hop", "ivy"].map(|name| (name, 0.0, side))).collect::<Vec<_>>()
+    };
+    assert_ne!(failing_with("", [&run(300.0, 100.0), &run(450.0, 20.0)]), NONE);
 }

@@ -128,11 +128,13 @@ pub fn run(args: &Watch, terminal: &Terminal) -> Result<bool, Error> {
     Ok(diff.passed() && !has_broken_off)
 }
 
-/// A saved run that lacks a component would excuse the next run that lacks it too.
+/// A saved run that lacks something would excuse the next run that lacks it too, whatever `--fail-on` says today.
 fn is_incomplete(diff: &Diff) -> bool {
-    use FindingKind::{Missing, NotReached, NotSeen, Unchecked};
-    let mut failing = diff.findings().iter().filter(|finding| finding.fails());
-    failing.any(|finding| matches!(finding.kind(), Missing | NotReached | NotSeen | Unchecked))
+    use FindingKind::{Failed, Missing, NotReached, NotSeen, Unchecked};
+    let mut proven = diff.findings().iter().filter(|finding| finding.reason().is_none());
+    proven.any(|finding| {
+        matches!(finding.kind(), Failed | Missing | NotReached | NotSeen | Unchecked)
+    })
 }
 
 fn folder_of_baselines(baselines: &[PathBuf]) -> Result<&Path, Error> {

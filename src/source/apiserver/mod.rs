@@ -53,6 +53,13 @@ impl ApiServer {
     #[inline]
     pub fn read(&mut self, record: &Record<'_>) -> Result<()> {
         let (Form::Kubernetes { caller, .. }, Some(now)) = (record.form, record.time) else {
+            if record.text.starts_with(b"panic: ") || record.text.starts_with(b"fatal error: ") {
+                for server in
+                    self.writers.iter_mut().filter_map(|writers| writers.get_mut(record.origin))
+                {
+                    server.die(record);
+                }
+            }
             self.saw_bare_message |= record.time.is_none()
                 && matches!(
                     Message::of(record.text),

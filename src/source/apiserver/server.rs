@@ -72,15 +72,17 @@ impl Server {
         self.track.tick(now, record.position);
         // The stacks that follow a fatal record have no header, so any record means that it lives.
         match record.form {
-            Form::Kubernetes { severity: Severity::Fatal, .. } => self.die(record, now.at),
+            Form::Kubernetes { severity: Severity::Fatal, .. } => self.die(record),
             _ if self.track.death.is_some() => self.track.death = None,
             _ => {}
         }
         Ok(())
     }
 
+    /// Takes a fatal record, or the first line of a panic, which Go prints without a time.
     #[cold]
-    fn die(&mut self, record: &Record<'_>, at: Micros) {
+    pub fn die(&mut self, record: &Record<'_>) {
+        let at = self.track.window().to;
         let said = String::from_utf8_lossy(record.text);
         let message =
             Some(shortened(said.lines().next().unwrap_or_default(), MESSAGE_CHARS).into());

@@ -9,7 +9,7 @@ use super::key::Key;
 use super::needs::Directory;
 use super::object::Object;
 use super::workload::Family;
-use super::{nodes, release, resource};
+use super::{copies, nodes, release, resource};
 use crate::log::Moment;
 use crate::model::{
     Health, Interval, Micros, Sight, Sighting, Sort, Source, Text, in_namespace, split_namespace,
@@ -35,7 +35,7 @@ pub fn of<'a>(
 ) -> Result<Option<Account>> {
     let mut families: BTreeMap<&Key, Family<'_>> = BTreeMap::new();
     let (mut events, mut nodes, mut revisions) = (Vec::new(), Vec::new(), Vec::new());
-    let (mut services, mut resources) = (Vec::new(), Vec::new());
+    let (mut services, mut resources, mut node_names) = (Vec::new(), Vec::new(), BTreeSet::new());
     for Present { object, name, is_gone } in objects {
         match object {
             Object::Controller(own) => {
@@ -47,7 +47,10 @@ pub fn of<'a>(
             Object::Event(own) => events.push(&**own),
             // What has been deleted is no part of the result, and a comparison will find it missing.
             _ if is_gone => {}
-            Object::Node(own) => nodes.push(own),
+            Object::Node(node) => {
+                nodes.push(node);
+                node_names.insert(&**name);
+            }
             Object::Release(own) => revisions.push(&**own),
             Object::Service(own) => services.push(&**own),
             Object::Resource(own) => resources.push(&**own),
@@ -62,7 +65,7 @@ pub fn of<'a>(
     let mut sightings = Vec::new();
     for (key, family) in &families {
         let is_listed = key.sort.is_none_or(|sort| listed.contains(&sort));
-        let seen = family.sighting(key, is_listed, &events, directory.requested(family));
+        let seen = family.sighting(key, is_listed, &events, directory.requested(family), window.to);
         sightings
             .extend(seen.map(|seen| Sighting { needs: directory.needs_of(key, family), ..seen }));
     }
@@ -83,14 +86,19 @@ pub fn of<'a>(
     sightings.extend(services.iter().map(|(seen, _)| seen.clone()));
     sightings.extend(release::sightings(revisions));
     sightings.extend(resources.iter().flat_map(|own| own.sightings(directory.children_of(own))));
+    copies::count(&mut sightings, &node_names);
     let is_lasting = has_workloads || sightings.len() > from_workloads;
     sightings.extend(nodes::sighting(&nodes, half_ready));
 
     let mut track = Track::new(Source::Objects, Moment::utc(window.from));
     let coverage = &mut track.coverage;
     (coverage.window, coverage.has_start) = (window, is_lasting || events.has_start());
-    coverage.sights =
-        [Sight::Headless, if has_workloads { Sight::Readiness } else { Sight::PodStarts }].into();
+    coverage.sights = [
+        Sight::Headless,
+        Sight::Statuses,
+        if has_workloads { Sight::Readiness } else { Sight::PodStarts },
+    ]
+    .into();
     if is_lasting {
         coverage.sights.insert(Sight::Absence);
     }
@@ -100,6 +108,10 @@ pub fn of<'a>(
     coverage.uncollected = Sort::ALL.into_iter().filter(|sort| !listed.contains(sort)).collect();
     track.evidence = events.evidence();
     for mut sighting in sightings {
+        if sighting.is_clockless {
+            // It may be far older than the run, whose clock it must not move.
+            sighting.at = sighting.at.clamp(window.from, window.to);
+        }
         let is_waiting = !sighting.health.shows_error();
         if let Health::Unready(trouble) = &mut sighting.health {
             trouble.is_just_created = is_waiting && window.to - sighting.at <= JUST_CREATED;

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::account::{self, Present};
 use super::listings::{Listed, Listings};
 use super::object::{self, Object};
+use super::ties::Digest;
 use crate::document::item::Item;
 use crate::limits;
 use crate::model::{FIRST_SERVICE, Interval, Micros, Place, Text, split_namespace};
@@ -46,6 +47,8 @@ struct Known {
     object: Object,
     /// Its resource version and its latest change, by which two versions are ordered.
     age: (Option<u64>, Micros),
+    /// Tells it from a namesake that was created within the same second.
+    uid: Option<Digest>,
     is_deleted: bool,
     /// Its kind is being listed anew, and it has not come again so far.
     is_unconfirmed: bool,
@@ -115,12 +118,17 @@ impl Dump {
         }
         let list = self.listings.note(changed);
         let group = api_group(item.api_version.text())
-            .filter(|_| matches!(object, Object::Resource(_)))
-            .map(Text::from);
+            .map(Text::from)
+            .filter(|_| matches!(object, Object::Resource(_)));
+        let uid = item.metadata.uid.as_deref().map(Digest::of_name);
+        // What is being deleted is not there, whatever its status says. A pod says so itself.
+        let is_deleted = is_deleted
+            || (item.metadata.deletion_timestamp.0.is_some() && !matches!(object, Object::Pod(_)));
         let age = (*item.metadata.resource_version, changed);
-        let mut next = Known { object, age, is_deleted, is_unconfirmed: false, lists: vec![list] };
+        let mut next =
+            Known { object, age, uid, is_deleted, is_unconfirmed: false, lists: vec![list] };
         match self.known.entry(Key {
-            kind: kind.into(),
+            kind: item.kind.as_deref().unwrap_or(kind).into(),
             group,
             name: object::full_name(&item.metadata),
             created,
@@ -131,8 +139,14 @@ impl Dump {
                 if known.lists.last() != Some(&list) {
                     known.lists.push(list);
                 }
-                known.is_deleted |= is_deleted;
                 known.is_unconfirmed = false;
+                if known.uid.zip(uid).is_some_and(|(one, other)| one != other) {
+                    if next.age > known.age {
+                        *known = Known { lists: std::mem::take(&mut known.lists), ..next };
+                    }
+                    return;
+                }
+                known.is_deleted |= is_deleted;
                 if next.age > known.age
                     || (next.age == known.age && next.object.is_worse_than(&known.object))
                 {
@@ -148,10 +162,8 @@ impl Dump {
     /// `has_ended` was deleted meanwhile.
     #[cfg(feature = "watch")]
     pub fn relist(&mut self, api_version: &str, kind: &str, has_ended: bool) {
-        let is_listed = |key: &Key| {
-            *key.kind == *kind
-                && key.group.as_deref().is_none_or(|group| Some(group) == api_group(api_version))
-        };
+        let is_listed =
+            |key: &Key| *key.kind == *kind && key.group.as_deref() == api_group(api_version);
         for (_, known) in self.known.iter_mut().filter(|(key, _)| is_listed(key)) {
             known.is_deleted |= has_ended && known.is_unconfirmed;
             known.is_unconfirmed = !has_ended;
@@ -209,6 +221,7 @@ impl Dump {
     }
 }
 
+/// Nothing for the built-in groups whose names have no dot, such as `apps`.
 fn api_group(api_version: &str) -> Option<&str> {
-    api_version.split_once('/').map(|(group, _)| group)
+    api_version.split_once('/').map(|(group, _)| group).filter(|group| group.contains('.'))
 }

@@ -8,6 +8,7 @@
 //! that of its first readiness, which a condition may have overwritten with a later change.
 
 mod account;
+mod copies;
 mod events;
 mod history;
 mod key;

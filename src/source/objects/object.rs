@@ -4,7 +4,7 @@ use super::events::Event;
 use super::nodes::Node;
 use super::pod::Pod;
 use super::release::Revision;
-use super::resource::Resource;
+use super::resource::{self, Resource};
 use super::ties::Selector;
 use super::workload::Controller;
 use crate::document::item::{Item, Metadata};
@@ -41,7 +41,8 @@ impl Object {
                 Self::Release(Revision::new(item, created, place)?.into())
             }
             ("Service", _) => {
-                Self::Service(Box::new((seen(Kind::Service), Selector::of(&item.spec.selector))))
+                let service = Sighting { status: resource::status_of(item), ..seen(Kind::Service) };
+                Self::Service(Box::new((service, Selector::of(&item.spec.selector))))
             }
             _ => Self::Resource(Resource::new(item, kind, seen(Kind::Resource))?.into()),
         })
@@ -64,9 +65,9 @@ impl Object {
         }
     }
 
-    /// Whether its times belong to the run. Those of a resource that is no milestone do not.
+    /// Whether its times belong to the run. Those of a resource that nothing dates do not.
     pub fn is_dated(&self) -> bool {
-        !matches!(self, Self::Resource(own) if !own.is_milestone())
+        !matches!(self, Self::Resource(resource) if !resource.is_dated())
     }
 
     /// Whether it is deleted once it has done its work, as a Helm hook is.

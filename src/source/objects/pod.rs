@@ -14,6 +14,7 @@ const LONG_RUNNING: Micros = Micros::seconds(600);
 pub struct Pod {
     pub owner: Key,
     pub health: Health,
+    pub relapse: Option<Box<health::Relapse>>,
     /// Whether its state is a failure of the run even if no workload stands behind it.
     pub is_broken: bool,
     pub start: Start,
@@ -51,11 +52,21 @@ impl Pod {
             owner,
             is_broken: is_broken(item, &health),
             health,
+            relapse: health::relapse(item).map(Box::new),
             start,
             created: seen.at,
             release: seen.owner,
             place: seen.place,
         })
+    }
+
+    /// Its health when the objects were read, which was no earlier than `now`.
+    pub fn health_at(&self, now: Micros) -> &Health {
+        let relapse = self
+            .relapse
+            .as_ref()
+            .filter(|relapse| now < relapse.until && self.health == Health::Ready);
+        relapse.map_or(&self.health, |relapse| &relapse.health)
     }
 
     /// Its phases in order of time. Only Events tell a pull or a failing mount from the rest.
@@ -104,15 +115,18 @@ impl Pod {
 /// Pods that run once come and go, so one that is merely not done yet is no failure. Nor is one that
 /// was evicted, or that failed and has an owner which may have tried again.
 fn is_broken(item: &Item, health: &Health) -> bool {
-    let runs_once = matches!(item.spec.restart_policy.text(), "Never" | "OnFailure");
     match health {
         Health::Idle | Health::Ready => false,
-        Health::Unready(_) => health.shows_error() || !runs_once,
+        Health::Unready(_) => health.shows_error() || !runs_once(item),
         Health::Failed(..) => {
             item.metadata.owner_references.each().len() == 0
                 && matches!(item.status.reason.text(), "" | "DeadlineExceeded")
         }
     }
+}
+
+fn runs_once(pod: &Item) -> bool {
+    matches!(pod.spec.restart_policy.text(), "Never" | "OnFailure")
 }
 
 /// The workload that made a pod. A pod that no workload made stands for its owner, or for itself.
@@ -128,7 +142,10 @@ fn owner(item: &Item, name: &Text) -> Option<Key> {
     let (sort, name) =
         match deployment.and_then(|hash| owner.name.text().strip_suffix(hash)?.strip_suffix('-')) {
             Some(name) => (Some(Sort::Deployment), name),
-            None => (Sort::named(owner.kind.text()), owner.name.text()),
+            None => (
+                Sort::named(owner.kind.text()).or((!runs_once(item)).then_some(Sort::Pods)),
+                owner.name.text(),
+            ),
         };
     Some(Key { sort, name: in_namespace(metadata.namespace.text(), name) })
         .filter(|key| !key.is_scheduled_job())

@@ -1,13 +1,16 @@
 //! Any other object, such as a custom resource: when its status says that it was first ready.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use super::copies::ANY_NODE;
 use super::readiness::concluded;
 use super::ties::Ties;
 use crate::document::item::Item;
 use crate::health;
 use crate::model::{
-    End, Health, Kind, Micros, Sighting, Text, in_namespace, is_deployer, split_namespace,
+    End, Health, Kind, Micros, Sighting, StatusWords, Text, in_namespace, is_deployer,
+    split_namespace,
 };
 
 const DEFINITION: &str = "CustomResourceDefinition";
@@ -38,17 +41,20 @@ pub struct Resource {
     pub health: Option<Health>,
     pub ready: End,
     pub ties: Ties,
-    /// Whether its status dates its readiness. Any other resource matters only while it is unhealthy.
+    /// Whether its status dates its readiness.
     has_clock: bool,
     /// The namespace and the start of its name, if Kubernetes generated the rest. Such resources come
-    /// and go by themselves, so one matters only while it has an error.
+    /// and go by themselves, so one that merely waits is not unhealthy in itself.
     name_prefix: Option<Text>,
     has_succeeded: bool,
 }
 
 impl Resource {
     pub fn new(item: &Item, kind: &str, seen: Sighting) -> Option<Self> {
-        if PASSED_OVER.contains(&kind) {
+        // What belongs to a pod comes and goes with it, and is judged through it.
+        if PASSED_OVER.contains(&kind)
+            || item.metadata.owner_references.each().any(|owner| owner.kind.text() == "Pod")
+        {
             return None;
         }
         let namespace = item.metadata.namespace.text();
@@ -62,8 +68,16 @@ impl Resource {
         let health = health::of_resource(item, kind).or_else(|| is_deployer(kind).then(untouched));
         let name_prefix =
             item.metadata.generate_name.as_deref().map(|prefix| in_namespace(namespace, prefix));
+        // A kind such as `CiliumNode` has one resource for each node, under that node's name.
+        let name = if item.kind.text().ends_with("Node") {
+            in_namespace(namespace, ANY_NODE)
+        } else {
+            seen.name.clone()
+        };
         let seen = Sighting {
+            name,
             transient: name_prefix.is_some(),
+            status: status_of(item).filter(|_| ![DEFINITION, "APIService"].contains(&kind)),
             tool: Some(kind.into()),
             owner: if is_deployer(kind) {
                 Some(item.metadata.name.text().into())
@@ -91,11 +105,13 @@ impl Resource {
         self.seen.tool.as_deref().unwrap_or_default()
     }
 
-    pub fn is_milestone(&self) -> bool {
-        self.kind() == DEFINITION || self.reported().is_some()
+    /// Whether its times belong to the run.
+    pub fn is_dated(&self) -> bool {
+        self.kind() == DEFINITION || self.dated_health().is_some()
     }
 
-    fn reported(&self) -> Option<&Health> {
+    /// Its health, if it is timed or has a failure to show.
+    fn dated_health(&self) -> Option<&Health> {
         self.health.as_ref().filter(|health| match self.name_prefix {
             Some(_) => health.shows_error(),
             None => self.has_clock || health.trouble().is_some(),
@@ -116,13 +132,28 @@ impl Resource {
         let group = split_namespace(name).1.split_once('.').filter(|_| self.kind() == DEFINITION);
         let group =
             group.map(|(_, group)| Sighting::new(*at, Kind::ApiGroup, group.into(), place.clone()));
-        let own = self.reported().map(|health| {
-            let mut seen = concluded(self.seen.clone(), health, self.ready, None);
-            seen.needs.extend(children.cloned());
-            seen
-        });
+        let own = match self.dated_health() {
+            Some(health) => {
+                let mut seen = concluded(self.seen.clone(), health, self.ready, None);
+                seen.needs.extend(children.cloned());
+                Some(seen)
+            }
+            None => self.seen.status.is_some().then(|| Sighting {
+                is_clockless: true,
+                health: self
+                    .health
+                    .clone()
+                    .filter(|health| *health == Health::Idle)
+                    .unwrap_or(Health::Ready),
+                ..self.seen.clone()
+            }),
+        };
         group.into_iter().chain(own)
     }
+}
+
+pub fn status_of(item: &Item) -> Option<Arc<StatusWords>> {
+    Some(health::status_words(item)).filter(|words| !words.is_empty()).map(Arc::new)
 }
 
 /// Leaves out each resource with a generated name that has been tried again with success.
@@ -146,7 +177,7 @@ fn first_ready(item: &Item, kind: &str, created: Micros, is_healthy: bool) -> En
         item.metadata.generation.unwrap_or(1) > 1 && at > Some(created + LATEST_FIRST)
     };
     // Argo CD keeps the latest change of an application's health, and its last ten syncs.
-    if let Some(health) = item.status.health.as_ref().filter(|_| kind == "Application") {
+    if let Some(health) = item.argo_health().filter(|_| kind == "Application") {
         let synced = history().find_map(|sync| sync.deployed_at.0);
         let at = health.last_transition_time.0.max(synced).filter(|_| is_healthy);
         return End::of_readiness(at, history().len() <= 1 && !is_edited(at));

@@ -11,8 +11,8 @@ use super::ties::Ties;
 use crate::document::item::Item;
 use crate::health::{self, WorkloadStatus};
 use crate::model::{
-    End, Health, Interval, Kind, Micros, Phase, Sighting, Sort, Spell, Symptom, Text, Trouble,
-    Workload,
+    Copies, End, Health, Interval, Kind, Micros, Phase, Sighting, Sort, Spell, Symptom, Text,
+    Trouble, Workload,
 };
 
 /// A controller makes its next pod this soon after the one before is ready.
@@ -102,17 +102,18 @@ pub struct Family<'a> {
 
 impl Family<'_> {
     /// The workload's milestone. `is_listed` says whether objects of its sort were collected at all,
-    /// and `requested` when the resource was created from which an operator made it.
+    /// `requested` when the resource was created from which an operator made it, and `now` when the objects were read.
     pub fn sighting(
         &self,
         key: &Key,
         is_listed: bool,
         events: &Events<'_>,
         requested: Option<Micros>,
+        now: Micros,
     ) -> Option<Sighting> {
         let (controller, is_gone) = match self.controllers.last() {
             Some(&(controller, is_gone)) => (Some(controller), is_gone),
-            None if is_listed => return self.stray(key),
+            None if is_listed => return self.stray(key, now),
             None => (None, self.pods.iter().all(|(.., is_gone)| *is_gone)),
         };
         let sort = key.sort?;
@@ -126,8 +127,11 @@ impl Family<'_> {
         let report = controller.map_or(&WorkloadStatus::NONE, |own| &own.report);
         let was_cancelled = controller.is_some_and(|own| own.is_deleted)
             && self.pods.iter().map(|(_, pod, _)| pod.start.ready).min() == Some(End::Lost);
-        let health = match health::of_workload(sort, report, present.map(|(_, pod, _)| &pod.health))
-        {
+        let health = match health::of_workload(
+            sort,
+            report,
+            present.clone().map(|(_, pod, _)| pod.health_at(now)),
+        ) {
             _ if is_gone && sort != Sort::Job => return None,
             // Its deletion was recorded, and none of its pods had succeeded by then.
             Health::Unready(..) if was_cancelled => {
@@ -142,6 +146,13 @@ impl Family<'_> {
             None => Sighting { transient: sort == Sort::Job, ..of_pod(key, pods.first()?.1) },
         };
         seen.transient |= is_gone;
+        if sort == Sort::Pods {
+            let count = present
+                .filter(|(_, pod, _)| matches!(pod.health, Health::Ready | Health::Unready(_)))
+                .count();
+            seen.copies =
+                Some(Copies { count: u32::try_from(count).unwrap_or(u32::MAX), nodes: None });
+        }
 
         let ready = match (controller, sort) {
             (Some(own), Sort::Job) if health != Health::Ready => own.ready,
@@ -181,10 +192,12 @@ impl Family<'_> {
     }
 
     /// Pods without a workload come and go, so they are a milestone only while one is broken.
-    fn stray(&self, key: &Key) -> Option<Sighting> {
+    fn stray(&self, key: &Key, now: Micros) -> Option<Sighting> {
         let present = self.pods.iter().filter(|(.., is_gone)| !is_gone).map(|(_, pod, _)| pod);
-        let pod = present.filter(|pod| pod.is_broken).max_by_key(|pod| &pod.health)?;
-        Some(concluded(of_pod(key, pod), &pod.health, End::Lost, None))
+        let pod = present
+            .filter(|pod| pod.is_broken || pod.health_at(now) != &pod.health)
+            .max_by_key(|pod| pod.health_at(now))?;
+        Some(concluded(of_pod(key, pod), pod.health_at(now), End::Lost, None))
     }
 }
 

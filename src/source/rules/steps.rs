@@ -123,16 +123,18 @@ impl Steps {
                 self.unnamed = self.open.is_empty().then_some((now, place))
             }
             Mark::Start => {
-                named.into_iter().for_each(|index| self.start_over(index, now));
+                if let Some(index) = named {
+                    self.start_over(index, now);
+                }
                 self.start(&said, pattern, now, place)?;
             }
             Mark::Step if meant.is_some() && meant == self.open.last().copied() => {}
             Mark::Step => {
                 self.end_all(now);
-                if let Some((failed, _)) = self.last_failure.filter(|_| said.goes_on) {
-                    if let Some(trouble) = self.all[failed].seen.health.trouble_mut() {
-                        trouble.is_tolerated = true;
-                    }
+                if let Some((failed, _)) = self.last_failure.filter(|_| said.goes_on)
+                    && let Some(trouble) = self.all[failed].seen.health.trouble_mut()
+                {
+                    trouble.is_tolerated = true;
                 }
                 self.start(&said, pattern, now, place)?;
             }
@@ -172,14 +174,22 @@ impl Steps {
                 let said = Said { marks: Mark::Failure, message, ..said };
                 return self.conclude(said, meant, pattern, now, stamped, place);
             }
-            Mark::Skip => meant.into_iter().for_each(|index| self.all[index].is_skipped = true),
+            Mark::Skip => {
+                if let Some(index) = meant {
+                    self.all[index].is_skipped = true;
+                }
+            }
             Mark::Finish => {
                 self.units.remove(&said.unit);
                 if self.units.is_empty() {
                     self.end_all(now);
-                    self.is_finished = true;
+                    (self.is_finished, self.reason) = (true, None);
                 }
-                (0..self.all.len()).filter(|_| said.mends).for_each(|index| self.mend(index));
+                if said.mends {
+                    for index in 0..self.all.len() {
+                        self.mend(index);
+                    }
+                }
             }
             Mark::Run => self.lead_in = self.start(&said, pattern, now, place)?,
             Mark::Nothing => {}
@@ -344,16 +354,17 @@ impl Steps {
         shows_its_end: bool,
     ) -> (Vec<Sighting>, Vec<Evidence>) {
         let has_failed = |step: &Step| step.seen.health.has_failed();
-        let is_unexplained =
-            !self.is_finished && self.open.is_empty() && !self.all.values().any(has_failed);
-        let unblamed = self.reason.take().filter(|_| is_unexplained).zip(self.tool.clone());
+
+        // A `finish` clears the reasons before it, so one that is left came after the last success.
+        let is_last_word = self.open.is_empty() && !self.all.values().any(has_failed);
+        let unblamed = self.reason.take().filter(|_| is_last_word).zip(self.tool.clone());
         let unblamed = unblamed.map(|(Reason { message, place, .. }, tool)| Sighting {
             tool: Some(tool.clone()),
             end: End::At(self.latest),
             health: Health::failed(Some(message)),
             ..Sighting::new(self.latest, Kind::Step, tool, place)
         });
-        let is_cut_short = is_unexplained && shows_its_end && unblamed.is_none();
+        let is_cut_short = is_last_word && !self.is_finished && shows_its_end && unblamed.is_none();
         if let Some(last) =
             self.all.values_mut().rfind(|step| !step.is_skipped).filter(|_| is_cut_short)
         {

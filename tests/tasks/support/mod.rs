@@ -301,3 +301,8 @@ pub fn stamp(second: f64) -> String {
         + chrono::TimeDelta::microseconds((second * 1e6).round() as i64);
     time.format("%Y-%m-%dT%H:%M:%S%.6fZ").to_string()
 }
+
+/// The same as `failing`, for a candidate that has fewer sources than its baseline.
+pub fn failing_as_far_as_checked(diff: &Diff) -> Vec<String> {
+    failing(diff).into_iter().filter(|finding| !finding.starts_with("unchecked")).collect()
+}

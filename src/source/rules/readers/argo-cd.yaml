@@ -7,10 +7,10 @@ patterns:
   - match: 'msg="(?:Initiated automated sync|Updated health status: \w* -> Progressing).*" .*?\bapplication=(?:\S+/)?(\S+)'
     name: $1
     component: $1
-  - match: 'msg="Updated health status: \w+ -> Healthy".*?\bapplication=(?:\S+/)?(\S+)'
+  - match: 'msg="Updated health status: \w+ -> Healthy\b.*?\bapplication=(?:\S+/)?(\S+)'
     name: $1
     marks: end
-  - match: 'msg="Updated health status: \w* -> Degraded".*?\bapplication=(?:\S+/)?(\S+)'
+  - match: 'msg="Updated health status: \w* -> Degraded\b.*?\bapplication=(?:\S+/)?(\S+)'
     name: $1
     component: $1
     marks: failure

@@ -4,8 +4,8 @@ name: cloudformation
 recognise: ["CREATE_IN_PROGRESS ", "UPDATE_IN_PROGRESS ", "CREATE_FAILED ", "UPDATE_FAILED "]
 patterns:
   # A stack is the sum of its resources, so it counts only if it fails. A rollback updates resources
-  # successfully, which would otherwise look like a retry.
-  - match: '(?:ROLLBACK_IN_PROGRESS|(?:CREATE|UPDATE)_FAILED)[\s|-]+AWS::CloudFormation::Stack[\s|-]+(\S+)'
+  # successfully, which would otherwise look like a retry. The CDK cuts a long status short.
+  - match: '(?:ROLLBACK_\w*|(?:CREATE|UPDATE)_FAILED)[\s|-]+AWS::CloudFormation::Stack[\s|-]+(\S+)'
     name: stack $1
     marks: failure
     message: it failed or was rolled back
