@@ -29,3 +29,6 @@ pub const CONFIG_BYTES: usize = MIB;
 pub const ALIASED_VALUES: usize = 100_000;
 /// Groups of complaints in one run. Past this they are counted more coarsely, not refused.
 pub const EVIDENCE: usize = 10_000;
+/// The deleted pods and Events that a live watch remembers.
+#[cfg(feature = "watch")]
+pub const DELETED_OBJECTS: usize = 5000;

@@ -115,7 +115,13 @@ pub fn cut<'a>(pair: &Pair<'a>) -> Cut<'a> {
     let gaps = [gaps(&pair.baseline, &pair.candidate), gaps(&pair.candidate, &pair.baseline)];
     let mut idle = idle_times(pair);
     let mut cut = Cut::default();
-    for component in pair.candidate.timeline.schedule().judged() {
+    for component in pair
+        .candidate
+        .timeline
+        .schedule()
+        .judged()
+        .filter(|now| pair.candidate.has_touched(&now.name))
+    {
         let mut samples = match obstacle(pair, component) {
             Some(reason) => Samples { all: Vec::new(), untimed: Some(reason) },
             None => of_component(pair, component, &gaps),
@@ -153,7 +159,8 @@ fn obstacle(pair: &Pair<'_>, component: &Component) -> Option<Untimed> {
 
 fn of_component(pair: &Pair<'_>, now: &Component, gaps: &[Gaps<'_>; 2]) -> Samples {
     let name = &now.name;
-    let Some(was) = pair.baseline.timeline.judged(name) else {
+    let Some(was) = pair.baseline.timeline.judged(name).filter(|_| pair.baseline.has_touched(name))
+    else {
         // Other baselines may have it, although the typical one does not.
         let whole = now
             .known_length()
@@ -199,7 +206,8 @@ fn of_component(pair: &Pair<'_>, now: &Component, gaps: &[Gaps<'_>; 2]) -> Sampl
                 .twin(index)
                 .is_some_and(|twin| twin.stated.is_empty() != milestone.stated.is_empty())
     });
-    if was.basis.is_some() && !has_unequal_ends {
+    let has_like_rollouts = pair.has_like_rollouts(name);
+    if was.basis.is_some() && !has_unequal_ends && has_like_rollouts {
         all.push(Sample {
             leeway,
             ..Sample::new(Piece::Whole, whole(pair, [was, now], gaps, &all))
@@ -208,7 +216,9 @@ fn of_component(pair: &Pair<'_>, now: &Component, gaps: &[Gaps<'_>; 2]) -> Sampl
             all.extend(extent(pair, name, gaps).map(|measure| Sample::new(Piece::Extent, measure)));
         }
     }
-    let untimed = if pair.milestones_of(name).any(|milestone| milestone.shown_end().is_lost()) {
+    let untimed = if !has_like_rollouts {
+        Some(Untimed::OtherRollout)
+    } else if pair.milestones_of(name).any(|milestone| milestone.shown_end().is_lost()) {
         Some(Untimed::ReadinessLost)
     } else if was.is_open() || now.is_open() {
         Some(Untimed::OpenEnd)
@@ -437,7 +447,8 @@ fn gap(twin: usize, index: usize, was: GapTime, now: GapTime) -> Sample {
 /// It is counted from the start of each run, and compared at the milestones that both have. If a pause
 /// belonged to whatever comes first after it, two components that swap places would seem to trade it.
 fn idle_times<'a>(pair: &Pair<'a>) -> FxHashMap<&'a Text, Micros> {
-    let mut shared: Vec<_> = pair.comparable().collect();
+    let mut shared: Vec<_> =
+        pair.comparable().filter(|(was, now)| was.has_place() && now.has_place()).collect();
     shared.sort_by_key(|(_, now)| now.seen.at);
     let first = |run: fn(&(&Milestone, &Milestone)) -> Micros| {
         shared.iter().map(run).min().unwrap_or_default()
@@ -447,7 +458,7 @@ fn idle_times<'a>(pair: &Pair<'a>) -> FxHashMap<&'a Text, Micros> {
     let [old, new] =
         [&pair.baseline, &pair.candidate].map(|side| side.timeline.schedule().components.values());
     let kept = old.filter(|was| !was.is_judged() || pair.candidate.has(&was.name));
-    let newcomers = new.clone().filter(|now| !pair.baseline.has(&now.name));
+    let newcomers = new.clone().filter(|now| !pair.baseline.has_touched(&now.name));
     let pauses = newcomers
         .flat_map(|now| now.idle.parts())
         .map(|pause| Interval::new(pause.from.max(pause.to - NEWCOMERS_PAUSE), pause.to));

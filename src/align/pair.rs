@@ -36,7 +36,8 @@ impl<'a> Pair<'a> {
             let was = &baseline.milestones[twin];
             if !is_only_its_job(was, now) {
                 (old.twins[twin], new.twins[index]) = (Some(index), Some(twin));
-                let is_comparable = was.is_timed() && now.is_timed();
+                let is_comparable =
+                    was.is_timed() && now.is_timed() && was.seen.rollout.is_like(now.seen.rollout);
                 (old.is_comparable[twin], new.is_comparable[index]) =
                     (is_comparable, is_comparable);
             }
@@ -66,12 +67,23 @@ impl<'a> Pair<'a> {
             .map(|(_, milestone)| milestone)
     }
 
+    /// Whether the two runs timed the same rollouts of a component's objects, so that it can be compared as a whole.
+    pub fn has_like_rollouts(&self, component: &Text) -> bool {
+        self.candidate.of(component).all(|(index, now)| {
+            self.twin(index).is_none_or(|was| {
+                was.seen.rollout.is_like(now.seen.rollout)
+                    || (was.stated.is_empty() && now.stated.is_empty())
+            })
+        })
+    }
+
     /// From the first shared milestone to the last, in the baseline and in the candidate.
     pub fn shared_windows(&self) -> Option<[Interval; 2]> {
         let mut windows: Option<[Interval; 2]> = None;
         for (index, now) in self.candidate.milestones.iter().enumerate() {
-            let Some(was) = self.twin(index).filter(|was| was.tells_time() && now.tells_time())
-            else {
+            let Some(was) = self.twin(index).filter(|was| {
+                was.tells_time() && now.tells_time() && was.has_place() && now.has_place()
+            }) else {
                 continue;
             };
             let has_ends = !was.stated.is_empty() && !now.stated.is_empty();
@@ -121,6 +133,12 @@ impl<'a> Side<'a> {
 
     pub fn has(&self, component: &Text) -> bool {
         self.timeline.judged(component).is_some()
+    }
+
+    /// Whether the run has the component, and did something to it.
+    pub fn has_touched(&self, component: &Text) -> bool {
+        self.has(component)
+            && self.of(component).any(|(_, milestone)| !milestone.seen.is_untouched())
     }
 }
 

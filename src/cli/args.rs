@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::str::FromStr;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use bootdiff::{
     Config, Diff, Error, FindingKind, Format, Matrix, Report, Schema, Source, Timeline,
@@ -26,7 +26,7 @@ The exit status is 0 if the run passes, 1 if it fails, and 2 if it could not be 
 
 Examples, in which `green` is a folder of healthy runs:
   bootdiff diff good.log today.log
-  bootdiff watch green --save --give-up-after 10m --timeout 1h -- ./deploy
+  bootdiff watch green --allow-no-baseline --save --timeout 1h -- ./deploy
   bootdiff matrix clusters/*.tar.gz"))]
 pub struct Cli {
     #[command(subcommand)]
@@ -107,11 +107,11 @@ Examples, in which `green` is a folder of healthy runs:
         after_help = "\
 The command's output passes through, and is read as a log. Meanwhile the cluster that the kubeconfig \
 names is watched. It need not exist yet, and bootdiff only reads from it. The watch ends when the \
-command has ended and everything that the baselines have is ready.
+command has ended and everything that the baselines have has stayed ready for --settle.
 
 Examples, in which `green` is a folder of healthy runs:
   bootdiff watch green --allow-no-baseline --save --give-up-after 10m --timeout 1h -- ./deploy
-  bootdiff watch green --timeout 30m --report junit=bootdiff.xml"
+  bootdiff watch green --allow-no-baseline --timeout 30m --report junit=bootdiff.xml"
     )]
     Watch(Box<Watch>),
     /// Compare many runs with each other, and find the odd ones
@@ -179,6 +179,9 @@ pub struct Watch {
     /// Stop the command and fail if the run has not ended after this long
     #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
     pub timeout: Option<Duration>,
+    /// How long everything must stay ready after the command has ended
+    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration, default_value = "10s")]
+    pub settle: Duration,
     /// Add the run to the folder of baselines if it is healthy, even if it was slower
     #[arg(long)]
     pub save: bool,
@@ -222,6 +225,9 @@ pub struct Notes {
     /// A note to save and show with the run, such as commit=4f2a9c1; can be repeated
     #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
     pub meta: Vec<(String, String)>,
+    /// When the deployment began, in a cluster that existed before, such as 2026-03-02T09:00:00Z; only what was rolled out from then on is timed
+    #[arg(long, value_name = "TIME", value_parser = instant)]
+    pub since: Option<SystemTime>,
 }
 
 #[derive(Args)]
@@ -300,6 +306,12 @@ fn formats(all: &'static [Format]) -> impl Fn(Arg) -> Arg {
 fn kind_or_none() -> impl TypedValueParser<Value = Option<FindingKind>> {
     PossibleValuesParser::new(names(FindingKind::ALL).chain(["none".into()]))
         .map(|name| name.parse().ok())
+}
+
+fn instant(written: &str) -> Result<SystemTime, &'static str> {
+    chrono::DateTime::parse_from_rfc3339(written)
+        .map(SystemTime::from)
+        .map_err(|_| "write a date, a time and a zone, as `date -u +%FT%TZ` prints them")
 }
 
 fn at_least_one(written: &str) -> Result<NonZeroUsize, &'static str> {

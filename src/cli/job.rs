@@ -1,6 +1,7 @@
 //! What the commands share: the configuration, the runs that they read, and their outputs.
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use bootdiff::{Config, Error, ErrorKind, Format, Loader, Report, Timeline, Warning};
 
@@ -40,6 +41,7 @@ pub fn noted(mut run: Timeline, notes: &Notes) -> Timeline {
 pub struct Job<'a> {
     pub config: Config,
     source: Option<bootdiff::Source>,
+    since: Option<SystemTime>,
     outputs: Outputs,
     terminal: &'a Terminal,
 }
@@ -61,11 +63,23 @@ impl<'a> Job<'a> {
         let inputs: Vec<_> = paths.iter().map(PathBuf::as_path).chain(config_path).collect();
         let outputs =
             writing.map(|writing| Outputs::plan(writing, formats, &inputs)).transpose()?;
-        Ok(Self { config, source: reading.source, outputs: outputs.unwrap_or_default(), terminal })
+        Ok(Self {
+            config,
+            source: reading.source,
+            since: None,
+            outputs: outputs.unwrap_or_default(),
+            terminal,
+        })
+    }
+
+    /// Applies `--since` to the last of the runs that are read.
+    pub fn since(self, notes: &Notes) -> Self {
+        Self { since: notes.since, ..self }
     }
 
     pub fn loader(&self) -> Loader<'_> {
         let loader = self.config.loader();
+        let loader = self.since.map_or(loader, |since| loader.since(since));
         self.source.map_or(loader, |source| loader.source(source))
     }
 
@@ -96,8 +110,19 @@ impl<'a> Job<'a> {
         self.only(self.sets(std::slice::from_ref(path))?.pop(), path)
     }
 
-    pub fn finish(&self, report: &impl Report, warnings: &[Warning]) -> Result<(), Error> {
+    /// Writes only the files, so that a reader of the other outputs that has stalled cannot cost them.
+    pub fn write_files(&self, report: &impl Report) -> Result<(), Error> {
+        self.outputs.write_files(report, self.terminal)
+    }
+
+    /// The rest, after `write_files`.
+    pub fn show(&self, report: &impl Report, warnings: &[Warning]) -> Result<(), Error> {
         self.terminal.warnings(warnings, self.outputs.verbose);
-        self.outputs.write(report, self.terminal)
+        self.outputs.show(report, self.terminal)
+    }
+
+    pub fn finish(&self, report: &impl Report, warnings: &[Warning]) -> Result<(), Error> {
+        self.write_files(report)?;
+        self.show(report, warnings)
     }
 }

@@ -50,7 +50,8 @@ fn run(cli: Cli, terminal: &Terminal) -> Result<Status, Error> {
                 &Gate::default(),
                 Some(&writing),
                 terminal,
-            )?;
+            )?
+            .since(&notes);
             let run = noted(job.one(&paths[0])?, &notes);
             job.finish(&run, run.warnings())?;
             true
@@ -64,7 +65,8 @@ fn run(cli: Cli, terminal: &Terminal) -> Result<Status, Error> {
                 &Gate::default(),
                 None,
                 terminal,
-            )?;
+            )?
+            .since(&notes);
             let run = noted(job.one(&paths[0])?, &notes);
             let file = job.config.save(&run, folder, keep)?;
             terminal.warnings(run.warnings(), false);
@@ -82,7 +84,8 @@ fn run(cli: Cli, terminal: &Terminal) -> Result<Status, Error> {
         } => {
             paths.push(candidate);
             let job =
-                Job::prepare(Diff::FORMATS, &paths, &reading, &gate, Some(&writing), terminal)?;
+                Job::prepare(Diff::FORMATS, &paths, &reading, &gate, Some(&writing), terminal)?
+                    .since(&notes);
             let mut sets = job.sets(&paths)?;
             let candidate = noted(job.only(sets.pop(), &paths[paths.len() - 1])?, &notes);
             let diff = match baselines(sets, allow_no_baseline)? {

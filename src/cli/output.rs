@@ -88,8 +88,7 @@ impl Outputs {
         Ok(())
     }
 
-    pub fn write(&self, report: &impl Report, terminal: &Terminal) -> Result<(), Error> {
-        self.write_files(report, terminal)?;
+    pub fn show(&self, report: &impl Report, terminal: &Terminal) -> Result<(), Error> {
         let style = terminal.screen_style().verbose(self.verbose);
         let is_shown = match self.stdout {
             Some(format) => terminal::print(report.render(format, &style)?.as_bytes())?,

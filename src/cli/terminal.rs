@@ -113,7 +113,27 @@ pub fn can_show_progress() -> bool {
 /// Returns false if the reader has left, as `head` does.
 pub fn print(bytes: &[u8]) -> Result<bool, Error> {
     let mut stdout = io::stdout().lock();
-    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
+    let mut rest = bytes;
+    let written = loop {
+        match if rest.is_empty() {
+            stdout.flush().map(|()| None)
+        } else {
+            stdout.write(rest).map(Some)
+        } {
+            Ok(Some(count)) => rest = &rest[count..],
+            // Some CI runners hand out a pipe that refuses a write while it is full.
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted
+                ) =>
+            {
+                std::thread::sleep(std::time::Duration::from_millis(5))
+            }
+            done => break done.map(drop),
+        }
+    };
+    match written {
         Ok(()) => Ok(true),
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
         Err(error) => Err(Error::new(

@@ -60,7 +60,7 @@ pub fn drift(
             accepted_delay(case, name).map_or(Micros::ZERO, |accepted| row.min(accepted));
         unexplained = unexplained - accepted;
         let row = row - accepted;
-        if faster.contains(name) || !case.pair.candidate.has(name) {
+        if faster.contains(name) || !case.pair.candidate.has_touched(name) {
             saved += (-row).max(Micros::ZERO);
         } else {
             let whole = timing.cut.get(name).and_then(|samples| samples.get(Piece::Whole));
@@ -88,7 +88,7 @@ fn accepted_delay(case: &Case<'_>, name: &Text) -> Option<Micros> {
     let length = |side: &Side<'_>| side.timeline.judged(name).and_then(Component::length);
     let configured =
         case.tolerance.accepted_delay(name, length(&case.pair.baseline).unwrap_or_default());
-    let is_added = !case.pair.baseline.has(name);
+    let is_added = !case.pair.baseline.has_touched(name) || !case.pair.has_like_rollouts(name);
     let as_newcomer = is_added.then(|| {
         length(&case.pair.candidate).map_or(Micros::LONGEST, |length| length + NEWCOMERS_PAUSE)
     });

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::Case;
 use super::noise::{Circumstances, Noise};
 use crate::model::{Doubt, Finding, FindingKind, Measure, Micros, Stage, Text, Untimed};
-use crate::samples::{self, Cut, Leeway, Piece, Sample};
+use crate::samples::{self, Cut, Leeway, Piece, Sample, Samples};
 use crate::usual::{Yardstick, noise};
 
 pub struct Timing<'a> {
@@ -36,10 +36,18 @@ impl Judgement {
 impl<'a> Timing<'a> {
     pub(super) fn of(case: &'a Case<'a>, is_parallel: bool) -> Self {
         let mut cut = samples::cut(&case.pair);
-        // A component that no baseline has is `added`, and there is nothing to hold its time against.
-        cut.retain(|name, _| {
-            case.pair.baseline.has(name) || case.usual.times.band(name, Piece::Whole).is_some()
-        });
+        for (name, samples) in &mut cut {
+            if !case.pair.baseline.has_touched(name)
+                && case.usual.times.band(name, Piece::Whole).is_none()
+            {
+                // There is nothing to hold its time against. If no baseline has it at all, `added` says so.
+                *samples = Samples {
+                    all: Vec::new(),
+                    untimed: case.pair.baseline.has(name).then_some(Untimed::OtherRollout),
+                };
+            }
+        }
+        cut.retain(|name, samples| case.pair.baseline.has(name) || !samples.all.is_empty());
         for (name, samples) in &mut cut {
             for sample in &mut samples.all {
                 if let Some(band) = case.usual.times.band(name, sample.piece) {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Case, sight};
 use crate::catalogue::KUBERNETES;
-use crate::model::{Doubt, End, Finding, FindingKind, Kind, Measure, Text};
+use crate::model::{Doubt, End, Finding, FindingKind, Kind, Measure, Rollout, Text};
 use crate::timeline::{Milestone, Visibility};
 
 /// `findings` are the others. A component that has failed or is absent is not also unchecked.
@@ -36,9 +36,9 @@ pub fn find(case: &Case<'_>, findings: &[Finding]) -> Option<Finding> {
             milestones.insert(now.unwrap_or(was).seen.name.clone());
         }
     }
-    for kind in new.run.coverage.iter().flat_map(|coverage| &coverage.refused) {
+    for unread in new.run.coverage.iter().flat_map(|coverage| &coverage.refused) {
         components.insert(KUBERNETES.into());
-        milestones.insert(format!("{kind} objects (not allowed to list them)").into());
+        milestones.insert(unread.clone());
     }
     (!components.is_empty()).then(|| Finding {
         milestones: milestones.into_iter().collect(),
@@ -68,12 +68,18 @@ fn is_hidden(case: &Case<'_>, was: &Milestone, now: Option<&Milestone>) -> bool 
 /// Whether the candidate's milestone may have been slower than the baseline's without showing it.
 fn hides_its_time(case: &Case<'_>, was: &Milestone, now: &Milestone) -> bool {
     let Some(usual) = was.seen.end.time().map(|end| end - was.seen.at) else { return false };
-    match now.seen.end {
-        End::By(latest) => case
-            .tolerance
-            .thresholds(now.owner())
-            .are_exceeded_by(Measure::new(usual, latest - now.seen.at)),
-        End::Lost | End::Unstated => now.stated.is_empty() && now.seen.health.trouble().is_none(),
-        End::At(_) | End::Open(_) => false,
+    let is_slower =
+        |took| case.tolerance.thresholds(now.owner()).are_exceeded_by(Measure::new(usual, took));
+    match (was.seen.rollout, now.seen.rollout, now.seen.end) {
+        (_, Rollout::Untouched, _) => false,
+        // The first rollout had ended by the time that the later one did.
+        (Rollout::First, Rollout::Later(age), End::At(end) | End::By(end)) => {
+            is_slower(age + end - now.seen.at)
+        }
+        (.., End::By(latest)) => is_slower(latest - now.seen.at),
+        (.., End::Lost | End::Unstated) => {
+            now.stated.is_empty() && now.seen.health.trouble().is_none()
+        }
+        (.., End::At(_) | End::Open(_)) => false,
     }
 }

@@ -42,6 +42,9 @@ pub struct Item {
     #[serde(deserialize_with = "super::status::read")]
     pub status: Status,
 
+    /// The number of a ControllerRevision.
+    pub revision: Count,
+
     /// In a record of a watch, the object. `record_type` then says whether it was deleted.
     pub object: Loose<Box<Item>>,
     /// Whether other items stood in it, as they do in a list. They are handed on before it.
@@ -135,6 +138,8 @@ pub struct Labels {
     pub managed_by: Words,
     #[serde(rename = "pod-template-hash")]
     pub template_hash: Words,
+    #[serde(rename = "controller-revision-hash")]
+    pub revision_hash: Words,
     // On the Secret that records a Helm release.
     pub owner: Words,
     pub name: Words,
@@ -315,6 +320,10 @@ pub struct SyncStatus {
 pub struct Operation {
     pub phase: Words,
     pub message: Words,
+    #[serde(rename = "startedAt")]
+    pub started_at: Time,
+    #[serde(rename = "finishedAt")]
+    pub finished_at: Time,
 }
 
 #[derive(Clone, Default, Deserialize)]
@@ -335,6 +344,7 @@ pub struct Condition {
 #[serde(default, rename_all = "camelCase")]
 pub struct Revision {
     pub deployed_at: Time,
+    pub last_deployed: Time,
     pub first_reconciled: Time,
     pub last_reconciled_status: Words,
 }

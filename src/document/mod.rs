@@ -85,13 +85,13 @@ pub fn read(
         }
     }
     yaml.close(&mut router)?;
-    router.feed.finish()
+    Ok(router.feed.finish()?.0)
 }
 
 /// Sends objects one way and the lines of logs the other.
 struct Router<'a, S> {
     objects: &'a mut dyn FnMut(Item) -> io::Result<()>,
-    feed: Feed<'a, S>,
+    feed: Feed<&'a mut S>,
     /// The cluster that a cloud's export names.
     cluster: Option<String>,
 }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::context::point_at;
 use crate::decide::{Blame, Case, Findings};
-use crate::model::{Finding, FindingKind, Health, Kind, Link, Micros, Symptom, Text};
+use crate::model::{Finding, FindingKind, Health, Kind, Link, Micros, Symptom, Text, WATCH};
 use crate::timeline::{Chains, Milestone};
 
 /// The failed milestones of each component.
@@ -64,15 +64,16 @@ pub fn blame(case: &Case<'_>, findings: &mut Findings) {
     });
 }
 
-/// A step or a task fails when something that runs inside it does.
+/// A step or a task fails when something that runs inside it does. Everything runs inside the command of a watch.
 fn add_steps<'a>(chains: &mut Chains<'a>, failed: &Failed<'a>) {
     let cause_of = |step: &Milestone| {
         let (outer, during) = (&step.seen, step.seen.at_work());
         let is_inside = |inner: &&&Milestone| {
             (inner.seen.kind != outer.kind || inner.seen.tool != outer.tool || outer.is_frame)
                 && inner.owner() != step.owner()
-                && inner.seen.at_work().length() < during.length()
-                && (during.from..=during.to).contains(&inner.seen.at)
+                && (outer.tool.as_deref() == Some(WATCH)
+                    || (inner.seen.at_work().length() < during.length()
+                        && (during.from..=during.to).contains(&inner.seen.at)))
         };
         failed.values().flatten().find(is_inside).map(|inner| inner.owner())
     };

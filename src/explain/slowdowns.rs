@@ -12,7 +12,7 @@ use super::waiting::{self, LongerWait};
 use crate::decide::{Blame, Case, Findings, Judgement, Ledger, Timing};
 use crate::model::{
     Cause, Change, Cover, Detail, Finding, FindingKind, GrownPart, Interval, Link, Measure, Micros,
-    Phase, Spell, Standing, Text, Victim,
+    Phase, Spell, Stage, Standing, Text, Victim,
 };
 use crate::samples::{self, Piece, Sample};
 use crate::timeline::{Chains, Edge, Milestone, Timeline};
@@ -326,6 +326,7 @@ fn grown_phase(case: &Case<'_>, name: &Text, samples: &[Sample]) -> Option<Cause
                 phase: Phase::Wait,
                 object: name.clone(),
                 measure: sample.measure,
+                pods: Vec::new(),
             });
         } else if let Piece::Stage(twin, stage) = sample.piece {
             let (was, now) = (&old.milestones[twin], &new.milestones[sample.milestone?]);
@@ -343,7 +344,14 @@ fn grown_phase(case: &Case<'_>, name: &Text, samples: &[Sample]) -> Option<Cause
             if let Some((phase, measure)) = phases.max_by_key(|(_, measure)| measure.delta) {
                 let measure =
                     std::cmp::min_by_key(measure, sample.measure, |measure| measure.delta);
-                causes.push(Cause { phase, object: now.seen.name.clone(), measure });
+                // Each pod passes through its readiness once, and through other phases any number of times.
+                let mut pods: Vec<_> = now
+                    .spells()
+                    .split_inclusive(|spell| spell.phase.stage() == Stage::Readiness)
+                    .map(|life| time(life, phase))
+                    .collect();
+                pods.truncate(if pods.len() > 1 { pods.len() } else { 0 });
+                causes.push(Cause { phase, object: now.seen.name.clone(), measure, pods });
             }
         }
     }

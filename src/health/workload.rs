@@ -18,6 +18,10 @@ impl WorkloadStatus {
     /// For a workload that is known only from its pods.
     pub const NONE: Self = Self { health: None, wanted: None, ready: None };
 
+    pub fn is_at_work(&self) -> bool {
+        matches!(self.health, Some(Health::Unready(_)))
+    }
+
     pub fn count(&self) -> Option<ReadyCount> {
         Some(ReadyCount { ready: self.ready?, of: self.wanted? })
     }

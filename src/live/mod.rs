@@ -5,11 +5,13 @@
 //! the library's interface, and may change in any release.
 
 mod outlook;
+mod output;
 mod progress;
 mod recording;
 mod words;
 
 pub use self::outlook::Outlook;
+pub use self::output::Output;
 pub use self::progress::Progress;
-pub use self::recording::{Ending, Recording, WatchedKind, stamp};
+pub use self::recording::{Ending, Recording, WatchedKind};
 pub use self::words::Told;

@@ -141,9 +141,10 @@ struct Look<'a> {
     outlook: &'a Outlook<'a>,
     run: &'a Timeline,
     now: Micros,
-    /// What each baseline's clock would show now. The clocks are set by the first shared milestone.
+    /// What each baseline's clock would show now. The clocks are set by the first timed milestone that the two share.
     clocks: Vec<Micros>,
-    starts: FxHashMap<&'a Identity, Micros>,
+    /// Its milestones, each with its start if that is timed.
+    present: FxHashMap<&'a Identity, Option<Micros>>,
     members: std::collections::HashMap<&'a Text, Vec<&'a Milestone>>,
     chains: Chains<'a>,
     /// When the typical baseline began the last of the components that this run has begun.
@@ -152,12 +153,14 @@ struct Look<'a> {
 
 impl<'a> Look<'a> {
     fn new(outlook: &'a Outlook<'a>, run: &'a Timeline, now: Micros) -> Self {
-        let starts: FxHashMap<_, _> =
-            run.milestones().map(|milestone| (&milestone.identity, milestone.seen.at)).collect();
+        let start = |milestone: &Milestone| milestone.is_timed().then_some(milestone.seen.at);
+        let present: FxHashMap<_, _> =
+            run.milestones().map(|milestone| (&milestone.identity, start(milestone))).collect();
         let clock = |baseline: &Timeline| {
             let lead = baseline
                 .milestones()
-                .find_map(|was| Some(was.seen.at - *starts.get(&was.identity)?));
+                .filter(|was| was.is_timed())
+                .find_map(|was| Some(was.seen.at - (*present.get(&was.identity)?)?));
             now + lead.unwrap_or_default()
         };
         let typical = outlook.baselines.get(outlook.typical);
@@ -169,8 +172,13 @@ impl<'a> Look<'a> {
             clocks: outlook.baselines.iter().map(clock).collect(),
             members: run.by_component(),
             chains: Chains::declared(&run.milestones, |milestone| outlook.is_open(milestone)),
-            reached: run.schedule().judged().filter_map(usual_start).max(),
-            starts,
+            reached: run
+                .schedule()
+                .judged()
+                .filter(|component| !component.is_untouched)
+                .filter_map(usual_start)
+                .max(),
+            present,
         }
     }
 
@@ -186,7 +194,7 @@ impl<'a> Look<'a> {
             members.iter().filter(|milestone| self.outlook.is_open(milestone)).collect();
         let expected = self.outlook.expected.get(name);
         let lacks = expected.is_some_and(|expected| {
-            expected.milestones.iter().any(|due| !self.starts.contains_key(due))
+            expected.milestones.iter().any(|due| !self.present.contains_key(due))
         });
         let usually = self
             .outlook
@@ -199,6 +207,15 @@ impl<'a> Look<'a> {
                 State::Skipped
             }
             (true, _) => State::Due,
+            (false, true)
+                if !lacks && members.iter().all(|milestone| milestone.seen.is_untouched()) =>
+            {
+                State::Untouched
+            }
+            // A Service is there at once, and says nothing of what stands behind it.
+            (false, true) if !lacks && !members.iter().any(|milestone| milestone.is_ready()) => {
+                State::Unmeasured
+            }
             (false, true) if !lacks => State::Done,
             (false, false) if open.iter().all(|fault| fault.seen.health.has_failed()) => {
                 State::Failed

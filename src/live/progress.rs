@@ -10,6 +10,10 @@ pub(super) enum State {
     Due,
     /// It has not begun, and the run has gone past it.
     Skipped,
+    /// It existed before the run, which has done nothing to it so far.
+    Untouched,
+    /// It has nothing that can be ready, so far.
+    Unmeasured,
     AtWork,
     Done,
     Failed,
@@ -54,6 +58,11 @@ impl Progress {
     /// Whether the cluster has nothing left that is worth waiting for.
     pub fn is_complete(&self) -> bool {
         self.is_complete
+    }
+
+    /// Whether everything that exists is ready.
+    pub fn is_calm(&self) -> bool {
+        !self.activities.iter().any(|activity| activity.is_unready)
     }
 
     /// Whether everything that has begun or is expected is ready.

@@ -1,26 +1,27 @@
 //! What has been seen of a deployment so far. It can give a timeline as of any moment.
 
-use std::collections::BTreeSet;
-use std::io::Read;
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::SystemTime;
 
 use serde::Deserialize;
 
+use super::output::Output;
 use super::progress::Progress;
 use crate::document::item::Item;
 use crate::error::Error;
 use crate::load::Loader;
 use crate::model::{
-    Code, Coverage, End, Facts, Health, Interval, Kind, Micros, Place, Run, Sighting, Sort, Source,
-    Text, Warning, shortened,
+    Code, Coverage, End, Facts, Health, Interval, Kind, Micros, Place, Run, Sighting, Source, Text,
+    WATCH, Warning, shortened,
 };
 use crate::source::objects::Dump;
 use crate::source::{Account, Clock, Dating};
 use crate::timeline::Timeline;
 
 const LABEL: &str = "this run";
-/// The tool of the milestones that say why a watch ended badly.
-const TOOL: &str = "watch";
+
+/// A server states its time in whole seconds, so a smaller difference between the clocks cannot be told.
+const SAME_CLOCK: Micros = Micros::seconds(2);
 const MESSAGE_CHARS: usize = 200;
 
 /// A kind of object that is watched.
@@ -47,28 +48,57 @@ pub enum Ending {
 /// The objects of one cluster, folded as they arrive.
 #[derive(Default)]
 pub struct Recording {
+    /// When the run began, on this machine's clock. Nothing, if it began with the cluster.
+    since: Option<SystemTime>,
+    /// How far the cluster's clock is at least ahead of this machine's.
+    lead: Option<Micros>,
     dump: Dump,
     listed: BTreeSet<WatchedKind>,
-    refused: BTreeSet<WatchedKind>,
-}
-
-fn micros(time: SystemTime) -> Micros {
-    time.duration_since(UNIX_EPOCH).unwrap_or_default().into()
-}
-
-/// A time as it must stand before each line of the command's output.
-pub fn stamp(time: SystemTime) -> String {
-    humantime::format_rfc3339_micros(time).to_string()
+    /// The kinds that cannot be read, each with the server's reason.
+    refused: BTreeMap<WatchedKind, String>,
+    /// Set if the kubeconfig has come to name another cluster: whether the run had touched an earlier one.
+    has_left_work: Option<bool>,
 }
 
 impl Recording {
+    /// The run begins `since` that time, or else with the cluster.
+    pub fn new(since: Option<SystemTime>) -> Self {
+        Self { since, ..Self::default() }
+    }
+
+    /// Notes the time that the server gave in an answer, and when that answer arrived.
+    pub fn clock(&mut self, stated: SystemTime, arrived: SystemTime) {
+        self.lead = self.lead.max(Some(Micros::from(stated) - arrived.into()));
+    }
+
+    /// Forgets the cluster, because the kubeconfig has come to name another.
+    pub fn replace(&mut self) {
+        let objects = self.objects(SystemTime::now()).ok().flatten();
+        let was_touched = objects.is_some_and(|account| {
+            account.track.sightings.values().any(|seen| !seen.is_untouched())
+        });
+        *self = Self {
+            has_left_work: self.has_left_work.max(Some(was_touched)),
+            ..Self::new(self.since)
+        };
+    }
+
+    /// What the objects show, on this machine's clock.
+    fn objects(&self, now: SystemTime) -> Result<Option<Account>, Error> {
+        let lead = self.lead.filter(|lead| lead.abs() > SAME_CLOCK).unwrap_or_default();
+        let in_cluster = |time: SystemTime| Micros::from(time) + lead;
+        let account = self.dump.account(self.since.map(in_cluster), Some(in_cluster(now)));
+        let mut account = account.map_err(|error| Error::new("the cluster", error))?;
+        if let Some(account) = &mut account {
+            account.track.shift(-lead);
+        }
+        Ok(account)
+    }
+
     /// Takes one version of an object. Fails past the limit on objects.
     pub fn object(&mut self, object: serde_json::Value, is_deleted: bool) -> Result<(), Error> {
         let item = Item::deserialize(object).map_err(|error| Error::new("the cluster", error))?;
-        self.dump
-            .add_version(&item, is_deleted, None)
-            .map(drop)
-            .map_err(|error| Error::new("the cluster", error))
+        self.dump.add_live(&item, is_deleted).map_err(|error| Error::new("the cluster", error))
     }
 
     /// Notes that all objects of a kind are about to come, or with `has_ended` that they have.
@@ -80,32 +110,25 @@ impl Recording {
         }
     }
 
-    /// Notes that a kind may not be listed.
-    pub fn refusal(&mut self, kind: &WatchedKind) {
-        self.refused.insert(kind.clone());
+    /// Notes that a kind cannot be read, and why.
+    pub fn refusal(&mut self, kind: &WatchedKind, reason: String) {
+        self.refused.insert(kind.clone(), reason);
     }
 
-    /// The run as of `now`. Each line of the command's `output` must begin with its [`stamp`].
+    /// The run as of `now`.
     ///
     /// Fails if nothing shows a milestone so far, unless the run has `ended` badly.
     pub fn timeline(
         &self,
         loader: Loader<'_>,
-        output: impl Read,
+        output: Output<'_>,
         now: SystemTime,
         ended: Option<&Ending>,
     ) -> Result<Timeline, Error> {
-        let objects = self
-            .dump
-            .account(Some(micros(now)))
-            .map_err(|error| Error::new("the cluster", error))?;
-        // A step that is still at work lasts until now, and not only until its last line.
-        let last_line = format!("\n{} .\n", stamp(now));
-        let read = loader.live_facts(
-            LABEL,
-            output.chain(last_line.as_bytes()),
-            objects.map(|own| self.with_coverage(own)),
-        );
+        let objects = self.objects(now)?.map(|account| self.with_coverage(account));
+        let log =
+            output.into_log(now).map_err(|error| Error::new("the command's output", error))?;
+        let read = loader.live_facts(LABEL, log, objects);
         let mut facts = match (read, ended) {
             (Ok(facts), _) => facts,
             (Err(_), Some(_)) => nothing_at(now),
@@ -121,17 +144,10 @@ impl Recording {
     /// A watch knows what it asked for, so a kind without objects is known to have none.
     fn with_coverage(&self, mut account: Account) -> Account {
         let coverage = &mut account.track.coverage;
-        let is_seen = |name: &str| {
-            self.listed
-                .iter()
-                .any(|own| own.kind == name && !own.is_custom && !self.refused.contains(own))
-        };
-        coverage.uncollected.retain(|sort| {
-            !self
-                .listed
-                .iter()
-                .any(|own| Sort::named(&own.kind) == Some(*sort) && is_seen(&own.kind))
-        });
+        let readable = self.listed.iter().filter(|kind| !self.refused.contains_key(kind));
+        let is_seen =
+            |name: &str| readable.clone().any(|kind| kind.kind == name && !kind.is_custom);
+        coverage.uncollected.retain(|sort| !is_seen(&format!("{sort:?}")));
         let kinds = [
             ("Service", Kind::Service),
             ("Deployment", Kind::Workload),
@@ -140,25 +156,25 @@ impl Recording {
         coverage
             .kinds
             .extend(kinds.into_iter().filter(|(name, _)| is_seen(name)).map(|(_, kind)| kind));
-        coverage.watched = self
-            .listed
-            .difference(&self.refused)
-            .filter(|own| own.is_custom)
-            .map(|own| own.kind.as_str().into())
+        coverage.watched = readable
+            .clone()
+            .filter(|kind| kind.is_custom)
+            .map(|kind| kind.kind.as_str().into())
             .collect();
-        coverage.refused = self
-            .refused
-            .iter()
-            .filter(|own| !own.is_custom)
-            .map(|own| own.kind.as_str().into())
-            .collect();
-        if !self.refused.is_empty() {
-            let names: Vec<_> = self.refused.iter().map(|own| &*own.kind).collect();
-            let message = format!(
-                "the kubeconfig's user may not list {}; give it the role in docs/watch.md",
-                crate::model::some_of(&names, 6)
-            );
+        for (WatchedKind { kind, .. }, reason) in &self.refused {
+            coverage
+                .refused
+                .insert(format!("{kind} objects ({})", shortened(reason, MESSAGE_CHARS)).into());
+        }
+        if let Some(has_left_work) = self.has_left_work {
+            let message = "the kubeconfig came to name another cluster during the run, and only that one is judged";
             account.warnings.push(Warning::new(Code::PartialView, message));
+            // A command may delete its cluster and make it again. That is not the same as turning to one that was there all along.
+            if has_left_work && account.track.sightings.values().any(Sighting::is_untouched) {
+                coverage.refused.insert(
+                    "the cluster that the run began in (the kubeconfig no longer names it)".into(),
+                );
+            }
         }
         account
     }
@@ -166,7 +182,7 @@ impl Recording {
 
 /// A run that has shown nothing.
 fn nothing_at(now: SystemTime) -> Facts {
-    let clock = Clock { dating: Dating::Full, zone: Some(0) }.stamp(micros(now));
+    let clock = Clock { dating: Dating::Full, zone: Some(0) }.stamp(now.into());
     Facts { run: Run { clock, ..Run::default() }, sightings: Vec::new() }
 }
 
@@ -198,21 +214,25 @@ fn add_ending(Facts { run, sightings }: &mut Facts, ending: &Ending) {
                 }
             }
             if is_marked {
-                return;
+                return mark_as_broken_off(run);
             }
             (late.name.clone(), reason)
         }
     };
     sightings.push(Sighting {
-        tool: Some(TOOL.into()),
+        tool: Some(WATCH.into()),
         owner: Some(component.clone()),
         end: End::At(run.end),
         health: Health::failed(Some(shortened(&reason, MESSAGE_CHARS).into())),
         ..Sighting::new(run.end, Kind::Step, component, Place::default())
     });
+    mark_as_broken_off(run);
+}
+
+fn mark_as_broken_off(run: &mut Run) {
     let coverage = Coverage::new(Source::Tools, Interval::new(Micros::ZERO, run.end));
     run.coverage.push(Coverage {
-        tool: Some(TOOL.into()),
+        tool: Some(WATCH.into()),
         kinds: [Kind::Step].into(),
         resolution: Micros::ZERO,
         ..coverage

@@ -33,7 +33,13 @@ impl Progress {
     }
 
     fn count(&self) -> String {
-        let all = self.activities.iter().filter(|own| own.state != State::Skipped).count();
+        let all = self
+            .activities
+            .iter()
+            .filter(|own| {
+                !matches!(own.state, State::Skipped | State::Untouched | State::Unmeasured)
+            })
+            .count();
         let left = match self.left {
             Some(left) if left > Micros::ZERO => format!(", about {left} left"),
             Some(left) => format!(", {} longer than usual", -left),

@@ -9,6 +9,7 @@ mod scan;
 
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use rayon::prelude::*;
 
@@ -34,6 +35,7 @@ pub struct Loader<'a> {
     catalogue: Catalogue<'a>,
     rules: OwnRules<'a>,
     source: Option<Source>,
+    since: Option<SystemTime>,
     progress: &'a (dyn Fn(u64) + Sync),
 }
 
@@ -42,13 +44,19 @@ type Held = (Option<Text>, Timeline);
 
 impl<'a> Loader<'a> {
     pub(crate) fn new(catalogue: Catalogue<'a>, rules: OwnRules<'a>) -> Self {
-        Self { catalogue, rules, source: None, progress: &|_| () }
+        Self { catalogue, rules, source: None, since: None, progress: &|_| () }
     }
 
     /// Reads this source only. The default is all that a run has.
     #[must_use]
     pub fn source(self, source: Source) -> Self {
         Self { source: Some(source), ..self }
+    }
+
+    /// Begins the run at this time, in a cluster that existed before. What was not created or rolled out from then on has no time. Of several runs that are loaded together, this applies to the last.
+    #[must_use]
+    pub fn since(self, time: SystemTime) -> Self {
+        Self { since: Some(time), ..self }
     }
 
     /// Reports the size in bytes of each read, from any thread.
@@ -94,26 +102,28 @@ impl<'a> Loader<'a> {
         let named: Vec<_> = paths.iter().map(|path| Named::parse(path.as_ref())).collect();
         let is_stdin_shared = named.iter().filter(|named| named.is_stdin()).count() > 1;
         let load =
-            |named: &Named| match named.is_stdin() {
+            |loader: Self, named: &Named| match named.is_stdin() {
                 true if is_stdin_shared => Err(ErrorKind::Input
                     .about(STDIN, "it can be read only once; save it to a file first")),
-                true => self
+                true => loader
                     .held(named, is_set(named), |walk| walk.reader(io::stdin().lock()))
                     .map_err(|why| why.about(STDIN)),
-                false => self
+                false => loader
                     .at_path(named, is_set(named))
                     .map_err(|why| why.about(&named.path.to_string_lossy())),
             };
         let loaded: Vec<_> = match &named[..] {
             [] => Vec::new(),
-            [only] => vec![load(only)],
+            [only] => vec![load(*self, only)],
             // Allocators keep freed memory for the thread that used it. This thread reads one run
             // itself, so that the comparison can reuse what the reading needed.
             [others @ .., last] => {
                 let mut loaded = Vec::new();
                 let last = rayon::in_place_scope(|scope| {
-                    scope.spawn(|_| loaded = others.par_iter().map(load).collect());
-                    load(last)
+                    let load_whole = |named| load(Self { since: None, ..*self }, named);
+                    let loaded = &mut loaded;
+                    scope.spawn(move |_| *loaded = others.par_iter().map(load_whole).collect());
+                    load(*self, last)
                 });
                 loaded.push(last);
                 loaded
@@ -197,7 +207,10 @@ impl<'a> Loader<'a> {
         let (unread, warnings) = (scan.unread(), scan.warnings().collect::<Vec<_>>());
         let trouble = scan.troubles().next();
         let Scan { logs, dump: objects, saved, advice, has_content, .. } = scan;
-        let dump = objects.account(None)?;
+        if self.since > Some(SystemTime::now()) {
+            return Err(Problem::SinceInFuture);
+        }
+        let dump = objects.account(self.since.map(Micros::from), None)?;
         drop(objects);
         let inventory = Inventory::of(logs, dump, self.source)?;
         let name = named.path.to_string_lossy();
@@ -206,6 +219,17 @@ impl<'a> Loader<'a> {
             saved.iter().any(|(member, _)| crate::wire::saved_number(member).is_some());
         if !inventory.is_empty() && !is_folder_of_baselines {
             let mut facts = inventory.run(&name, named.choice, self.catalogue)?;
+            let is_of_whole_cluster =
+                |source: &Source| matches!(source, Source::Audit | Source::KubeApiserver);
+            let sources = facts.run.sources();
+            if self.since.is_some()
+                && (!sources.contains(&Source::Objects) || sources.iter().any(is_of_whole_cluster))
+            {
+                return Err(Problem::SinceWithoutObjects(format!(
+                    "read as {}",
+                    facts.run.source_names()
+                )));
+            }
             facts.run.unread = unread;
             facts.run.warnings.extend(warnings);
             // Patterns that matched nothing have still been looked for.
@@ -229,6 +253,9 @@ impl<'a> Loader<'a> {
                 None if has_content => Problem::Unrecognised,
                 None => Problem::Empty,
             });
+        }
+        if self.since.is_some() {
+            return Err(Problem::SinceWithoutObjects("a saved timeline".into()));
         }
         let is_many = is_set && (saved.len() > 1 || is_folder_of_baselines);
         let chosen = if is_set { saved } else { vec![choose(saved, &name, named.choice)?] };

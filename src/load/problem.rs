@@ -35,20 +35,43 @@ pub enum Problem {
         "it has no {wanted} source, only {held}; name another with --source, or leave that flag out"
     )]
     NoSuchSource { wanted: Source, held: String },
+    #[error(
+        "--since applies only to a dump or a stream of objects, and this is {0}; leave the flag out, or choose the objects with `--source objects`"
+    )]
+    SinceWithoutObjects(String),
+    #[cfg(feature = "watch")]
+    #[error(
+        "neither the cluster nor the command's output shows a milestone; check the kubeconfig, or write `patterns` for the output"
+    )]
+    NothingRecorded,
+    #[error(
+        "the time of --since is in the future, so everything would count as untouched; check its date and its zone"
+    )]
+    SinceInFuture,
     #[error("it holds {}; name one of them, or the newest with #last:{list}", counted(*count, "run"))]
     WhichRun { count: usize, list: String },
 }
 
 impl Problem {
     pub fn is_several_runs(&self) -> bool {
-        matches!(self, Self::WhichRun { .. } | Self::Objects(objects::Error::SeveralClusters))
+        matches!(
+            self,
+            Self::WhichRun { .. }
+                | Self::Objects(
+                    objects::Error::SeveralClusters | objects::Error::SeveralDeployments
+                )
+        )
     }
 
     pub fn about(self, subject: &str) -> Error {
         let kind = match &self {
             Self::Input(error) if error.is_absent() => ErrorKind::Absent,
             Self::EmptyFolder => ErrorKind::Absent,
-            Self::Input(_)
+            #[cfg(feature = "watch")]
+            Self::NothingRecorded => ErrorKind::Input,
+            Self::SinceWithoutObjects(_)
+            | Self::SinceInFuture
+            | Self::Input(_)
             | Self::Objects(_)
             | Self::Unreadable(_)
             | Self::TooManyMilestones(_)

@@ -104,7 +104,7 @@ impl Calendar {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Clock {
     pub calendar: Calendar,
     /// Set once a klog record has come in an envelope with a year.
@@ -113,6 +113,7 @@ pub struct Clock {
     dateless: Micros,
 }
 
+#[derive(Clone)]
 struct DatedKlog {
     date: MonthDay,
     day: NaiveDate,

@@ -18,8 +18,9 @@ const LAYERS: usize = 8;
 /// Unfinished lines that are kept at once: one for each stream of each writer.
 const OPEN_LINES: usize = 64;
 
-pub struct Envelopes<'s, S> {
-    records: Records<'s, S>,
+#[derive(Clone)]
+pub struct Envelopes<S> {
+    records: Records<S>,
     /// The section's title, then the labels of the current line.
     origin: Vec<u8>,
     title_bytes: usize,
@@ -29,6 +30,7 @@ pub struct Envelopes<'s, S> {
     scratch: Vec<u8>,
 }
 
+#[derive(Clone)]
 struct Unfinished {
     origin: Vec<u8>,
     is_stderr: bool,
@@ -36,8 +38,8 @@ struct Unfinished {
     text: Vec<u8>,
 }
 
-impl<'s, S: Sink> Envelopes<'s, S> {
-    pub fn new(records: Records<'s, S>) -> Self {
+impl<S: Sink> Envelopes<S> {
+    pub fn new(records: Records<S>) -> Self {
         Self {
             records,
             origin: Vec::new(),
@@ -101,7 +103,7 @@ impl<'s, S: Sink> Envelopes<'s, S> {
         self.payload(text, Context::at(position))
     }
 
-    pub fn finish(mut self) -> io::Result<Calendar> {
+    pub fn finish(mut self) -> io::Result<(Calendar, S)> {
         while !self.unfinished.is_empty() {
             self.flush(0)?;
         }

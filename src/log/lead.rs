@@ -8,6 +8,7 @@ use super::records::Context;
 use crate::model::stamp;
 
 /// The fields before one record, and what was made of them.
+#[derive(Clone)]
 pub struct Lead {
     /// The bytes before the time of day, and those after it.
     before: Vec<u8>,

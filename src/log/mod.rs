@@ -79,6 +79,13 @@ pub trait Sink: Send {
     fn record(&mut self, record: &Record<'_>) -> io::Result<()>;
 }
 
+impl<S: Sink> Sink for &mut S {
+    #[inline]
+    fn record(&mut self, record: &Record<'_>) -> io::Result<()> {
+        S::record(self, record)
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
 #[error(
     "line {0} holds a record longer than the limit of {most} MiB; \
@@ -91,14 +98,15 @@ pub struct TooLong(u64);
 pub fn read(text: &mut dyn Read, sink: &mut impl Sink) -> io::Result<Calendar> {
     let mut envelopes = envelope::Envelopes::new(records::Records::new(sink));
     relay::run(lines::Cutter::new(text), |block| block.for_lines(|line| envelopes.open(&line)))?;
-    envelopes.finish()
+    Ok(envelopes.finish()?.0)
 }
 
 /// Takes the lines of a log that another reader finds one by one.
-pub struct Feed<'s, S>(envelope::Envelopes<'s, S>);
+#[derive(Clone)]
+pub struct Feed<S>(envelope::Envelopes<S>);
 
-impl<'s, S: Sink> Feed<'s, S> {
-    pub fn new(sink: &'s mut S) -> Self {
+impl<S: Sink> Feed<S> {
+    pub fn new(sink: S) -> Self {
         Self(envelope::Envelopes::new(records::Records::new(sink)))
     }
 
@@ -106,7 +114,17 @@ impl<'s, S: Sink> Feed<'s, S> {
         self.0.open_for(writer, text, Position { line, offset: 0 })
     }
 
-    pub fn finish(self) -> io::Result<Calendar> {
+    /// Takes a line as it would stand in a file, with its timestamp before it.
+    #[cfg(feature = "watch")]
+    pub fn whole_line(&mut self, text: &[u8], line: u64) -> io::Result<()> {
+        self.0.open(&lines::Line {
+            text,
+            position: Position { line, offset: 0 },
+            may_be_styled: true,
+        })
+    }
+
+    pub fn finish(self) -> io::Result<(Calendar, S)> {
         self.0.finish()
     }
 }

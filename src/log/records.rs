@@ -45,8 +45,9 @@ impl Context {
     }
 }
 
-pub struct Records<'s, S> {
-    sink: &'s mut S,
+#[derive(Clone)]
+pub struct Records<S> {
+    sink: S,
     clock: Clock,
     held: Held,
     /// The JSON object whose payload is being read.
@@ -55,7 +56,7 @@ pub struct Records<'s, S> {
 
 /// A warning or an error whose following lines may belong to it. Other records say what matters
 /// in their first line, and go out without being copied.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Held {
     start: Option<(Moment, Position)>,
     severity: Severity,
@@ -90,8 +91,8 @@ fn refill(buffer: &mut Vec<u8>, bytes: &[u8]) {
     }
 }
 
-impl<'s, S: Sink> Records<'s, S> {
-    pub fn new(sink: &'s mut S) -> Self {
+impl<S: Sink> Records<S> {
+    pub fn new(sink: S) -> Self {
         Self { sink, clock: Clock::default(), held: Held::default(), fields: Vec::new() }
     }
 
@@ -225,8 +226,8 @@ impl<'s, S: Sink> Records<'s, S> {
         })
     }
 
-    pub fn finish(mut self) -> io::Result<Calendar> {
+    pub fn finish(mut self) -> io::Result<(Calendar, S)> {
         self.release()?;
-        Ok(self.clock.calendar)
+        Ok((self.clock.calendar, self.sink))
     }
 }

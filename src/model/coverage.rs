@@ -96,7 +96,7 @@ pub struct Coverage {
     pub uncollected: BTreeSet<Sort>,
     /// The kinds of resource that a live watch would have seen, even if there was none.
     pub watched: BTreeSet<Text>,
-    /// The kinds of object that a live watch was not allowed to list.
+    /// What a live watch could not read, each with the reason.
     pub refused: BTreeSet<Text>,
     /// How much earlier than the truth its times may be: a second, or nothing for a finer clock.
     pub resolution: Micros,

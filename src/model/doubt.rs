@@ -80,6 +80,7 @@ pub enum Untimed {
     NoStart,
     BrokenOff,
     ReadinessLost,
+    OtherRollout,
     #[serde(rename = "untimed")]
     NoTime,
     Ignored,
@@ -93,6 +94,9 @@ impl Untimed {
             Self::NoStart => "it began before one of the logs did",
             Self::BrokenOff => "it failed or was interrupted in one of the runs",
             Self::ReadinessLost => "one of the runs no longer shows when it was first ready",
+            Self::OtherRollout => {
+                "the runs did not roll out the same objects of it, or one installed what the other upgraded"
+            }
             Self::NoTime => "none of its milestones tells how long it took",
             Self::Ignored => "the configuration ignores it",
         }

@@ -238,6 +238,9 @@ pub struct Cause {
     pub(crate) object: Text,
     #[serde(flatten)]
     pub(crate) measure: Measure,
+    /// Where its pods were started one after another: the time in this phase of each.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) pods: Vec<Micros>,
 }
 
 impl Cause {

@@ -62,7 +62,11 @@ fn repeat(first: &mut Sighting, later: Sighting) {
 }
 
 /// Two sources saw one thing, or two objects share an identity. The worse health wins.
-fn combine(first: &mut Sighting, other: Sighting) {
+fn combine(first: &mut Sighting, mut other: Sighting) {
+    // The migration that this run made must not get the start of last month's.
+    if first.is_untouched() && !other.is_untouched() {
+        std::mem::swap(first, &mut other);
+    }
     let length = |seen: &Sighting| seen.end.time().map(|end| end - seen.at);
     // A Helm release is written again by each upgrade, which must not move its end.
     let took_longer = first.kind != Kind::HelmRelease && length(&other) > length(first);

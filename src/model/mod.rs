@@ -38,7 +38,7 @@ pub use self::identity::{
 pub use self::interval::{Cover, Interval};
 pub use self::merge::{Sightings, merge_into};
 pub use self::run::{Facts, Run};
-pub use self::sighting::{Copies, End, Kind, Place, Sighting, StatusWords};
+pub use self::sighting::{Copies, End, Kind, Place, Rollout, Sighting, StatusWords, WATCH};
 pub use self::stamp::Stamp;
 pub use self::text::{Text, clipped, counted, shortened, some_of};
 pub use self::time::{Measure, Micros, Spread};

@@ -85,6 +85,11 @@ impl Run {
         self.coverage.iter().any(|coverage| coverage.sights.contains(&Sight::Statuses))
     }
 
+    /// Whether its command failed, or its watch was ended early.
+    pub fn has_broken_off(&self) -> bool {
+        self.coverage.iter().any(|coverage| coverage.tool.as_deref() == Some(super::WATCH))
+    }
+
     pub fn has_start(&self) -> bool {
         self.coverage.iter().any(|coverage| coverage.has_start)
     }

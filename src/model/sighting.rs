@@ -9,6 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Health, Interval, Micros, Text, Workload};
 
+/// The tool of the milestones that say why a watch ended badly.
+pub const WATCH: &str = "watch";
+
 /// What sort of thing a milestone is.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
@@ -161,6 +164,24 @@ impl Copies {
     }
 }
 
+/// Which of an object's rollouts its milestone times. Only two of the same sort are compared.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Rollout {
+    /// It begins with the object's creation. What is no object has this too.
+    #[default]
+    First,
+    /// It began when the object had this age.
+    Later(Micros),
+    /// The run did nothing to the object, which therefore has no time.
+    Untouched,
+}
+
+impl Rollout {
+    pub fn is_like(self, other: Self) -> bool {
+        std::mem::discriminant(&self) == std::mem::discriminant(&other)
+    }
+}
+
 /// The facts of a milestone: the first time that a source shows something.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sighting {
@@ -199,6 +220,7 @@ pub struct Sighting {
     pub status: Option<Arc<StatusWords>>,
     /// Set if it stands for several objects, whose names are generated.
     pub copies: Option<Copies>,
+    pub rollout: Rollout,
 }
 
 impl Sighting {
@@ -226,7 +248,21 @@ impl Sighting {
             is_clockless: false,
             status: None,
             copies: None,
+            rollout: Rollout::First,
         }
+    }
+
+    /// Makes it the milestone of a later rollout, which began `at` that time.
+    pub fn rolled_out(self, at: Micros) -> Self {
+        Self {
+            rollout: Rollout::Later((at - self.at).max(Micros::ZERO)),
+            at: at.max(self.at),
+            ..self
+        }
+    }
+
+    pub fn is_untouched(&self) -> bool {
+        self.rollout == Rollout::Untouched
     }
 
     /// From its start to its end, or to the end of its last turn.

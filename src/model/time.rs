@@ -213,6 +213,13 @@ pub struct Spread {
     pub slowest: Micros,
 }
 
+/// From the start of 1970.
+impl From<std::time::SystemTime> for Micros {
+    fn from(time: std::time::SystemTime) -> Self {
+        time.duration_since(std::time::UNIX_EPOCH).unwrap_or_default().into()
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::Micros;

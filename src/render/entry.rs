@@ -84,7 +84,7 @@ fn reasons(finding: &Finding) -> Vec<String> {
             )]
         }
         Detail::None if finding.kind == FindingKind::Unchecked => vec![format!(
-            "the baseline shows when these were ready, and this run does not: {}",
+            "this run does not show how these ended: {}",
             some_of(&finding.milestones, 3)
         )],
         _ => Vec::new(),
@@ -177,7 +177,17 @@ fn cause(cause: &Cause) -> String {
     match cause.phase {
         Phase::Wait => format!("the wait before it took {took}, was {was}"),
         other => {
-            format!("{}: {} took {took}, was {was}", without_namespace(&cause.object), phase(other))
+            let pods: Vec<_> = cause.pods.iter().map(Micros::to_string).collect();
+            let pods = if pods.is_empty() {
+                String::new()
+            } else {
+                format!("; pod by pod: {}", some_of(&pods, 6))
+            };
+            format!(
+                "{}: {} took {took}, was {was}{pods}",
+                without_namespace(&cause.object),
+                phase(other)
+            )
         }
     }
 }

@@ -129,6 +129,13 @@ pub fn of_diff(diff: &Diff) -> Vec<String> {
     {
         parts.push(tally(findings.into_iter()));
     }
+    let drift = diff
+        .findings()
+        .iter()
+        .find(|finding| finding.kind == FindingKind::Drift && !finding.is_proven());
+    if let Some(drift) = drift.and_then(Finding::change).filter(|_| diff.passed()) {
+        parts[0] += &format!(", but the run is {} later", drift.measure.delta);
+    }
     match unchecked.first() {
         // It must stand in the verdict's own line, which has room for the first part only.
         Some(own) => parts[0] += &format!("; not checked: {}", some_of(&own.components, 2)),
@@ -277,10 +284,25 @@ pub fn baseline_particulars(diff: &Diff) -> Vec<String> {
     parts
 }
 
+/// Says that a run began in a cluster that existed before.
+pub fn upgrade(run: &Timeline) -> Option<String> {
+    match run.touched() {
+        (_, 0) => None,
+        (0, untouched) => {
+            Some(format!("nothing was rolled out: {} untouched", counted(untouched, "component")))
+        }
+        (touched, untouched) => Some(format!(
+            "an upgrade of a running cluster: {} rolled out, {untouched} untouched",
+            counted(touched, "component")
+        )),
+    }
+}
+
 /// What the header says besides the two runs.
 pub fn premises(diff: &Diff, is_verbose: bool) -> impl Iterator<Item = String> {
-    words::names(&diff.names, if is_verbose { usize::MAX } else { 6 })
+    upgrade(&diff.candidate)
         .into_iter()
+        .chain(words::names(&diff.names, if is_verbose { usize::MAX } else { 6 }))
         .chain(noise(diff))
 }
 

@@ -229,6 +229,7 @@ pub fn duration(duration: Option<Micros>) -> String {
 /// A component's duration, or the least that it can be.
 pub fn length(component: &Component) -> String {
     match component.basis {
+        _ if component.is_untouched => "untouched".into(),
         Some(Basis::Open) if component.at_least() >= Micros::SECOND => {
             format!("≥{}", component.at_least())
         }
@@ -238,8 +239,10 @@ pub fn length(component: &Component) -> String {
 
 /// A row's baseline, candidate and change. A run that lacks the component leaves a blank.
 pub fn durations(row: &Row) -> [String; 3] {
-    let shown = |run: usize, absent| {
-        if row.sides == absent { String::new() } else { duration(row.times[run]) }
+    let shown = |run: usize, absent| match row.is_untouched[run] {
+        _ if row.sides == absent => String::new(),
+        true => "untouched".into(),
+        false => duration(row.times[run]),
     };
     let spread = row.spread.map(|spread| format!(" ±{}", spread.deviation)).unwrap_or_default();
     [

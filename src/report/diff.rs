@@ -9,7 +9,9 @@ use crate::config::Config;
 use crate::decide::Case;
 use crate::error::{Error, ErrorKind};
 use crate::gate;
-use crate::model::{Code, Finding, FindingKind, NamePair, Run, Tolerance, Verdict, Warning};
+use crate::model::{
+    Code, Finding, FindingKind, NamePair, Run, Standing, Tolerance, Verdict, Warning,
+};
 use crate::names::Translated;
 use crate::timeline::{Component, Timeline};
 use crate::usual::{Quorum, Usual};
@@ -133,6 +135,13 @@ impl Diff {
             &tolerance,
         ));
         let unused = config.policy().apply(&mut comparison.findings);
+        if self.candidate.run.has_broken_off() {
+            // No setting lets a run pass that was not seen to its end.
+            for finding in &mut comparison.findings {
+                finding.fails |= finding.kind == FindingKind::Failed
+                    && !matches!(finding.standing, Standing::Doubted(_));
+            }
+        }
         comparison.warnings.extend(unused.into_iter().filter(|_| self.voters > 0));
         self
     }

@@ -22,6 +22,8 @@ pub struct Row {
     /// Its end is unknown in a run. If that is so in both, the times stop at its last shared milestone.
     pub is_partial: bool,
     pub is_ignored: bool,
+    /// In the typical baseline and in the candidate.
+    pub is_untouched: [bool; 2],
     /// It has a fault, which may lie in a source that the baselines lack.
     pub has_fault: bool,
     pub spread: Option<Spread>,
@@ -88,6 +90,8 @@ pub fn align(case: &Case<'_>, timing: &Timing<'_>, findings: &[Finding]) -> Vec<
                 .filter(|_| !case.tolerance.ignores(name)),
             times,
             is_partial,
+            is_untouched: [&case.pair.baseline, &case.pair.candidate]
+                .map(|side| side.has(name) && !side.has_touched(name)),
             is_ignored: case.tolerance.ignores(name),
             has_fault: faulty.contains(name),
             spread: case.usual.times.spread(name),

@@ -80,7 +80,7 @@ impl Advice {
 }
 
 /// Looks at the beginning of a text that may turn out to be no source.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Unknown {
     lines: usize,
     has_stamps: bool,

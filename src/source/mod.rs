@@ -26,6 +26,7 @@ use crate::log::{Form, Record, Sink};
 type Result<T, E = TooManyMilestones> = std::result::Result<T, E>;
 
 /// All readers of logs, at work on one file.
+#[derive(Clone)]
 pub struct Readers<'a> {
     server: apiserver::ApiServer,
     audit: audit::Audit,

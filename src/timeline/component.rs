@@ -38,6 +38,8 @@ pub struct Component {
     pub(crate) basis: Option<Basis>,
     /// Its workload's first readiness is unknown and it has no other time, so zero would mislead.
     pub(crate) is_lost: bool,
+    /// It existed before the run, which did nothing to it.
+    pub(crate) is_untouched: bool,
     /// In order of time, with an open one last.
     pub(crate) spans: Vec<Span>,
     /// The union of its spans, without an open one.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::Wait;
 use crate::catalogue::{Assignment, Trust};
 use crate::model::{
-    End, Health, Identity, Interval, Kind, Micros, Sighting, Spell, Text, Tolerance,
+    End, Health, Identity, Interval, Kind, Micros, Rollout, Sighting, Spell, Text, Tolerance,
 };
 
 /// Something that a source shows for the first time.
@@ -117,6 +117,11 @@ impl Milestone {
     /// Whether it adds to its component's time, as an instant or by a stated span.
     pub(crate) fn tells_time(&self) -> bool {
         self.is_timed() || !(self.stated.is_empty() || self.is_late)
+    }
+
+    /// Whether the time at which it began says something about the run. The second rollout of an object that the same run created may have come at any time afterwards.
+    pub(crate) fn has_place(&self) -> bool {
+        !matches!(self.seen.rollout, Rollout::Later(age) if age <= self.seen.at)
     }
 
     /// Its end, as far as the runs that it is compared with can show one.

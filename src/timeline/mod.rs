@@ -161,6 +161,19 @@ impl Timeline {
         self.faults().filter(|fault| fault.is_failure())
     }
 
+    /// How many components in the cluster the run has touched, and how many it has not.
+    pub(crate) fn touched(&self) -> (usize, usize) {
+        let mut is_touched: HashMap<&Text, bool> = HashMap::new();
+        for milestone in self
+            .milestones()
+            .filter(|milestone| milestone.may_fail() && milestone.seen.kind.is_in_cluster())
+        {
+            *is_touched.entry(milestone.owner()).or_default() |= !milestone.seen.is_untouched();
+        }
+        let touched = is_touched.values().filter(|is_touched| **is_touched).count();
+        (touched, is_touched.len() - touched)
+    }
+
     /// A component that has a judged milestone.
     pub(crate) fn judged(&self, name: &Text) -> Option<&Component> {
         self.schedule().components.get(name).filter(|component| component.is_judged())

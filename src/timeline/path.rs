@@ -197,9 +197,17 @@ fn all_work<'a>(
         }
     }
     let mut all = Vec::new();
+    // A second rollout that came at any time afterwards did not hold up the install.
+    let unplaced: BTreeSet<_> = milestones
+        .iter()
+        .filter(|milestone| !milestone.has_place())
+        .map(|milestone| (milestone.owner(), milestone.finish()))
+        .collect();
     for (name, component) in names.iter().zip(components.values()) {
         let waiters = waiters.get(name).map_or(&[][..], Vec::as_slice);
-        for stretch in component.work.parts() {
+        for stretch in
+            component.work.parts().iter().filter(|stretch| !unplaced.contains(&(name, stretch.to)))
+        {
             let inside = released
                 .get(name)
                 .into_iter()

@@ -116,6 +116,7 @@ fn component(members: &[&Milestone], spans: Vec<Span>) -> Component {
         is_guessed: matches!(first.assigned.grounds, Grounds::Guess(_)),
         basis: None,
         is_lost: false,
+        is_untouched: members.iter().all(|milestone| milestone.seen.is_untouched()),
         work: merged
             .iter()
             .filter(|span| span.basis != Basis::Open)

@@ -45,6 +45,9 @@ impl Timeline {
                 format!("this run {state} in {place}, so it cannot be a baseline; {remedy}"),
             ));
         }
+        if matches!(self.touched(), (0, 1..)) {
+            return Err(ErrorKind::Unhealthy.about(self.label(), "this run left everything untouched, so it has no times to serve as a baseline; save a run that deployed something"));
+        }
         let name = folder.to_string_lossy();
         let text = MARK.to_owned()
             + &wire::to_yaml(&Document::from(self)).map_err(|why| Error::new(&name, why))?;

@@ -14,8 +14,9 @@ use super::evidence::Evidence;
 use super::{SCHEMA, is_false, migrate};
 use crate::catalogue::Trust;
 use crate::model::{
-    self, Code, End, Facts, Health, Interval, Kind, Micros, Phase, Place, Run, Sight, Sighting,
-    Sightings, Sort, Source, Stamp, Symptom, Text, Trouble, Warning, Workload, merge_into,
+    self, Code, End, Facts, Health, Interval, Kind, Micros, Phase, Place, Rollout, Run, Sight,
+    Sighting, Sightings, Sort, Source, Stamp, Symptom, Text, Trouble, Warning, Workload,
+    merge_into,
 };
 use crate::source::TooManyMilestones;
 use crate::timeline::{self, Basis, Timeline};
@@ -157,6 +158,12 @@ struct Coverage {
     /// The sorts of workload of which a dump has no object at all.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     uncollected: Vec<Word<Sort>>,
+    /// The kinds of resource that a live watch would have seen, even if there was none.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    watched: BTreeSet<Text>,
+    /// What a live watch could not read, each with the reason.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    refused: BTreeSet<Text>,
     /// How much earlier than the truth its times may be.
     resolution: Option<Micros>,
     /// The silences between its rotated files.
@@ -291,6 +298,12 @@ struct Milestone {
     /// Set if it stands for several objects, whose names are generated.
     #[serde(skip_serializing_if = "Option::is_none")]
     copies: Option<model::Copies>,
+    /// If it is the time of a later rollout, how old the object was when that began.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rollout_after: Option<Micros>,
+    /// It existed before the run, which did nothing to it.
+    #[serde(default, skip_serializing_if = "is_false")]
+    untouched: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     file: Option<Text>,
     #[serde(default)]
@@ -348,6 +361,8 @@ impl From<&timeline::Milestone> for Milestone {
             clockless: seen.is_clockless,
             status: seen.status.as_deref().cloned().unwrap_or_default(),
             copies: seen.copies,
+            rollout_after: if let Rollout::Later(age) = seen.rollout { Some(age) } else { None },
+            untouched: seen.rollout == Rollout::Untouched,
             file: seen.place.file,
             line: seen.place.line,
             offset: seen.place.offset,
@@ -433,6 +448,11 @@ impl Milestone {
             is_clockless: self.clockless,
             status: (!self.status.is_empty()).then(|| self.status.into()),
             copies: self.copies,
+            rollout: if self.untouched {
+                Rollout::Untouched
+            } else {
+                self.rollout_after.map_or(Rollout::First, Rollout::Later)
+            },
             workload: (workload != Workload::default()).then(|| Arc::new(workload)),
         })
     }
@@ -450,6 +470,8 @@ impl From<&model::Coverage> for Coverage {
             sights: words(own.sights.iter().copied()),
             uncollected: words(own.uncollected.iter().copied()),
             resolution: Some(own.resolution),
+            watched: own.watched.clone(),
+            refused: own.refused.clone(),
             breaks: spans(&own.breaks),
             hosts: own.hosts,
         }
@@ -469,7 +491,9 @@ impl Coverage {
             has_start: self.has_start,
             breaks: intervals(&self.breaks),
             hosts: self.hosts,
-            ..model::Coverage::new(source, Interval::default())
+            watched: self.watched.clone(),
+            refused: self.refused.clone(),
+            source,
         })
     }
 }

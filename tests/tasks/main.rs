@@ -9,6 +9,7 @@ mod compare_two_runs;
 mod configure_the_gate;
 mod follow_the_docs;
 mod fuse_sources;
+mod gate_an_upgrade;
 mod give_bad_input;
 mod judge_many_runs;
 mod keep_baselines;

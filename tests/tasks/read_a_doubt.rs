@@ -164,7 +164,20 @@ fn a_time_that_is_not_compared_has_its_reason() {
         "glance",
     );
     assert_untimed(&eager("base", "never-ready"), "broken-off", "percona");
-    assert_untimed(&eager("base", "repeat"), "readiness-lost", "memcached");
+    assert_untimed(
+        &diff_files("recorded/eager/base-watch", "recorded/eager/repeat.json.gz"),
+        "other-rollout",
+        "memcached",
+    );
+    let mut rolled = objects::deployment("cart", 20.0, Some(30.0));
+    rolled["metadata"]["annotations"] =
+        serde_json::json!({"deployment.kubernetes.io/revision": "2"});
+    let rolled = objects::dump([rolled]);
+    assert_untimed(
+        &diff_texts("", std::slice::from_ref(&rolled), &rolled),
+        "readiness-lost",
+        "cart",
+    );
     assert_untimed(
         &diff_with(
             "components: [{name: loki, role: presence, services: ['loki*'], api-groups: ['*grafana*']}]",

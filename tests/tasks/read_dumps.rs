@@ -432,10 +432,10 @@ fn a_late_start_while_a_slower_component_is_at_work_is_no_second_finding() {
 #[test]
 fn streams_and_snapshots_keep_the_first_readiness_that_a_late_dump_has_lost() {
     let late = load("recorded/eager/base.json.gz");
-    assert_contains(&render(&late, Format::Yaml), "outcome: lost");
+    assert_contains(&render(&late, Format::Yaml), "rollout_after");
     for form in ["base-watch", "base-snapshots"] {
         let run = load(&format!("recorded/eager/{form}"));
-        assert!(!render(&run, Format::Yaml).contains("outcome: lost"), "{form}");
+        assert!(!render(&run, Format::Yaml).contains("rollout_after"), "{form}");
         assert!(seconds(&run).contains(&"memcached 14".into()), "{form}");
         // The streams do not hold the kind RabbitmqCluster, which must not count as missing.
         assert_eq!(

@@ -11,7 +11,8 @@ use crate::support::objects::{deployment, merge, object};
 use crate::support::server::{Server, wait_until};
 use crate::support::*;
 
-const WATCH: &str = "watch green --kubeconfig kubeconfig --min-delta 1s --report json=diff.json";
+const WATCH: &str =
+    "watch green --kubeconfig kubeconfig --min-delta 1s --settle 0s --report json=diff.json";
 
 fn start(desk: &Desk, arguments: &str) -> Child {
     let mut command = desk.command(&format!("{WATCH} {arguments}"));
@@ -44,7 +45,7 @@ fn with_kubeadm() -> Desk {
         "deploy",
         "echo '[init] Using Kubernetes version: v1.34.3'
          echo '[preflight] Running pre-flight checks'
-         echo '[certs] Generating keys'
+         sleep 0.1; echo '[certs] Generating keys'
          eval \"$@\"
          echo '[addons] Applied essential addon: CoreDNS'
          echo 'Your Kubernetes control-plane has initialized successfully!'",
@@ -71,6 +72,7 @@ fn a_command_that_fails_fails_the_run_and_is_not_saved() {
     let Outcome { status, out, .. } =
         watch(&desk, "--save --fail-on none -- sh deploy 'echo no room >&2; exit 3'");
     assert_eq!((status, baselines(&desk)), (1, 1));
+    assert_contains(out.lines().last().unwrap(), "FAIL");
     assert_contains(&out, "it exited with status 3, and last said: no room");
 }
 
@@ -183,7 +185,8 @@ fn a_workload_that_hangs_after_the_command_has_ended_is_given_up_on() {
     server.put(deployment("first", begun, Some(begun + 10.0)));
     server.put(deployment("cart", begun, None));
     desk.write("kubeconfig", server.kubeconfig());
-    let Outcome { status, out, .. } = watch(&desk, "--give-up-after 1m --save -- true");
+    let Outcome { status, out, .. } =
+        watch(&desk, &format!("--give-up-after 1m --save --since {} -- true", stamp(begun)));
     assert_eq!((status, findings(&desk), baselines(&desk)), (1, vec!["failed cart".into()], 1));
     assert_contains(&out, "gave up on it");
 }
@@ -196,7 +199,7 @@ fn a_second_rollout_late_in_the_run_is_not_given_up_on() {
     server.put(deployment("cart", begun, Some(begun + 10.0)));
     server.put(deployment("shop", begun, None));
     desk.write("kubeconfig", server.kubeconfig());
-    let mut child = start(&desk, "--give-up-after 2m -- true");
+    let mut child = start(&desk, &format!("--give-up-after 2m --since {} -- true", stamp(begun)));
     let mut news = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
     let mut is_told = |words: &str| news.any(|line| line.contains(words));
     assert!(is_told("cart is done"));
@@ -220,10 +223,10 @@ fn a_kind_that_may_not_be_listed_is_unchecked() {
     server.put(widget(begun, false));
     server.forbid("widgets");
     desk.write("kubeconfig", server.kubeconfig());
-    let Outcome { status, out, err } = watch(&desk, "--fail-on unchecked -- true");
+    let Outcome { status, out, err } = watch(&desk, &format!("--since {} -- true", stamp(begun)));
     assert_eq!(status, 1, "{out}{err}");
     assert!(findings(&desk)[0].starts_with("unchecked"), "{out}");
-    assert_contains(&err, "may not list Widget");
+    assert_contains(&out, "Widget objects (the server answers 403");
 }
 
 #[test]
@@ -244,4 +247,143 @@ fn no_cluster_is_trouble_if_the_baselines_have_one() {
     let Outcome { status, err, .. } = watch(&with_baseline([]), "-- true");
     assert_eq!(status, 2);
     assert_contains(&err, "kubeconfig: there is no such file");
+}
+
+/// A cluster in which the baseline's Deployments have been running for a day.
+fn running_cluster() -> (Desk, Server) {
+    let (desk, server, born) = (with_baseline([]), Server::start(), now() - 86_400.0);
+    server.put(deployment("first", born, Some(born + 10.0)));
+    server.put(deployment("cart", born, Some(born + 10.0)));
+    desk.write("kubeconfig", server.kubeconfig());
+    (desk, server)
+}
+
+/// The second rollout of `cart`, as it stands now.
+fn rollout(is_complete: bool) -> Value {
+    let mut cart = deployment("cart", now() - 86_400.0, None);
+    let reason = if is_complete { "NewReplicaSetAvailable" } else { "ReplicaSetUpdated" };
+    let status = json!({"readyReplicas": 1, "conditions": [objects::condition("Progressing", true, reason, now())]});
+    cart["status"] = status;
+    cart["metadata"]["annotations"] = json!({"deployment.kubernetes.io/revision": "2"});
+    cart
+}
+
+#[test]
+fn an_old_cluster_is_not_late_and_a_run_that_touched_nothing_is_not_saved() {
+    let (desk, _server) = running_cluster();
+    let Outcome { status, out, err } = watch(&desk, "--give-up-after 1m --save -- sleep 1");
+    assert_eq!((status, findings(&desk), baselines(&desk)), (0, vec![], 1), "{out}{err}");
+    assert_contains(&out, "nothing was rolled out: 2 components untouched");
+}
+
+#[test]
+fn a_rollout_that_the_command_did_not_wait_for_is_waited_for() {
+    let (desk, server) = (Desk::new(), Server::start());
+    let mut versions = [rollout(false), rollout(true)];
+    versions[1]["metadata"] = versions[0]["metadata"].clone();
+    server.put(versions[0].clone());
+    desk.write("kubeconfig", server.kubeconfig());
+    let child = start(
+        &desk,
+        &format!(
+            "--allow-no-baseline --since {} --timeline run.json --timeout 5s -- true",
+            stamp(now() - 5.0)
+        ),
+    );
+    server.wait_for_watch_of("deployments");
+    server.put(versions[1].clone());
+    let Outcome { status, out, err } = finish(child);
+    assert_eq!(status, 0, "{out}{err}");
+    assert_contains(&desk.read("run.json"), "rollout_after");
+}
+
+#[test]
+fn what_breaks_while_the_run_settles_fails() {
+    let (desk, server) = running_cluster();
+    let line = WATCH.replace("--settle 0s", "--settle 1m") + " --timeout 3s -- touch ended";
+    let child = desk.command(&line).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    wait_until(|| desk.path("ended").exists());
+    server.put(deployment("cart", now(), None));
+    assert_eq!((finish(child).status, findings(&desk)), (1, vec!["failed cart".into()]));
+}
+
+#[test]
+fn a_later_diff_of_the_timeline_agrees_with_the_watch() {
+    let (desk, server) = running_cluster();
+    server.forbid("jobs");
+    assert_eq!(watch(&desk, "--timeline run.yaml -- true").status, 1);
+    let found = findings(&desk);
+    assert_eq!(desk.run("diff green run.yaml --report json=diff.json").status, 1);
+    assert_eq!((findings(&desk), found.len()), (found, 1));
+}
+
+#[test]
+fn turning_to_another_cluster_is_said_and_does_not_pass() {
+    let ((desk, first), (_, second)) = (running_cluster(), running_cluster());
+    for (server, uid) in [(&first, "one"), (&second, "two")] {
+        server.put(object(
+            "Service",
+            "kubernetes",
+            now() - 86_400.0,
+            json!({"metadata": {"uid": uid}}),
+        ));
+    }
+    first.put(deployment("cart", now() + 1.0, None));
+    let child = start(&desk, "-- sh -c 'until [ -e switched ]; do sleep 0.1; done'");
+    first.wait_for_watch_of("deployments");
+    desk.write("kubeconfig", second.kubeconfig());
+    second.wait_for_watch_of("deployments");
+    desk.write("switched", "");
+    let Outcome { status, out, err } = finish(child);
+    assert_eq!(status, 1, "{out}{err}");
+    assert_contains(&err, "came to name another cluster");
+}
+
+#[test]
+fn a_cluster_that_never_answers_is_trouble_unless_it_is_left_out() {
+    let desk = with_kubeadm();
+    let server = Server::start();
+    desk.write("kubeconfig", server.kubeconfig().replace("http://", "https://"));
+    assert_eq!(watch(&desk, "--source tools -- sh deploy true").status, 0);
+    assert_eq!(server.requests().len(), 0);
+    desk.write("kubeconfig", "not: [a kubeconfig");
+    let Outcome { status, err, .. } = watch(&desk, "-- sh deploy true");
+    assert_eq!(status, 2);
+    assert_contains(&err, "--source tools");
+}
+
+#[test]
+fn a_proxy_is_not_used_for_loopback() {
+    let ((desk, _server), proxy) = (running_cluster(), Server::start());
+    let address = serde_json::from_str::<Value>(&proxy.kubeconfig()).unwrap()["clusters"][0]["cluster"]["server"].clone();
+    let mut command = desk.command(&format!("{WATCH} -- true"));
+    command.env("HTTPS_PROXY", address.as_str().unwrap()).env("NO_PROXY", ",example.org,");
+    assert_eq!((command.output().unwrap().status.code(), proxy.requests().len()), (Some(0), 0));
+}
+
+#[test]
+fn the_command_gets_its_input_and_its_background_children_outlive_the_watch() {
+    let desk = with_kubeadm();
+    desk.write("input", "yes\n");
+    let script =
+        "'read answer; (until [ -e ended ]; do sleep 0.1; done; echo $answer; touch survived) &'";
+    let mut command = desk.command(&format!("{WATCH} -- sh deploy {script}"));
+    command.stdin(std::fs::File::open(desk.path("input")).unwrap());
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let out = child.stdout.take().unwrap();
+    assert!(child.wait().unwrap().success());
+    desk.write("ended", "");
+    assert_eq!(BufReader::new(out).lines().last().unwrap().unwrap(), "yes");
+    wait_until(|| desk.path("survived").exists());
+}
+
+#[test]
+fn a_reader_that_stops_reading_does_not_cost_the_reports() {
+    let desk = with_kubeadm();
+    let mut child = start(
+        &desk,
+        "--timeout 1s --timeline run.yaml -- sh deploy 'yes a long line that nobody is going to read'",
+    );
+    assert_eq!(child.wait().unwrap().code(), Some(1));
+    assert_contains(&desk.read("run.yaml"), "the --timeout of 1s was reached");
 }

@@ -3,17 +3,19 @@
 //! It only lists and watches, and never asks for Secrets.
 
 use std::collections::BTreeMap;
-use std::pin::pin;
+
 use std::sync::mpsc::{self, Receiver, SyncSender};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use bootdiff::Error;
 use bootdiff::live::WatchedKind;
 use futures_util::StreamExt;
 use kube::api::{Api, ApiResource, DynamicObject, GroupVersionKind, ListParams, TypeMeta};
-use kube::runtime::watcher::{self, Event};
+use kube::runtime::watcher::{self, Error::InitialListFailed, Event};
 use kube::{Client, ResourceExt};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use serde_json::Value;
+use tokio::runtime::Runtime;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
@@ -39,7 +41,10 @@ const BUILT_IN: [(&str, &str, &str); 11] = [
 const PULSE: Duration = Duration::from_secs(1);
 const ANSWER: Duration = Duration::from_secs(5);
 /// A cluster that is being founded grants its roles late, so a refusal is tried again too.
-const AFTER_REFUSAL: Duration = Duration::from_secs(5);
+const AFTER_REFUSAL: Duration = Duration::from_secs(3);
+/// How long a server may take for one page of a list.
+const LISTING: Duration = Duration::from_secs(30);
+const UNAUTHORISED: &str = "does not accept these credentials";
 /// Objects are held whole only while their page or this queue holds them, so both are small.
 const PAGE: u32 = 100;
 const QUEUE: usize = 64;
@@ -52,23 +57,35 @@ pub enum News {
     /// All objects of a kind are about to come.
     Listing(WatchedKind),
     Listed(WatchedKind),
-    Refused(WatchedKind),
+    /// A kind cannot be listed, for this reason.
+    Refused(WatchedKind, String),
     Answered,
+    /// The time that an answer gave, and when it arrived.
+    Clock {
+        stated: SystemTime,
+        arrived: SystemTime,
+    },
     Silent(Trouble),
     /// This is another cluster than the one before, whose objects no longer count.
     Replaced,
 }
 
-/// Watches on a thread of its own, until the receiver is dropped.
-pub fn watch(kubeconfig: Kubeconfig) -> Result<Receiver<News>, Error> {
-    let (news, receiver) = mpsc::sync_channel(QUEUE);
+pub fn runtime() -> Result<Runtime, Error> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    let thread = runtime.and_then(|runtime| {
-        std::thread::Builder::new().spawn(move || runtime.block_on(supervise(&kubeconfig, &news)))
-    });
-    thread
-        .map(|_| receiver)
-        .map_err(|error| Error::new("watch", format!("the cluster cannot be watched: {error}")))
+    runtime.map_err(|error| Error::new("watch", format!("the cluster cannot be watched: {error}")))
+}
+
+/// Watches on a thread of its own, until the receiver is dropped. Without a kubeconfig, no news comes.
+pub fn watch(runtime: Runtime, kubeconfig: Option<Kubeconfig>) -> Receiver<News> {
+    let (news, receiver) = mpsc::sync_channel(QUEUE);
+    if let Some(kubeconfig) = kubeconfig {
+        // Each kind has a connection of its own, and a cluster may have hundreds of kinds.
+        let most = getrlimit(Resource::Nofile).maximum;
+        let _ =
+            setrlimit(Resource::Nofile, Rlimit { current: most.or(Some(10_240)), maximum: most });
+        std::thread::spawn(move || runtime.block_on(supervise(&kubeconfig, &news)));
+    }
+    receiver
 }
 
 /// What tells one cluster from another.
@@ -96,8 +113,10 @@ async fn supervise(kubeconfig: &Kubeconfig, news: &SyncSender<News>) -> Option<(
         let Connection { client, server } = match kubeconfig.connect().await {
             Ok(connection) => connection,
             Err(trouble) => {
+                // Each try may run a credential plugin.
+                let pause = if trouble.names_a_cluster { AFTER_REFUSAL } else { PULSE / 4 };
                 news.send(News::Silent(trouble)).ok()?;
-                sleep(PULSE / 4).await;
+                sleep(pause).await;
                 continue;
             }
         };
@@ -105,11 +124,14 @@ async fn supervise(kubeconfig: &Kubeconfig, news: &SyncSender<News>) -> Option<(
         let mut watches = JoinSet::new();
         while kubeconfig.contents() == contents {
             match founding(&client).await {
-                Ok(founding) => {
+                Ok((founding, clock)) => {
                     let found = Fingerprint { server: server.clone(), founding };
                     if known.take_if(|known| !known.is_same_cluster(&found)).is_some() {
                         watches.shutdown().await;
                         news.send(News::Replaced).ok()?;
+                    }
+                    if let Some(clock) = clock {
+                        news.send(clock).ok()?;
                     }
                     known = known.filter(|_| found.founding.is_none()).or(Some(found));
                     if watches.is_empty() {
@@ -128,6 +150,11 @@ async fn supervise(kubeconfig: &Kubeconfig, news: &SyncSender<News>) -> Option<(
                     // A watch on a connection that died silently would never notice, so all begin anew.
                     watches.shutdown().await;
                     news.send(News::Silent(kubeconfig.unanswered(&server, why))).ok()?;
+                    if why == UNAUTHORISED {
+                        // A new client reads the token again, or runs the credential plugin again.
+                        sleep(AFTER_REFUSAL).await;
+                        break;
+                    }
                 }
             }
             sleep(PULSE).await;
@@ -135,24 +162,28 @@ async fn supervise(kubeconfig: &Kubeconfig, news: &SyncSender<News>) -> Option<(
     }
 }
 
-/// The uid of the cluster's first Service. Fails with the reason if the server does not answer.
-async fn founding(client: &Client) -> Result<Option<String>, &'static str> {
-    let resource =
-        ApiResource::from_gvk_with_plural(&GroupVersionKind::gvk("", "v1", "Service"), "services");
-    let services: Api<DynamicObject> = Api::namespaced_with(client.clone(), "default", &resource);
-    match timeout(ANSWER, services.list(&ListParams::default().fields("metadata.name=kubernetes")))
-        .await
-    {
-        Ok(Ok(found)) => Ok(found.items.first().and_then(ResourceExt::uid)),
-        Ok(Err(kube::Error::Api(status))) if status.code == 403 => Ok(None),
-        Ok(Err(kube::Error::Api(status))) if status.code == 401 => {
-            Err("does not accept these credentials")
-        }
-        Ok(Err(kube::Error::Api(_))) => Err("answers with errors"),
-        Ok(Err(_)) => {
-            Err("cannot be reached; check that the cluster is up, and that kubectl can reach it")
-        }
-        Err(_) => Err("does not answer"),
+/// The uid of the cluster's first Service, and the server's time. Fails with the reason if it does not answer.
+async fn founding(client: &Client) -> Result<(Option<String>, Option<News>), &'static str> {
+    let ask = async {
+        let services = kube::core::Request::new("/api/v1/namespaces/default/services");
+        let request =
+            services.list(&ListParams::default().fields("metadata.name=kubernetes")).ok()?;
+        let (head, body) = client.send(request.map(Into::into)).await.ok()?.into_parts();
+        Some((head, SystemTime::now(), body.collect_bytes().await.ok()?))
+    };
+    let answer = timeout(ANSWER, ask).await.map_err(|_| "does not answer")?;
+    let (head, arrived, body) = answer
+        .ok_or("cannot be reached; check that the cluster is up, and that kubectl can reach it")?;
+    let date = head
+        .headers
+        .get("date")
+        .and_then(|date| chrono::DateTime::parse_from_rfc2822(date.to_str().ok()?).ok());
+    let list: Value = serde_json::from_slice(&body).unwrap_or_default();
+    let uid = list["items"][0]["metadata"]["uid"].as_str().map(String::from);
+    match head.status.as_u16() {
+        200 | 403 => Ok((uid, date.map(|date| News::Clock { stated: date.into(), arrived }))),
+        401 => Err(UNAUTHORISED),
+        _ => Err("answers with errors"),
     }
 }
 
@@ -200,8 +231,8 @@ fn defined_by(definition: &DynamicObject) -> Option<ApiResource> {
     Some(ApiResource::from_gvk_with_plural(&kind, spec["names"]["plural"].as_str()?))
 }
 
-/// Passes on every version of every object of one kind. `kube` resumes a watch that has ended, and
-/// lists anew if it cannot.
+/// Passes on every version of every object of one kind. `kube` resumes a watch that has ended. After
+/// any error the kind is listed anew, so that what is known of it is never older than a moment.
 async fn follow(
     client: Client,
     resource: &ApiResource,
@@ -211,33 +242,51 @@ async fn follow(
 ) -> Option<()> {
     let (api, kind) =
         (Api::<DynamicObject>::all_with(client, resource), watched(resource, is_custom));
-    let mut events = pin!(watcher::watcher(api, watcher::Config::default().page_size(PAGE)));
-    let mut is_refused = false;
+    let watch =
+        || Box::pin(watcher::watcher(api.clone(), watcher::Config::default().page_size(PAGE)));
+    let (mut events, mut is_listing, mut is_refused) = (watch(), true, false);
     loop {
-        let (mut object, is_deleted) = match events.next().await? {
-            Ok(Event::Apply(object) | Event::InitApply(object)) => (object, false),
-            Ok(Event::Delete(object)) => (object, true),
-            // A kind that has been refused must not keep the run from ending while it is tried again.
-            Ok(Event::Init) if is_refused => continue,
-            Ok(Event::Init) => {
-                news.send(News::Listing(kind.clone())).ok()?;
+        let next = if is_listing {
+            timeout(LISTING, events.next()).await.ok().flatten()
+        } else {
+            events.next().await
+        };
+        let (mut object, is_deleted) = match next {
+            Some(Ok(Event::Apply(object) | Event::InitApply(object))) => (object, false),
+            Some(Ok(Event::Delete(object))) => (object, true),
+            Some(Ok(Event::Init)) => {
+                is_listing = true;
+                // A kind that has been refused must not keep the run from ending while it is tried again.
+                if !is_refused {
+                    news.send(News::Listing(kind.clone())).ok()?;
+                }
                 continue;
             }
-            Ok(Event::InitDone) => {
-                is_refused = false;
+            Some(Ok(Event::InitDone)) => {
+                (is_listing, is_refused) = (false, false);
                 news.send(News::Listed(kind.clone())).ok()?;
                 continue;
             }
-            Err(error) => {
-                // A custom kind may be gone again, or its webhook broken. Neither may hold up the end.
-                if is_forbidden(&error)
-                    || (is_custom
-                        && matches!(error, watcher::Error::InitialListFailed(kube::Error::Api(_))))
-                {
+            failure => {
+                if is_listing {
                     is_refused = true;
-                    news.send(News::Refused(kind.clone())).ok()?;
+                    news.send(match failure {
+                        // Its definition has been deleted, and its objects with it.
+                        Some(Err(InitialListFailed(kube::Error::Api(status))))
+                            if status.code == 404 && is_custom =>
+                        {
+                            News::Listed(kind.clone())
+                        }
+                        Some(Err(InitialListFailed(kube::Error::Api(status)))) => News::Refused(
+                            kind.clone(),
+                            format!("the server answers {}: {}", status.code, status.message),
+                        ),
+                        _ => News::Refused(kind.clone(), "the server does not answer".into()),
+                    })
+                    .ok()?;
                 }
                 sleep(if is_refused { AFTER_REFUSAL } else { PULSE }).await;
+                (events, is_listing) = (watch(), true);
                 continue;
             }
         };
@@ -253,16 +302,5 @@ async fn follow(
             is_deleted,
         })
         .ok()?;
-    }
-}
-
-fn is_forbidden(error: &watcher::Error) -> bool {
-    use watcher::Error::{InitialListFailed, WatchError, WatchFailed, WatchStartFailed};
-    match error {
-        InitialListFailed(kube::Error::Api(status))
-        | WatchStartFailed(kube::Error::Api(status))
-        | WatchFailed(kube::Error::Api(status))
-        | WatchError(status) => status.code == 403,
-        _ => false,
     }
 }

@@ -1,199 +1,120 @@
-//! Runs the deployment's command. Its output passes through at once, and is kept with the time at which
-//! each line arrived.
+//! Runs the deployment's command, and stops it if that must be.
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, IsTerminal, Read, Write};
-use std::os::unix::fs::FileExt;
+use std::os::fd::OwnedFd;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{self, Child, Stdio};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use bootdiff::Error;
-use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
+use rustix::process::{
+    Pid, Signal, kill_process, kill_process_group, test_kill_process, test_kill_process_group,
+};
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
-use super::display::{Display, Stream};
+use super::screen::Stream;
+use super::signals::Signals;
 
-/// How long the command's processes may take to end after SIGTERM, before they are killed.
-const GRACE: Duration = Duration::from_secs(5);
-/// How long the rest of its output is waited for. A process that it has left in the background may
-/// hold the pipes open for ever.
-const DRAINING: Duration = Duration::from_secs(1);
-/// A longer line is kept in pieces.
-const LINE_BYTES: usize = 1 << 20;
-
-/// The command's output, in a file without a name, so that a long one takes no memory and none is left
-/// behind.
-#[derive(Clone)]
-pub struct Output {
-    file: Arc<File>,
-    state: Arc<Mutex<Kept>>,
-}
-
-#[derive(Default)]
-struct Kept {
-    length: u64,
-    /// The latest line on standard error, which often says why a command failed.
-    last_complaint: String,
-    failure: Option<io::Error>,
-}
-
-impl Output {
-    pub fn new() -> Result<Self, Error> {
-        Ok(Self {
-            file: tempfile::tempfile().map_err(|error| unkept(&error))?.into(),
-            state: Arc::default(),
-        })
-    }
-
-    fn state(&self) -> MutexGuard<'_, Kept> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn keep(&self, lines: &[u8], stream: Stream) {
-        let (mut state, mut stamped) = (self.state(), Vec::new());
-        let stamp = bootdiff::live::stamp(SystemTime::now());
-        for line in lines.split_inclusive(|byte| *byte == b'\n').map(<[u8]>::trim_ascii_end) {
-            stamped.extend([stamp.as_bytes(), b" ", line, b"\n"].concat());
-            if stream == Stream::Error && !line.is_empty() {
-                state.last_complaint =
-                    String::from_utf8_lossy(&anstream::adapter::strip_bytes(line).into_vec())
-                        .into_owned();
-            }
-        }
-        match (&*self.file).write_all(&stamped) {
-            Ok(()) if state.failure.is_none() => state.length += stamped.len() as u64,
-            written => state.failure = state.failure.take().or(written.err()),
-        }
-    }
-
-    /// The lines that have come until now.
-    pub fn so_far(&self) -> impl Read + use<> {
-        Reader { file: self.file.clone(), position: 0 }.take(self.state().length)
-    }
-
-    /// Fails if some of the output could not be kept.
-    pub fn check(&self) -> Result<(), Error> {
-        self.state().failure.as_ref().map_or(Ok(()), |error| Err(unkept(error)))
-    }
-}
-
-fn unkept(error: &io::Error) -> Error {
-    Error::new(
-        "the command's output",
-        format!("it cannot be kept in a temporary file: {error}; check that TMPDIR has room"),
-    )
-}
-
-/// Reads a file that is still being written, without moving the writer's position.
-struct Reader {
-    file: Arc<File>,
-    position: u64,
-}
-
-impl Read for Reader {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.file.read_at(buffer, self.position).inspect(|length| self.position += *length as u64)
-    }
-}
+/// How long the command may take to clean up before it is killed.
+const GRACE: Duration = Duration::from_secs(30);
 
 pub struct Command {
     child: Child,
-    relays: Vec<JoinHandle<()>>,
-    output: Output,
+    /// In a group of its own, all of its processes can be stopped together, and no signal reaches them
+    /// twice. But only bootdiff's group may read from the terminal, if there is one.
+    has_own_group: bool,
 }
 
 impl Command {
     /// Nothing, if there are no `words`.
-    pub fn start(
-        words: &[OsString],
-        output: &Output,
-        display: &Display,
-    ) -> Result<Option<Self>, Error> {
+    pub fn start(words: &[OsString]) -> Result<Option<Self>, Error> {
         let [program, arguments @ ..] = words else { return Ok(None) };
         let mut command = process::Command::new(program);
-        // In a group of its own, all of its processes can be stopped together. Such a group may not read
-        // from the terminal, and would hang if it tried.
-        command.args(arguments).process_group(0).stdout(Stdio::piped()).stderr(Stdio::piped());
-        if io::stdin().is_terminal() {
-            command.stdin(Stdio::null());
+        command.args(arguments).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let has_own_group = File::open("/dev/tty").is_err();
+        if has_own_group {
+            command.process_group(0);
         }
-        let mut child = command.spawn().map_err(|error| {
+        let child = command.spawn().map_err(|error| {
             Error::new(
                 &program.to_string_lossy(),
                 format!("cannot be run: {error}; check the command after `--`"),
             )
         })?;
-        let relays = [
-            child.stdout.take().map(|pipe| relay(pipe, Stream::Out, output, display)),
-            child.stderr.take().map(|pipe| relay(pipe, Stream::Error, output, display)),
-        ];
-        Ok(Some(Self {
-            child,
-            relays: relays.into_iter().flatten().collect(),
-            output: output.clone(),
-        }))
+        Ok(Some(Self { child, has_own_group }))
+    }
+
+    pub fn take_pipes(&mut self) -> impl Iterator<Item = (File, Stream)> + use<> {
+        let out = self.child.stdout.take().map(|pipe| (OwnedFd::from(pipe).into(), Stream::Out));
+        let error =
+            self.child.stderr.take().map(|pipe| (OwnedFd::from(pipe).into(), Stream::Error));
+        out.into_iter().chain(error)
     }
 
     /// Nothing while it runs. An error says how it failed.
     pub fn result(&mut self) -> Option<Result<(), String>> {
         let status = self.child.try_wait().ok()??;
-        self.drain();
-        let how = match (status.code(), status.signal()) {
-            (Some(0), _) => return Some(Ok(())),
-            (Some(code), _) => format!("it exited with status {code}"),
-            (None, signal) => format!("it was killed by signal {}", signal.unwrap_or_default()),
+        Some(match (status.code(), status.signal()) {
+            (Some(0), _) => Ok(()),
+            (Some(code), _) => Err(format!("it exited with status {code}")),
+            (None, signal) => {
+                Err(format!("it was killed by signal {}", signal.unwrap_or_default()))
+            }
+        })
+    }
+
+    /// Asks all of its processes to end, and kills what is left after the grace or at another signal.
+    /// It is not asked again if the terminal has interrupted it already.
+    pub fn stop(&mut self, signals: &mut Signals) {
+        let leader = Pid::from_child(&self.child);
+        let family = if self.has_own_group { Vec::new() } else { family_of(leader) };
+        let has_own_group = self.has_own_group;
+        let send = |signal| {
+            if has_own_group {
+                let _ = kill_process_group(leader, signal);
+            }
+            for process in &family {
+                let _ = kill_process(*process, signal);
+            }
         };
-        let said = self.output.state().last_complaint.clone();
-        Some(Err(if said.is_empty() { how } else { format!("{how}, and last said: {said}") }))
-    }
-
-    /// Ends all of its processes, and passes on the rest of their output.
-    pub fn stop(mut self) {
-        let (group, deadline) = (Pid::from_child(&self.child), Instant::now() + GRACE);
-        // A suspended process would not see SIGTERM until it is continued.
-        let _ = kill_process_group(group, Signal::TERM)
-            .and_then(|()| kill_process_group(group, Signal::CONT));
-        while Instant::now() < deadline
-            && (matches!(self.child.try_wait(), Ok(None)) || test_kill_process_group(group).is_ok())
-        {
-            thread::sleep(Duration::from_millis(20));
+        if has_own_group || !signals.came_from_terminal {
+            send(Signal::TERM);
         }
-        let _ = kill_process_group(group, Signal::KILL);
+        // A suspended process would not see the signal until it is continued.
+        send(Signal::CONT);
+        let deadline = Instant::now() + GRACE;
+        while Instant::now() < deadline && signals.caught().is_none() {
+            let is_alive = matches!(self.child.try_wait(), Ok(None))
+                || (has_own_group && test_kill_process_group(leader).is_ok())
+                || family.iter().any(|process| test_kill_process(*process).is_ok());
+            if !is_alive {
+                return;
+            }
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        send(Signal::KILL);
         let _ = self.child.wait();
-        self.drain();
-    }
-
-    fn drain(&self) {
-        let deadline = Instant::now() + DRAINING;
-        while Instant::now() < deadline && !self.relays.iter().all(JoinHandle::is_finished) {
-            thread::sleep(Duration::from_millis(2));
-        }
     }
 }
 
-fn relay(
-    mut pipe: impl Read + Send + 'static,
-    stream: Stream,
-    output: &Output,
-    display: &Display,
-) -> JoinHandle<()> {
-    let (output, screen) = (output.clone(), display.screen());
-    thread::spawn(move || {
-        let (mut chunk, mut rest) = (vec![0; 1 << 16], Vec::new());
-        loop {
-            let length = match pipe.read(&mut chunk) {
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                Ok(0) | Err(_) => return output.keep(&rest, stream),
-                Ok(length) => length,
-            };
-            rest.extend_from_slice(&chunk[..length]);
-            let whole = memchr::memrchr(b'\n', &rest)
-                .map_or(if rest.len() > LINE_BYTES { rest.len() } else { 0 }, |end| end + 1);
-            output.keep(rest.drain(..whole).as_slice(), stream);
-            screen.pass(&chunk[..length], stream);
-        }
-    })
+/// A process and all of its descendants.
+fn family_of(ancestor: Pid) -> Vec<Pid> {
+    let Ok(mut system) = System::new() else { return vec![ancestor] };
+    system.refresh_processes_specifics(
+        ProcessesToUpdate::All,
+        true,
+        ProcessRefreshKind::nothing().without_tasks(),
+    );
+    let id = |pid: sysinfo::Pid| Pid::from_raw(pid.as_u32().try_into().ok()?);
+    let (mut family, mut next) = (vec![ancestor], 0);
+    while let Some(&parent) = family.get(next) {
+        let children = system
+            .processes()
+            .values()
+            .filter(|process| process.parent().and_then(id) == Some(parent));
+        family.extend(children.filter_map(|child| id(child.pid())));
+        next += 1;
+    }
+    family
 }

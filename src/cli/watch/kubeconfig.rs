@@ -3,9 +3,11 @@
 //! `kube` would fall back to the credentials of the pod that it runs in. On a CI runner those belong to
 //! another cluster, so the kubeconfig is loaded here.
 
+use std::net::IpAddr;
+use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 
-use kube::config::{self, KubeConfigOptions};
+use kube::config::{self, ExecInteractiveMode, KubeConfigOptions};
 use kube::{Client, Config};
 
 pub struct Kubeconfig {
@@ -16,8 +18,8 @@ pub struct Kubeconfig {
 /// Why there is no cluster to watch just now.
 pub struct Trouble {
     pub reason: String,
-    /// Whether a kubeconfig names a server, which may yet come up.
-    pub may_pass: bool,
+    /// Whether there is a kubeconfig that names one.
+    pub names_a_cluster: bool,
 }
 
 pub struct Connection {
@@ -46,14 +48,15 @@ impl Kubeconfig {
         let mut merged: Option<config::Kubeconfig> = None;
         for file in self.files.iter().filter(|file| file.exists()) {
             // The parser's message may quote the file, which holds credentials.
-            let next = config::Kubeconfig::read_from(file).map_err(|_| {
-                self.trouble(
+            let mut next = config::Kubeconfig::read_from(file).map_err(|_| {
+                self.unusable(
                     "it cannot be read as a kubeconfig; check it with `kubectl config view`",
                 )
             })?;
+            next.current_context.take_if(|name| name.is_empty());
             merged = Some(match merged {
                 Some(first) => {
-                    first.merge(next).map_err(|error| self.trouble(&error.to_string()))?
+                    first.merge(next).map_err(|error| self.unusable(&error.to_string()))?
                 }
                 None => next,
             });
@@ -61,25 +64,61 @@ impl Kubeconfig {
         let merged = merged.ok_or_else(|| {
             self.trouble("there is no such file; name the cluster's kubeconfig with --kubeconfig")
         })?;
+        if self.context.is_none() && merged.current_context.is_none() {
+            return Err(self.trouble("it has no current context; choose one with --context"));
+        }
         let options =
             KubeConfigOptions { context: self.context.clone(), ..KubeConfigOptions::default() };
+        let own_proxies: Vec<_> = merged
+            .clusters
+            .iter()
+            .filter_map(|named| named.cluster.as_ref()?.proxy_url.as_ref()?.parse().ok())
+            .collect();
         let config = Config::from_custom_kubeconfig(merged, &options).await;
-        let config = config.map_err(|error| self.trouble(&format!("{error}; check --context")))?;
+        let mut config =
+            config.map_err(|error| self.unusable(&format!("{error}; check --context")))?;
+        let host = config.cluster_url.host().unwrap_or_default().trim_matches(['[', ']']);
+        let is_loopback =
+            host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback());
+        config.proxy_url.take_if(|proxy| is_loopback && !own_proxies.contains(proxy));
+        // Silent retries would make a throttled watch look alive.
+        config.default_retry = false;
+        if let Some(plugin) = &mut config.auth_info.exec {
+            // The standard input belongs to the command.
+            plugin.interactive_mode = Some(ExecInteractiveMode::Never);
+        }
         let server = config.cluster_url.to_string();
-        // So may that of a credential plugin quote its output.
-        let client = Client::try_from(config).map_err(|_| {
-            self.trouble("its credentials or certificates cannot be used; try it with kubectl")
-        })?;
+        // The message of a credential plugin may quote its output.
+        let client = Client::try_from(config).map_err(|_| self.unusable("its credentials cannot be used; check that its credential plugin works, and that its client certificate is X.509 version 3"))?;
         Ok(Connection { client, server })
+    }
+
+    fn unusable(&self, why: &str) -> Trouble {
+        Trouble { names_a_cluster: true, ..self.trouble(why) }
     }
 
     fn trouble(&self, why: &str) -> Trouble {
         let names: Vec<_> = self.files.iter().map(|file| file.to_string_lossy()).collect();
-        Trouble { reason: format!("{}: {why}", names.join(", ")), may_pass: false }
+        Trouble { reason: format!("{}: {why}", names.join(", ")), names_a_cluster: false }
     }
 
     /// The trouble when the server that it names does not answer as it should.
     pub fn unanswered(&self, server: &str, why: &str) -> Trouble {
-        Trouble { may_pass: true, ..self.trouble(&format!("{server} {why}")) }
+        self.unusable(&format!("{server} {why}"))
+    }
+}
+
+/// kubectl accepts stray commas in `NO_PROXY`, and `kube` does not. Safe code cannot change the environment
+/// of its own process, so bootdiff starts over without them.
+pub fn restart_without_stray_commas() {
+    for name in ["NO_PROXY", "no_proxy"] {
+        let list = std::env::var(name).unwrap_or_default();
+        let hosts: Vec<_> = list.split(',').filter(|host| !host.trim().is_empty()).collect();
+        if let Some(program) = std::env::current_exe().ok().filter(|_| hosts.join(",") != list) {
+            let _ = std::process::Command::new(program)
+                .args(std::env::args_os().skip(1))
+                .env(name, hosts.join(","))
+                .exec();
+        }
     }
 }

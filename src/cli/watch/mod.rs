@@ -1,29 +1,43 @@
 //! `bootdiff watch`: runs a deployment, records it, judges it, and ends a hang early.
 //!
-//! `command` runs the deployment and keeps its output. `cluster` watches the objects on a thread of its
-//! own, through the client that `kubeconfig` makes. `session` brings the two together and decides when
+//! `command` runs the deployment, and `relay` passes its output to the `screen`. `cluster` watches the objects,
+//! through the client that `kubeconfig` makes. `session` brings the two together and decides when
 //! the run has ended, and `display` shows how it stands meanwhile.
 
 mod cluster;
 mod command;
 mod display;
 mod kubeconfig;
+mod relay;
+mod screen;
 mod session;
 mod signals;
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use bootdiff::live::Outlook;
 use bootdiff::{Diff, Error, ErrorKind, FindingKind, Report, Timeline};
 
+use self::screen::Screen;
 use self::session::Watched;
 use super::args::{Watch, Writing};
 use super::job::{self, Job};
 use super::output::Outputs;
 use super::terminal::Terminal;
 
+/// If the reader of the output takes nothing for this long, the files are written without waiting for it.
+const STALLED: Duration = Duration::from_secs(2);
+
 /// Returns whether the run passed.
 pub fn run(args: &Watch, terminal: &Terminal) -> Result<bool, Error> {
+    kubeconfig::restart_without_stray_commas();
+    if args.notes.since > Some(std::time::SystemTime::now()) {
+        return Err(Error::new(
+            "--since",
+            "this time is in the future; check its date and its zone",
+        ));
+    }
     // Everything that can be refused is refused now, and not after a deployment of an hour.
     let job = Job::prepare(
         Diff::FORMATS,
@@ -65,15 +79,24 @@ pub fn run(args: &Watch, terminal: &Terminal) -> Result<bool, Error> {
     }
     let outlook = Outlook::new(&baselines, &job.config);
 
+    let screen = Screen::open();
     let Watched { run, has_broken_off, no_cluster } =
-        session::follow(args, job.loader(), &outlook, terminal)?;
-    let needs_cluster = outlook.has_objects() || args.command.is_empty() || run.is_err();
+        session::follow(args, job.loader(), &outlook, terminal, &screen)?;
+    screen.flush(STALLED);
+    let mut notes = Vec::new();
+    let needs_cluster = outlook.has_objects()
+        || args.command.is_empty()
+        || run.is_err()
+        || no_cluster.as_ref().is_some_and(|why| why.names_a_cluster);
+    let no_cluster = no_cluster.map(|why| why.reason);
     if let Some(why) = no_cluster.as_ref().filter(|_| !needs_cluster) {
-        let note = Error::new(
-            "no cluster answered, so only the command's output is checked",
-            why.as_str(),
+        notes.push(
+            Error::new(
+                "no cluster answered, so only the command's output is checked",
+                why.as_str(),
+            )
+            .to_string(),
         );
-        terminal.notes([note.to_string()].into_iter(), true);
     }
     let no_cluster = no_cluster.filter(|_| needs_cluster);
     let run = match (run, &no_cluster) {
@@ -103,13 +126,27 @@ pub fn run(args: &Watch, terminal: &Terminal) -> Result<bool, Error> {
     // A run that broke before it had anything in common with the baselines has still failed.
     let incomparable =
         incomparable.filter(|error| !has_broken_off || error.kind() != ErrorKind::Incomparable);
-    let trouble = no_cluster.map(|why| Error::new("no cluster answered", why)).or(incomparable);
-    if trouble.is_some() && !diff.passed() && !baselines.is_empty() {
-        let note = "the run could not be compared with the baselines, so only its health is judged";
-        terminal.notes([note.into()].into_iter(), true);
-        job.finish(&diff, &[])?;
-    } else if trouble.is_none() || !diff.passed() {
-        job.finish(&diff, diff.warnings())?;
+    let remedy = "to judge only the command's output, add `--source tools`";
+    let trouble = no_cluster
+        .map(|why| Error::new("no cluster answered", format!("{why}; {remedy}")))
+        .or(incomparable);
+    // A pass that rests on nothing is no result.
+    let is_reported = trouble.is_none() || !diff.passed();
+    let written = written.and(if is_reported { job.write_files(&diff) } else { Ok(()) });
+    screen.flush(if has_broken_off { STALLED } else { Duration::MAX });
+    if screen.backlog() > 0 {
+        // Whatever else were printed would wait for the same reader, for ever.
+        return written.map(|()| false);
+    }
+    let is_of_health_alone = trouble.is_some() && !baselines.is_empty();
+    if is_reported && is_of_health_alone {
+        notes.push(
+            "the run could not be compared with the baselines, so only its health is judged".into(),
+        );
+    }
+    terminal.notes(notes.into_iter(), true);
+    if is_reported {
+        job.show(&diff, if is_of_health_alone { &[] } else { diff.warnings() })?;
     }
     trouble.map_or(written, Err)?;
     if folder.is_some() && (has_broken_off || is_incomplete(&diff)) {

@@ -5,13 +5,15 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant, SystemTime};
 
-use bootdiff::live::{Ending, Outlook, Progress, Recording, WatchedKind};
-use bootdiff::{Error, Loader, Timeline};
+use bootdiff::live::{Ending, Outlook, Output, Progress, Recording, WatchedKind};
+use bootdiff::{Error, Loader, Source, Timeline};
 
 use super::cluster::{self, News};
-use super::command::{Command, Output};
+use super::command::Command;
 use super::display::Display;
 use super::kubeconfig::{Kubeconfig, Trouble};
+use super::relay::Relay;
+use super::screen::{Piece, Screen};
 use super::signals::Signals;
 use crate::cli::args::Watch;
 use crate::cli::terminal::Terminal;
@@ -21,7 +23,7 @@ const GLANCE: Duration = Duration::from_millis(50);
 /// How often the run is judged. A large one is judged less often, so that it takes little CPU time.
 const REVIEW: Duration = Duration::from_millis(500);
 const REVIEWS_APART: u32 = 10;
-/// Kinds arrive on separate connections, so the run must look complete for this long before it is.
+/// Kinds arrive on separate connections, so the run must look complete for this long whatever `--settle` says.
 const SETTLING: Duration = Duration::from_millis(1500);
 /// How long a cluster that does not answer is waited for once the command has ended.
 const SILENCE: Duration = Duration::from_secs(60);
@@ -32,7 +34,7 @@ pub struct Watched {
     /// Whether the command failed or the watch was ended early.
     pub has_broken_off: bool,
     /// Why no cluster ever answered, if none did.
-    pub no_cluster: Option<String>,
+    pub no_cluster: Option<Trouble>,
 }
 
 struct Session<'a> {
@@ -51,7 +53,8 @@ struct Session<'a> {
     overflow: Option<Error>,
     /// When the command ended well. Without a command, when the watch began.
     finished: Option<Instant>,
-    complete_since: Option<Instant>,
+    /// Since when everything has been ready without a break, after the command had ended.
+    calm_since: Option<Instant>,
 }
 
 /// Fails only if the command cannot be started.
@@ -60,63 +63,79 @@ pub fn follow(
     loader: Loader<'_>,
     outlook: &Outlook<'_>,
     terminal: &Terminal,
+    screen: &Screen,
 ) -> Result<Watched, Error> {
     let mut signals = Signals::catch()?;
-    let (display, output) = (Display::new(terminal), Output::new()?);
-    let news = cluster::watch(Kubeconfig::new(args.kubeconfig.clone(), args.context.clone()))?;
-    let mut command = Command::start(&args.command, &output, &display)?;
     let mut session = Session::new(args, outlook);
-    let mut progress = outlook.progress(None, Duration::ZERO, None);
-    let mut next_review = Instant::now();
-    let ending = loop {
-        session.take(&news);
-        if let Some(result) =
-            command.as_mut().filter(|_| session.finished.is_none()).and_then(Command::result)
-        {
-            match result {
-                Ok(()) => session.finished = Some(Instant::now()),
-                Err(why) => break Some(Ending::Command(why)),
+    let relay = Relay::new(Output::new(loader), screen);
+    let runtime = cluster::runtime()?;
+    let mut command = Command::start(&args.command)?;
+    let news = cluster::watch(
+        runtime,
+        Some(Kubeconfig::new(args.kubeconfig.clone(), args.context.clone()))
+            .filter(|_| session.wants_cluster()),
+    );
+    let (ending, output, now) = std::thread::scope(|scope| {
+        let relay = &relay;
+        for (pipe, stream) in command.iter_mut().flat_map(Command::take_pipes) {
+            scope.spawn(move || relay.follow(pipe, stream));
+        }
+        let mut display = Display::new(terminal, screen);
+        let mut progress = outlook.progress(None, Duration::ZERO, None);
+        let mut next_review = Instant::now();
+        let ending = loop {
+            session.take(&news);
+            let signal = signals.caught().map(|name| format!("bootdiff received {name}"));
+            if let Some(why) = signal.or_else(|| session.timeout()) {
+                break session.stopped(why, &progress);
+            } else if let Some(result) = command.as_mut().and_then(Command::result) {
+                command = None;
+                relay.drain();
+                match (result, &*relay.heard().last_complaint) {
+                    (Ok(()), _) => session.finished = Some(Instant::now()),
+                    (Err(how), "") => break Some(Ending::Command(how)),
+                    (Err(how), said) => {
+                        break Some(Ending::Command(format!("{how}, and last said: {said}")));
+                    }
+                }
+            } else if Instant::now() < next_review {
+                continue;
             }
-        }
-        if let Some(why) = signals
-            .caught()
-            .map(|name| format!("bootdiff received {name}"))
-            .or_else(|| session.timeout())
-        {
-            break session.stopped(why, &progress);
-        } else if Instant::now() < next_review {
-            continue;
-        }
-        let reviewed = Instant::now();
-        let run = session.recording.timeline(loader, output.so_far(), SystemTime::now(), None);
-        progress = outlook.progress(run.as_ref().ok(), session.begun.elapsed(), Some(&progress));
-        display.show(
-            &progress,
-            session
+            let (reviewed, output) = (Instant::now(), relay.heard().output.clone());
+            let run = session.recording.timeline(loader, output, SystemTime::now(), None);
+            progress =
+                outlook.progress(run.as_ref().ok(), session.begun.elapsed(), Some(&progress));
+            let silence = session
                 .silent
                 .as_ref()
-                .filter(|_| session.expects_cluster())
-                .map(|(_, why)| &*why.reason),
-        );
-        next_review = reviewed + REVIEW.max(reviewed.elapsed() * REVIEWS_APART);
-        if let Break(ending) = session.verdict(&progress) {
-            break ending;
+                .filter(|(_, why)| why.names_a_cluster || session.expects_cluster());
+            display.show(&progress, silence.map(|(_, why)| &*why.reason));
+            next_review = reviewed + REVIEW.max(reviewed.elapsed() * REVIEWS_APART);
+            if let Break(ending) = session.verdict(&progress) {
+                break ending;
+            }
+        };
+        if command.is_none() && matches!(ending, Some(Ending::Command(_))) {
+            session.catch_up(&news);
         }
+        // Stopping the command may make it print errors and delete objects, which are no part of the run.
+        let (output, now) = (relay.heard().output.clone(), SystemTime::now());
+        drop(news);
+        if let Some(command) = &mut command {
+            command.stop(&mut signals);
+            relay.drain();
+        }
+        relay.close();
+        (ending, output, now)
+    });
+    screen.send(Piece::Close);
+    let lacks_cluster = session.wants_cluster() && !session.has_answered;
+    let run = match session.overflow {
+        Some(error) => Err(error),
+        None => session.recording.timeline(loader, output, now, ending.as_ref()),
     };
-    // Stopping the command may make it print errors and delete objects, which are no part of the run.
-    if matches!(ending, Some(Ending::Command(_))) {
-        session.catch_up(&news);
-    }
-    let (so_far, now) = (output.so_far(), SystemTime::now());
-    drop(news);
-    command.into_iter().filter(|_| session.finished.is_none()).for_each(Command::stop);
-    display.close();
-    let run = match session.overflow.take().map_or_else(|| output.check(), Err) {
-        Ok(()) => session.recording.timeline(loader, so_far, now, ending.as_ref()),
-        Err(error) => Err(error),
-    };
-    let no_cluster = (!session.has_answered)
-        .then(|| session.silent.map_or("it did not answer in time".into(), |(_, why)| why.reason));
+    let too_slow = || Trouble { reason: "it did not answer in time".into(), names_a_cluster: true };
+    let no_cluster = lacks_cluster.then(|| session.silent.map_or_else(too_slow, |(_, why)| why));
     Ok(Watched { run, has_broken_off: ending.is_some(), no_cluster })
 }
 
@@ -127,14 +146,16 @@ impl<'a> Session<'a> {
             args,
             outlook,
             begun,
-            recording: Recording::default(),
+            recording: Recording::new(
+                args.notes.since.or((!args.command.is_empty()).then(SystemTime::now)),
+            ),
             pending: BTreeSet::new(),
             has_answered: false,
             silent: None,
             asked: None,
             overflow: None,
             finished: args.command.is_empty().then_some(begun),
-            complete_since: None,
+            calm_since: None,
         }
     }
 
@@ -155,22 +176,27 @@ impl<'a> Session<'a> {
                     self.recording.listing(&kind, true);
                     self.pending.remove(&kind);
                 }
-                Ok(News::Refused(kind)) => {
-                    self.recording.refusal(&kind);
+                Ok(News::Refused(kind, reason)) => {
+                    self.recording.refusal(&kind, reason);
                     self.pending.remove(&kind);
                 }
+                Ok(News::Clock { stated, arrived }) => self.recording.clock(stated, arrived),
                 Ok(News::Answered) => {
                     (self.has_answered, self.silent, self.asked) =
                         (true, None, Some(Instant::now()))
                 }
                 Ok(News::Silent(why)) => {
+                    self.calm_since = None;
                     self.silent = Some((
                         self.silent.take().map_or_else(Instant::now, |(since, _)| since),
                         why,
                     ));
                     self.asked = Some(Instant::now());
                 }
-                Ok(News::Replaced) => (self.recording, self.pending) = Default::default(),
+                Ok(News::Replaced) => {
+                    self.recording.replace();
+                    self.pending.clear();
+                }
                 Err(_) => std::thread::sleep(until.saturating_duration_since(Instant::now())),
             }
         }
@@ -181,10 +207,16 @@ impl<'a> Session<'a> {
         let deadline = Instant::now() + SETTLING * 2;
         self.take(news);
         while Instant::now() < deadline
+            && self.wants_cluster()
             && (self.asked.is_none() || (self.silent.is_none() && !self.pending.is_empty()))
         {
             self.take(news);
         }
+    }
+
+    /// `--source` may leave the cluster out on purpose.
+    fn wants_cluster(&self) -> bool {
+        self.args.reading.source.is_none_or(|source| source == Source::Objects)
     }
 
     fn expects_cluster(&self) -> bool {
@@ -200,6 +232,7 @@ impl<'a> Session<'a> {
     fn stopped(&self, why: String, progress: &Progress) -> Option<Ending> {
         match self.finished {
             None => Some(Ending::Command(format!("it was stopped because {why}"))),
+            Some(_) if !self.wants_cluster() => None,
             Some(_) if progress.is_ready() && self.silent.is_none() && self.pending.is_empty() => {
                 None
             }
@@ -220,6 +253,7 @@ impl<'a> Session<'a> {
         }
         let Some(finished) = self.finished else { return Continue(()) };
         let has_ended = match &self.silent {
+            _ if !self.wants_cluster() => true,
             None => self.has_settled(progress),
             Some((since, why)) => {
                 let has_waited = since.max(&finished).elapsed() >= SILENCE;
@@ -233,15 +267,21 @@ impl<'a> Session<'a> {
                 let was_asked_again = self.asked > Some(finished + GLANCE);
                 can_do_without
                     && was_asked_again
-                    && (has_waited || !why.may_pass || !self.expects_cluster())
+                    && (since.max(&finished).elapsed() >= self.args.settle.max(SETTLING)
+                        || !why.names_a_cluster)
+                    && (has_waited || !why.names_a_cluster || !self.expects_cluster())
             }
         };
         if has_ended { Break(None) } else { Continue(()) }
     }
 
     fn has_settled(&mut self, progress: &Progress) -> bool {
-        let is_complete = self.has_answered && self.pending.is_empty() && progress.is_complete();
-        self.complete_since = self.complete_since.or(Some(Instant::now())).filter(|_| is_complete);
-        self.complete_since.is_some_and(|since| since.elapsed() >= SETTLING)
+        self.calm_since = self
+            .calm_since
+            .or(Some(Instant::now()))
+            .filter(|_| self.has_answered && progress.is_calm());
+        let has_stayed_calm =
+            self.calm_since.is_some_and(|since| since.elapsed() >= self.args.settle.max(SETTLING));
+        has_stayed_calm && self.pending.is_empty() && progress.is_complete()
     }
 }

@@ -2,22 +2,41 @@
 
 use bootdiff::Error;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::iterator::{SignalsInfo, exfiltrator::WithOrigin};
 
-pub struct Signals(signal_hook::iterator::Signals);
+pub struct Signals {
+    pending: SignalsInfo<WithOrigin>,
+    /// Whether the latest was a Ctrl-C, which the terminal sends to the command too.
+    pub came_from_terminal: bool,
+}
 
 impl Signals {
     pub fn catch() -> Result<Self, Error> {
-        signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGHUP])
-            .map(Self)
-            .map_err(|error| Error::new("watch", format!("signals cannot be caught: {error}")))
+        let hang_up = Some(SIGHUP).filter(|_| may_catch_hang_up());
+        let pending = SignalsInfo::new([SIGINT, SIGTERM].into_iter().chain(hang_up));
+        let pending = pending
+            .map_err(|error| Error::new("watch", format!("signals cannot be caught: {error}")))?;
+        Ok(Self { pending, came_from_terminal: false })
     }
 
     /// A signal that has come since the last call.
     pub fn caught(&mut self) -> Option<&'static str> {
-        Some(match self.0.pending().next()? {
+        let origin = self.pending.pending().last()?;
+        self.came_from_terminal = origin.signal == SIGINT && origin.process.is_none();
+        Some(match origin.signal {
             SIGINT => "an interrupt",
             SIGTERM => "SIGTERM",
             _ => "SIGHUP",
         })
     }
+}
+
+/// `nohup` makes a process ignore SIGHUP, and catching it would undo that for the command too. Only Linux
+/// tells whether it is ignored, so elsewhere it is left alone.
+fn may_catch_hang_up() -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored = status
+        .lines()
+        .find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    ignored.is_some_and(|mask| mask & (1 << (SIGHUP - 1)) == 0)
 }

@@ -13,7 +13,11 @@ const GUESSED: &str = "*";
 pub fn timeline(timeline: &Timeline, style: &Style) -> String {
     let mut screen = Screen::new(style);
     screen.put(timeline.label(), BOLD).space(3).put(&words::origin(&timeline.run), DIM).space(3);
-    screen.beside_or_under(&words::particulars(&timeline.run).join("  "), 0, DIM).end();
+    screen.beside_or_under(&words::particulars(&timeline.run).join("  "), 0, DIM);
+    if let Some(upgrade) = summary::upgrade(timeline) {
+        screen.wrap(&upgrade, DIM);
+    }
+    screen.end();
 
     let name =
         |own: &Component| format!("{}{}", own.name, if own.is_guessed { GUESSED } else { "" });

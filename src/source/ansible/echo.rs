@@ -16,13 +16,14 @@ const BURST: Micros = Micros::SECOND;
 const HELD_LINES: usize = 50_000;
 
 /// A line without its margin.
+#[derive(Clone)]
 pub struct Printed<'a> {
     pub text: Cow<'a, str>,
     pub time: Option<Moment>,
     pub position: Position,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Echoes {
     held: Vec<Printed<'static>>,
     has_recap: bool,

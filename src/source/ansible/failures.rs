@@ -11,7 +11,7 @@ const MESSAGE_CHARS: usize = 200;
 /// What a command's module says, when only the command's own output tells why.
 const VAGUE: [&str; 3] = ["non-zero return code", "MODULE FAILURE", "The command exited with"];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Failures {
     /// Each host's latest failure and the one before, in case the latest is ignored.
     suspects: BTreeMap<String, [Option<Failure>; 2]>,
@@ -20,6 +20,7 @@ pub struct Failures {
     explaining: Option<String>,
 }
 
+#[derive(Clone)]
 pub struct Failure {
     pub task: Task,
     host: String,

@@ -21,7 +21,7 @@ static BANNERS: LazyLock<[Finder<'static>; 2]> =
     LazyLock::new(|| ["PLAY [", "TASK ["].map(Finder::new));
 
 /// Tells the playbooks in a file apart.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Ansible {
     margin: Option<Margin>,
     playbooks: Playbooks,
@@ -31,14 +31,14 @@ pub struct Ansible {
     has_untimed: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Lane {
     /// The index of its latest playbook.
     current: Option<usize>,
     echoes: Echoes,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Playbooks {
     all: Vec<Playbook>,
     /// A Zuul job runs many playbooks, which are one run.

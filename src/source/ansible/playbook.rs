@@ -20,7 +20,7 @@ const ABANDONED: Micros = Micros::HOUR;
 const AT_ONCE: Micros = Micros::millis(10);
 const BETWEEN_TASKS: Micros = Micros::millis(500);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Playbook {
     track: Option<Track>,
     first_play: Option<Text>,

@@ -56,7 +56,7 @@ impl Activity {
 }
 
 /// A stretch of the run: a task, the recap, or a task whose banner is hidden or still to come.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Turn {
     pub task: Option<Task>,
     pub start: Option<Micros>,

@@ -31,7 +31,7 @@ const CAUSES: [&str; 12] = [
     "not found",
 ];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Complaints {
     evidence: Vec<Evidence>,
     /// Where the current gap's groups begin.

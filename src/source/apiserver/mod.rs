@@ -20,7 +20,7 @@ const OWN_CALLERS: [&str; 4] =
     ["storage_rbac.go", "autoregister_controller.go", "crdregistration_controller.go", "master.go"];
 
 /// One stream may mix programs and servers, so each writer is followed on its own.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct ApiServer {
     /// By origin, for stamps without a year and with one: the two cannot be compared yet.
     writers: [IndexMap<Vec<u8>, Server, FxBuildHasher>; 2],
@@ -33,7 +33,7 @@ pub struct ApiServer {
 }
 
 /// How often the time went forward from one record to the next, and how often back.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Steps {
     latest: Micros,
     forward: u64,

@@ -19,6 +19,7 @@ const STARTING: Micros = Micros::MINUTE;
 const LOGGED_SINCE: [(Kind, u32); 2] = [(Kind::Service, 23), (Kind::ApiGroup, 27)];
 const RAW_NAMES: usize = 10_000;
 
+#[derive(Clone)]
 pub struct Server {
     earlier: Vec<Track>,
     track: Track,
@@ -27,7 +28,7 @@ pub struct Server {
     announced: Option<(Start, Text)>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Progress {
     start: Option<Start>,
     serving: Option<Micros>,

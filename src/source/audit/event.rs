@@ -43,6 +43,7 @@ pub fn may_matter(line: &[u8]) -> bool {
 }
 
 /// What an event means for a bootstrap.
+#[derive(Clone)]
 pub enum Act {
     Founds,
     Creates(Kind, Text),

@@ -23,7 +23,7 @@ const STRETCHES: usize = 100_000;
 
 static AUDIT_ID: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("\"auditID\""));
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Audit {
     first: Option<Moment>,
     acts: Vec<(Micros, Place, Act)>,

@@ -8,8 +8,8 @@ use super::events::Events;
 use super::key::Key;
 use super::needs::Directory;
 use super::object::Object;
-use super::workload::Family;
-use super::{copies, nodes, release, resource};
+use super::workload::{Family, Period};
+use super::{copies, nodes, release, resource, rollout};
 use crate::log::Moment;
 use crate::model::{
     Health, Interval, Micros, Sight, Sighting, Sort, Source, Text, in_namespace, split_namespace,
@@ -30,7 +30,8 @@ pub struct Present<'a> {
 /// `objects` are in order of kind, name and creation.
 pub fn of<'a>(
     objects: impl Iterator<Item = Present<'a>>,
-    window: Interval,
+    mut window: Interval,
+    since: Option<Micros>,
     files: IndexSet<Text>,
 ) -> Result<Option<Account>> {
     let mut families: BTreeMap<&Key, Family<'_>> = BTreeMap::new();
@@ -44,6 +45,10 @@ pub fn of<'a>(
             Object::Pod(own) => {
                 families.entry(&own.owner).or_default().pods.push((name, own, is_gone))
             }
+            Object::Template(template) => {
+                families.entry(&template.owner).or_default().templates.push(template)
+            }
+            Object::Event(event) if since.is_some_and(|since| event.is_before(since)) => {}
             Object::Event(own) => events.push(&**own),
             // What has been deleted is no part of the result, and a comparison will find it missing.
             _ if is_gone => {}
@@ -56,6 +61,12 @@ pub fn of<'a>(
             Object::Resource(own) => resources.push(&**own),
         }
     }
+    families.retain(|_, family| !family.controllers.is_empty() || !family.pods.is_empty());
+    if let Some(since) = since {
+        for family in families.values_mut() {
+            family.drop_replaced(since);
+        }
+    }
     resource::drop_retried(&mut resources);
     let events = Events::of(events);
     let listed = families.iter().filter(|(_, family)| !family.controllers.is_empty());
@@ -65,7 +76,13 @@ pub fn of<'a>(
     let mut sightings = Vec::new();
     for (key, family) in &families {
         let is_listed = key.sort.is_none_or(|sort| listed.contains(&sort));
-        let seen = family.sighting(key, is_listed, &events, directory.requested(family), window.to);
+        let seen = family.sighting(
+            key,
+            is_listed,
+            &events,
+            directory.requested(family),
+            Period { since, now: window.to },
+        );
         sightings
             .extend(seen.map(|seen| Sighting { needs: directory.needs_of(key, family), ..seen }));
     }
@@ -84,11 +101,20 @@ pub fn of<'a>(
     let half_ready = Micros::median(sightings.iter().filter_map(|workload| workload.end.time()));
     let from_workloads = sightings.len();
     sightings.extend(services.iter().map(|(seen, _)| seen.clone()));
-    sightings.extend(release::sightings(revisions));
-    sightings.extend(resources.iter().flat_map(|own| own.sightings(directory.children_of(own))));
+    sightings.extend(release::sightings(revisions, since));
+    sightings
+        .extend(resources.iter().flat_map(|own| own.sightings(directory.children_of(own), since)));
     copies::count(&mut sightings, &node_names);
     let is_lasting = has_workloads || sightings.len() > from_workloads;
     sightings.extend(nodes::sighting(&nodes, half_ready));
+
+    let since = since.or_else(|| rollout::after_silence(&sightings));
+    if let Some(since) = since {
+        window = Interval::new(since, window.to.max(since));
+        for seen in &mut sightings {
+            rollout::begin_at(seen, since);
+        }
+    }
 
     let mut track = Track::new(Source::Objects, Moment::utc(window.from));
     let coverage = &mut track.coverage;
@@ -107,6 +133,10 @@ pub fn of<'a>(
     }
     coverage.uncollected = Sort::ALL.into_iter().filter(|sort| !listed.contains(sort)).collect();
     track.evidence = events.evidence();
+    track.evidence.retain_mut(|evidence| {
+        evidence.at = evidence.at.max(window.from);
+        evidence.until >= evidence.at
+    });
     for mut sighting in sightings {
         if sighting.is_clockless {
             // It may be far older than the run, whose clock it must not move.

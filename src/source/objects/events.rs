@@ -89,6 +89,10 @@ impl Event {
             place,
         })
     }
+
+    pub fn is_before(&self, time: Micros) -> bool {
+        self.seen.to < time
+    }
 }
 
 /// The first time in `Successfully pulled image "nova:2" in 496ms (30.672s including waiting)`.

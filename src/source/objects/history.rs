@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::account::{self, Present};
 use super::listings::{Listed, Listings};
 use super::object::{self, Object};
+use super::reruns::Reruns;
 use super::ties::Digest;
 use crate::document::item::Item;
 use crate::limits;
@@ -23,6 +24,8 @@ pub enum Error {
     TooMany,
     #[error("it holds dumps of several clusters; give each as a run of its own")]
     SeveralClusters,
+    #[error("it holds dumps of several deployments to one cluster; give each as a run of its own")]
+    SeveralDeployments,
     #[error(transparent)]
     TooManyMilestones(#[from] TooManyMilestones),
 }
@@ -66,6 +69,9 @@ pub struct Dump {
     /// How many items were no objects at all.
     nameless: usize,
     has_items: bool,
+    reruns: Reruns,
+    #[cfg(feature = "watch")]
+    deleted: std::collections::VecDeque<Key>,
 }
 
 impl Dump {
@@ -77,8 +83,34 @@ impl Dump {
         }
     }
 
-    /// The same for one version of an object, which may be its last.
-    pub fn add_version(
+    /// Takes one version from a live watch, which may go on for hours. So it keeps only the latest of the
+    /// pods and Events that have been deleted.
+    #[cfg(feature = "watch")]
+    pub fn add_live(&mut self, item: &Item, is_deleted: bool) -> Result<(), Error> {
+        self.add_version(item, is_deleted, None)?;
+        let is_fleeting =
+            item.api_version.text() == "v1" && matches!(item.kind.text(), "Pod" | "Event");
+        if let Some(created) =
+            item.metadata.creation_timestamp.0.filter(|_| is_deleted && is_fleeting)
+        {
+            let name = object::full_name(&item.metadata);
+            self.deleted.push_back(Key {
+                kind: item.kind.text().into(),
+                group: None,
+                name,
+                created,
+            });
+        }
+        if self.deleted.len() > limits::DELETED_OBJECTS
+            && let Some(oldest) = self.deleted.pop_front()
+        {
+            self.known.remove(&oldest);
+        }
+        Ok(())
+    }
+
+    /// Takes one version of an object, which may be its last.
+    fn add_version(
         &mut self,
         item: &Item,
         is_deleted: bool,
@@ -117,6 +149,9 @@ impl Dump {
             self.files.extend(file.cloned());
         }
         let list = self.listings.note(changed);
+        if let Some((file, work)) = file.zip(object.work(created)) {
+            self.reruns.note(file, work);
+        }
         let group = api_group(item.api_version.text())
             .map(Text::from)
             .filter(|_| matches!(object, Object::Resource(_)));
@@ -176,12 +211,21 @@ impl Dump {
     }
 
     /// The run as the objects show it. `now` is the time at which they were read, if that is known.
-    pub fn account(&self, now: Option<Micros>) -> Result<Option<Account>, Error> {
+    /// The run began `since` that time, or else with the cluster.
+    pub fn account(
+        &self,
+        since: Option<Micros>,
+        now: Option<Micros>,
+    ) -> Result<Option<Account>, Error> {
         let Some(mut window) = self.window else { return Ok(None) };
         window.to = window.to.max(now.unwrap_or_default());
         if self.has_several_clusters() {
             return Err(Error::SeveralClusters);
+        } else if since.is_none() && self.reruns.are_several() {
+            return Err(Error::SeveralDeployments);
         }
+        // The API writes whole seconds.
+        let since = since.map(|since| Micros(since.0 - since.0.rem_euclid(Micros::SECOND.0)));
         let listed = self.known.iter().map(|(key, known)| Listed {
             kind: &key.kind,
             namespace: split_namespace(&key.name).0,
@@ -200,7 +244,7 @@ impl Dump {
                 }
             },
         );
-        Ok(account::of(present, window, self.files.iter().cloned().collect())?)
+        Ok(account::of(present, window, since, self.files.iter().cloned().collect())?)
     }
 
     /// Two clusters have founded themselves at different times, and so has most of what is in them.

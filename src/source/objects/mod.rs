@@ -5,7 +5,8 @@
 //! into milestones.
 //!
 //! Each milestone has two separate facts. Its health comes from the module `health`. Its time is
-//! that of its first readiness, which a condition may have overwritten with a later change.
+//! that of its first readiness, which a condition may have overwritten with a later change. In a cluster
+//! that existed before the run, it is that of its latest `rollout`.
 
 mod account;
 mod copies;
@@ -19,7 +20,9 @@ mod object;
 mod pod;
 mod readiness;
 mod release;
+mod reruns;
 mod resource;
+mod rollout;
 mod ties;
 mod workload;
 

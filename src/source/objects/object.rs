@@ -1,10 +1,12 @@
 //! What is kept of one version of an object.
 
 use super::events::Event;
+use super::key::Key;
 use super::nodes::Node;
 use super::pod::Pod;
 use super::release::Revision;
 use super::resource::{self, Resource};
+use super::rollout::Template;
 use super::ties::Selector;
 use super::workload::Controller;
 use crate::document::item::{Item, Metadata};
@@ -18,6 +20,7 @@ pub enum Object {
     Release(Box<Revision>),
     Service(Box<(Sighting, Selector)>),
     Resource(Box<Resource>),
+    Template(Box<Template>),
 }
 
 impl Object {
@@ -36,6 +39,9 @@ impl Object {
             }
             ("Pod", _) => Self::Pod(Pod::new(item, seen(Kind::Workload))?.into()),
             ("Event", _) => Self::Event(Event::new(item, created, place)?.into()),
+            ("ReplicaSet" | "ControllerRevision", _) if !is_custom => {
+                Self::Template(Template::new(item, created)?.into())
+            }
             ("Node", _) => Self::Node(Node::new(item, created)),
             ("Secret" | "ConfigMap", _) => {
                 Self::Release(Revision::new(item, created, place)?.into())
@@ -54,6 +60,10 @@ impl Object {
             (Self::Controller(own), Self::Controller(older)) => {
                 own.ready = own.ready.min(older.ready);
                 own.is_deleted |= older.is_deleted;
+                if own.revision == older.revision {
+                    own.rolling_since =
+                        own.rolling_since.into_iter().chain(older.rolling_since).min();
+                }
             }
             (Self::Resource(own), Self::Resource(older)) => own.ready = own.ready.min(older.ready),
             (Self::Node(own), Self::Node(older)) => own.ready = own.ready.min(older.ready),
@@ -67,7 +77,24 @@ impl Object {
 
     /// Whether its times belong to the run. Those of a resource that nothing dates do not.
     pub fn is_dated(&self) -> bool {
-        !matches!(self, Self::Resource(resource) if !resource.is_dated())
+        match self {
+            Self::Resource(resource) => resource.is_dated(),
+            Self::Template(_) => false,
+            _ => true,
+        }
+    }
+
+    /// For a workload or a Job's pod: whose work it is, which try or rollout of that, and whether it is done.
+    pub fn work(&self, created: Micros) -> Option<(&Key, (Micros, u32), bool)> {
+        match self {
+            Self::Controller(workload) => {
+                Some((&workload.key, (created, workload.revision), !workload.report.is_at_work()))
+            }
+            Self::Pod(pod) if pod.owner.sort == Some(Sort::Job) => {
+                Some((&pod.owner, (created, 0), !matches!(pod.health, Health::Unready(_))))
+            }
+            _ => None,
+        }
     }
 
     /// Whether it is deleted once it has done its work, as a Helm hook is.
@@ -89,7 +116,7 @@ impl Object {
             Self::Node(own) => Some(&own.health),
             Self::Release(own) => Some(&own.health),
             Self::Resource(own) => own.health.as_ref(),
-            Self::Controller(_) | Self::Event(_) | Self::Service(_) => None,
+            Self::Controller(_) | Self::Event(_) | Self::Service(_) | Self::Template(_) => None,
         }
     }
 }

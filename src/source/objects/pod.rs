@@ -2,6 +2,8 @@
 
 use super::events::PodHistory;
 use super::key::Key;
+use super::rollout;
+use super::ties::Digest;
 use crate::document::item::{ContainerStatus, Item};
 use crate::health;
 use crate::model::{
@@ -19,6 +21,7 @@ pub struct Pod {
     pub is_broken: bool,
     pub start: Start,
     pub created: Micros,
+    pub template: Option<Digest>,
     /// The release that its labels name.
     pub release: Option<Text>,
     pub place: Place,
@@ -55,6 +58,7 @@ impl Pod {
             relapse: health::relapse(item).map(Box::new),
             start,
             created: seen.at,
+            template: rollout::template_of(item),
             release: seen.owner,
             place: seen.place,
         })

@@ -15,7 +15,7 @@ use crate::model::{
 
 const DEFINITION: &str = "CustomResourceDefinition";
 /// These come and go by themselves, or only mirror another object.
-const PASSED_OVER: [&str; 12] = [
+const PASSED_OVER: [&str; 11] = [
     "",
     "CertificateRequest",
     "Challenge",
@@ -27,7 +27,6 @@ const PASSED_OVER: [&str; 12] = [
     "Namespace",
     "Order",
     "PersistentVolume",
-    "ReplicaSet",
 ];
 /// If a resource has been edited, a condition that changed this long after its creation is put down
 /// to the edit.
@@ -41,6 +40,8 @@ pub struct Resource {
     pub health: Option<Health>,
     pub ready: End,
     pub ties: Ties,
+    /// When it was last deployed, if it says so, and when it was ready after that.
+    latest_rollout: (Option<Micros>, Option<Micros>),
     /// Whether its status dates its readiness.
     has_clock: bool,
     /// The namespace and the start of its name, if Kubernetes generated the rest. Such resources come
@@ -90,6 +91,7 @@ impl Resource {
         };
         Some(Self {
             ready: first_ready(item, kind, seen.at, health == Some(Health::Ready)),
+            latest_rollout: latest_rollout(item, kind),
             // An APIService is ready when the workload behind it is, and there is one for every API group.
             has_clock: is_deployer(kind)
                 || (health::readiness(item).is_some() && kind != "APIService"),
@@ -127,6 +129,7 @@ impl Resource {
     pub fn sightings<'a>(
         &self,
         children: impl Iterator<Item = &'a Text>,
+        since: Option<Micros>,
     ) -> impl Iterator<Item = Sighting> {
         let Sighting { at, name, place, .. } = &self.seen;
         let group = split_namespace(name).1.split_once('.').filter(|_| self.kind() == DEFINITION);
@@ -134,7 +137,25 @@ impl Resource {
             group.map(|(_, group)| Sighting::new(*at, Kind::ApiGroup, group.into(), place.clone()));
         let own = match self.dated_health() {
             Some(health) => {
-                let mut seen = concluded(self.seen.clone(), health, self.ready, None);
+                let (begun, ended) = self.latest_rollout;
+                let was_ready = |since: &Micros| {
+                    *at < *since && self.ready.time().is_none_or(|ready| ready <= *since)
+                };
+                let mut seen = match since
+                    .filter(|since| was_ready(since) && begun.or(ended) >= Some(*since))
+                {
+                    Some(since) => {
+                        let ready =
+                            End::of_readiness(ended.filter(|_| *health == Health::Ready), true);
+                        concluded(
+                            self.seen.clone().rolled_out(begun.unwrap_or(since)),
+                            health,
+                            ready,
+                            None,
+                        )
+                    }
+                    None => concluded(self.seen.clone(), health, self.ready, None),
+                };
                 seen.needs.extend(children.cloned());
                 Some(seen)
             }
@@ -206,5 +227,20 @@ fn first_ready(item: &Item, kind: &str, created: Micros, is_healthy: bool) -> En
             condition.reason.text().starts_with("Install") || history().len() == 1,
         ),
         _ => End::of_readiness(changed, !is_edited(changed)),
+    }
+}
+
+fn latest_rollout(item: &Item, kind: &str) -> (Option<Micros>, Option<Micros>) {
+    let (history, sync) = (item.status.history.each(), &item.status.operation_state);
+    let ready = health::readiness(item).and_then(|ready| ready.last_transition_time.0);
+    match kind {
+        "Application" => {
+            let healthy = item.argo_health().and_then(|health| health.last_transition_time.0);
+            (sync.started_at.0, sync.finished_at.0.max(healthy))
+        }
+        "HelmRelease" => (history.filter_map(|release| release.last_deployed.0).max(), ready),
+        // Its condition moves with every pass, and only its history tells a pass that changed something.
+        "Kustomization" => (None, history.filter_map(|pass| pass.first_reconciled.0).max()),
+        _ => (None, ready.filter(|_| *item.metadata.generation > Some(1))),
     }
 }

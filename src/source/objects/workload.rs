@@ -1,4 +1,4 @@
-//! A workload lasts from its creation until it was first ready.
+//! A workload lasts from its creation until it was first ready, or else for as long as its latest rollout.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -7,17 +7,18 @@ use super::events::Events;
 use super::key::Key;
 use super::pod::Pod;
 use super::readiness::concluded;
+use super::rollout::{self, Template};
 use super::ties::Ties;
 use crate::document::item::Item;
 use crate::health::{self, WorkloadStatus};
 use crate::model::{
-    Copies, End, Health, Interval, Kind, Micros, Phase, Sighting, Sort, Spell, Symptom, Text,
-    Trouble, Workload,
+    Copies, End, Health, Interval, Kind, Micros, Phase, Rollout, Sighting, Sort, Spell, Symptom,
+    Text, Trouble, Workload,
 };
 
 /// A controller makes its next pod this soon after the one before is ready.
 const NEXT_POD: Micros = Micros::MINUTE;
-/// A DaemonSet's first pod may have to wait this long for a node.
+/// A DaemonSet's first pod may have to wait this long for a node, and a new pod for an old one to end.
 const FIRST_POD: Micros = Micros::seconds(600);
 
 /// A workload's own object.
@@ -31,8 +32,12 @@ pub struct Controller {
     /// A watch has recorded its deletion, so this is its very last state.
     pub is_deleted: bool,
     is_hook: bool,
-    /// Its specification has changed since it was created.
-    is_changed: bool,
+    /// Above 1, its specification has changed since it was created.
+    pub revision: u32,
+    /// The earliest time at which its status has said that this revision was being rolled out.
+    pub rolling_since: Option<Micros>,
+    /// When its latest rollout ended, if its status says.
+    rolled_out: Option<Micros>,
 }
 
 impl Controller {
@@ -51,17 +56,31 @@ impl Controller {
             replicas: report.wanted.filter(|_| sort != Sort::Job),
             ..Workload::default()
         };
+        let ready = first_ready(item, sort, report.wanted);
         let is_hook = item.metadata.annotations.hook.is_some();
         let transient = is_hook || item.spec.ttl_seconds_after_finished.is_some();
         Some(Self {
             key: Key { sort: Some(sort), name: seen.name.clone() },
             seen: Sighting { transient, workload: Some(Arc::new(details)), ..seen },
-            ready: first_ready(item, sort, report.wanted),
+            ready,
+            rolled_out: ready.latest(),
+            revision: item
+                .metadata
+                .annotations
+                .revision
+                .text()
+                .parse()
+                .ok()
+                .or(*item.metadata.generation)
+                .unwrap_or(1),
+            rolling_since: item
+                .condition("Progressing")
+                .filter(|progress| progress.reason.text() != "NewReplicaSetAvailable")
+                .and_then(|progress| progress.last_update_time.0),
             report,
             ties: Ties::of(item),
             is_deleted: false,
             is_hook,
-            is_changed: item.metadata.generation.unwrap_or(1) > 1,
         })
     }
 }
@@ -98,18 +117,34 @@ fn first_ready(item: &Item, sort: Sort, wanted: Option<u32>) -> End {
 pub struct Family<'a> {
     pub controllers: Vec<(&'a Controller, bool)>,
     pub pods: Vec<(&'a Text, &'a Pod, bool)>,
+    pub templates: Vec<&'a Template>,
+}
+
+/// When the objects were read, and when the run began if that was not with the cluster.
+#[derive(Clone, Copy)]
+pub struct Period {
+    pub since: Option<Micros>,
+    pub now: Micros,
 }
 
 impl Family<'_> {
+    /// Forgets the objects that the run has replaced by new ones of the same name, as it does with a hook.
+    pub fn drop_replaced(&mut self, since: Micros) {
+        if self.controllers.iter().any(|(controller, _)| controller.seen.at >= since) {
+            self.controllers.retain(|(controller, _)| controller.seen.at >= since);
+            self.pods.retain(|(_, pod, is_gone)| pod.created >= since || !is_gone);
+        }
+    }
+
     /// The workload's milestone. `is_listed` says whether objects of its sort were collected at all,
-    /// `requested` when the resource was created from which an operator made it, and `now` when the objects were read.
+    /// and `requested` when the resource was created from which an operator made it.
     pub fn sighting(
         &self,
         key: &Key,
         is_listed: bool,
         events: &Events<'_>,
         requested: Option<Micros>,
-        now: Micros,
+        Period { since, now }: Period,
     ) -> Option<Sighting> {
         let (controller, is_gone) = match self.controllers.last() {
             Some(&(controller, is_gone)) => (Some(controller), is_gone),
@@ -154,12 +189,26 @@ impl Family<'_> {
                 Some(Copies { count: u32::try_from(count).unwrap_or(u32::MAX), nodes: None });
         }
 
-        let ready = match (controller, sort) {
-            (Some(own), Sort::Job) if health != Health::Ready => own.ready,
+        let mut ready = match (controller, sort) {
+            (Some(job), Sort::Job) if health != Health::Ready => job.ready,
             _ if health != Health::Ready => End::Lost,
             (Some(_), Sort::Deployment | Sort::Job) => self.first_success(sort),
             _ => by_pods(&seen, sort, controller, &pods, events.was_refused_pods(key)),
         };
+        let mut requested = requested;
+        if let Some(begun) =
+            self.later_rollout(sort, &seen, ready, since).filter(|_| health != Health::Idle)
+        {
+            (seen, requested) = (seen.rolled_out(begun), None);
+            pods.retain(|(_, pod)| pod.created >= begun);
+            ready = match (controller, sort) {
+                _ if health != Health::Ready => End::Lost,
+                (Some(deployment), Sort::Deployment) => {
+                    End::of_readiness(deployment.rolled_out, true)
+                }
+                _ => by_pods(&seen, sort, controller, &pods, events.was_refused_pods(key)),
+            };
+        }
         let seen = concluded(seen, &health, ready, report.count());
         let mut details =
             Workload { sort: Some(sort), ..seen.workload.as_deref().cloned().unwrap_or_default() };
@@ -181,6 +230,36 @@ impl Family<'_> {
                 .filter(|_| sort != Sort::Job);
         }
         Some(Sighting { workload: Some(Arc::new(details)), ..seen })
+    }
+
+    /// When its latest rollout began, if that is the one to time: the run has rolled out a workload that it did not create, or the time of the `first` rollout is lost.
+    fn later_rollout(
+        &self,
+        sort: Sort,
+        seen: &Sighting,
+        first: End,
+        since: Option<Micros>,
+    ) -> Option<Micros> {
+        let controller = self.controllers.last().map(|(controller, _)| *controller);
+        if sort >= Sort::Job || controller.is_some_and(|controller| controller.revision <= 1) {
+            return None;
+        }
+        let ended = controller.and_then(|controller| controller.rolled_out);
+        let signs = [
+            rollout::by_templates(&self.templates),
+            rollout::by_pods(self.pods.iter().map(|&(_, pod, is_gone)| (pod, is_gone))),
+            controller.and_then(|controller| controller.rolling_since),
+        ];
+        // A pod that came after the rollout had ended has only replaced another.
+        let signs = signs.into_iter().flatten().filter(|at| ended.is_none_or(|ended| *at <= ended));
+        match since.filter(|since| seen.at < *since) {
+            Some(since) => {
+                signs.filter(|at| *at >= since).min().or((ended > Some(since)).then_some(since))
+            }
+            None => {
+                signs.min().filter(|at| controller.is_some() && first.is_lost() && *at > seen.at)
+            }
+        }
     }
 
     /// The first readiness of any of its controllers. The end of a Job that failed is none.
@@ -217,7 +296,9 @@ fn by_pods(
     pods: &[(&Text, &Pod)],
     was_refusing: bool,
 ) -> End {
-    let is_changed = controller.is_some_and(|own| own.is_changed);
+    let is_changed = seen.rollout == Rollout::First
+        && controller.is_some_and(|controller| controller.revision > 1);
+    let pause = if seen.rollout == Rollout::First { NEXT_POD } else { FIRST_POD };
     let wanted =
         controller.and_then(|own| own.report.wanted).map_or(usize::MAX, |count| count as usize);
     let mut due = seen.at + if is_changed { NEXT_POD } else { FIRST_POD };
@@ -230,7 +311,7 @@ fn by_pods(
         }
         is_first &= !is_late && matches!(pod.start.ready, End::At(_));
         end = end.max(pod.start.ready.latest());
-        due = end.map_or(due, |end| end + NEXT_POD);
+        due = end.map_or(due, |end| end + pause);
     }
     End::of_readiness(end, is_first)
 }

@@ -77,6 +77,7 @@ pub struct OwnRules<'a> {
     pub readers: &'a [RuleSet],
 }
 
+#[derive(Clone)]
 pub struct Rules<'a> {
     own: OwnRules<'a>,
     /// Of the built-in readers, and then of the configuration's.

@@ -234,6 +234,7 @@ impl<'a> Line<'a> {
 }
 
 /// What a pattern has made of a line.
+#[derive(Clone)]
 pub struct Said {
     pub marks: Mark,
     pub name: Option<Text>,

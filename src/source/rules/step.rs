@@ -7,6 +7,7 @@ use crate::model::{Complaint, Evidence, Health, Micros, Place, Sighting, Text};
 const AFTER_CONFIRMATION: Micros = Micros::seconds(10);
 const WITHOUT_CONFIRMATION: Micros = Micros::seconds(600);
 
+#[derive(Clone)]
 pub struct Step {
     pub seen: Sighting,
     /// When its current turn began.

@@ -13,7 +13,7 @@ use crate::source::{Result, TooManyMilestones};
 /// A stated duration is rounded, so only one that differs by more corrects the stamps.
 const ROUNDING: Micros = Micros::seconds(2);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Steps {
     tool: Option<Text>,
     nests: bool,
@@ -45,6 +45,7 @@ pub struct Steps {
 }
 
 /// Why something failed, before a line has said what.
+#[derive(Clone)]
 struct Reason {
     message: Text,
     /// The innermost step that was open.

@@ -8,6 +8,7 @@ use crate::log::{Moment, Record};
 use crate::model::{End, Kind, Micros, Place, Source, Text};
 use crate::source::{Advice, Clock, Result, Track};
 
+#[derive(Clone)]
 pub struct Tracker<'a> {
     patterns: &'a [Pattern],
     /// Nothing for the configuration's bare `patterns`.

@@ -1,0 +1,127 @@
+//! Deployments to a cluster that exists already. The recordings are those of a real node.
+
+use serde_json::json;
+
+use crate::support::objects::{condition, deployment, dump, object};
+use crate::support::*;
+
+/// A desk with the three recorded upgrades, and the first of them saved in `green`.
+fn with_upgrades() -> Desk {
+    let desk = Desk::new();
+    for name in ["upgrade-1", "upgrade-slow", "upgrade-nothing"] {
+        desk.write(&format!("{name}.json"), recorded(&format!("node/{name}.json.gz")));
+    }
+    assert_eq!(desk.run(&format!("save {} green", upgrade("upgrade-1"))).status, 0);
+    desk
+}
+
+/// The arguments that name a recorded upgrade.
+fn upgrade(name: &str) -> String {
+    let began = match name {
+        "upgrade-1" => "2026-12-29T04:58:21Z",
+        "upgrade-slow" => "2026-12-29T05:00:41Z",
+        _ => "2026-12-29T05:03:07Z",
+    };
+    format!("{name}.json --since {began}")
+}
+
+#[test]
+fn a_slow_rollout_is_named_and_the_rest_is_untouched() {
+    let Outcome { status, out, .. } =
+        with_upgrades().run(&format!("diff green {}", upgrade("upgrade-slow")));
+    assert_eq!(status, 1);
+    insta::assert_snapshot!(out);
+}
+
+#[test]
+fn a_run_that_touched_nothing_passes_and_is_no_baseline() {
+    let desk = with_upgrades();
+    let Outcome { status, out, .. } =
+        desk.run(&format!("diff green {}", upgrade("upgrade-nothing")));
+    assert_eq!((status, out.lines().last()), (0, Some("PASS  no findings")), "{out}");
+    assert_contains(
+        &desk.refusal(&format!("save {} green", upgrade("upgrade-nothing"))),
+        "untouched",
+    );
+}
+
+#[test]
+fn a_time_that_cannot_be_honoured_is_refused() {
+    let desk = with_upgrades();
+    assert_contains(
+        &desk.refusal("timeline upgrade-1.json --since 09:00"),
+        "a date, a time and a zone",
+    );
+    assert_contains(
+        &desk.refusal("timeline upgrade-1.json --since 2999-01-01T00:00:00Z"),
+        "in the future",
+    );
+    assert_contains(
+        &desk.refusal("timeline green --since 2026-01-01T00:00:00Z"),
+        "a saved timeline",
+    );
+}
+
+#[test]
+fn without_a_time_a_dump_shows_its_latest_rollouts() {
+    let diff = made_pair("upgrade-slow").unwrap();
+    assert_eq!(failing(&diff), ["slower cilium"]);
+    assert_contains(&render(&diff, bootdiff::Format::Text), "pod by pod: ");
+}
+
+#[test]
+fn the_dumps_of_several_deployments_to_one_cluster_are_several_runs() {
+    let folder = format!("{}/testdata/made/pairs/reruns-folder", env!("CARGO_MANIFEST_DIR"));
+    let Outcome { status, out, .. } =
+        Desk::new().run(&format!("diff {folder}/base.d {folder}/candidate.d"));
+    assert_eq!(status, 1);
+    assert_contains(&out, "the median of 3 runs");
+}
+
+#[test]
+fn a_rollback_a_sync_and_a_hook_that_runs_again_are_timed_from_their_own_beginnings() {
+    const DAY: f64 = 86_400.0;
+    let mut web = deployment("web", 5.0, Some(DAY + 50.0));
+    web["metadata"]["annotations"] = json!({"deployment.kubernetes.io/revision": "3"});
+    let template = |name, created, revision: &str| {
+        let metadata = json!({"ownerReferences": [{"kind": "Deployment", "name": "web"}], "annotations": {"deployment.kubernetes.io/revision": revision}});
+        object("ReplicaSet", name, created, json!({"metadata": metadata}))
+    };
+    let metadata = json!({"ownerReferences": [{"kind": "ReplicaSet", "name": "web-a"}], "labels": {"pod-template-hash": "a"}});
+    let ready = json!({"conditions": [condition("Ready", true, "", DAY + 50.0)]});
+    let pod = object("Pod", "web-a-1", DAY + 20.0, json!({"metadata": metadata, "status": ready}));
+    let sync = json!({"phase": "Succeeded", "startedAt": stamp(DAY + 10.0), "finishedAt": stamp(DAY + 30.0)});
+    let status = json!({"operationState": sync, "sync": {"status": "Synced"}, "history": [{}, {}], "health": {"status": "Healthy", "lastTransitionTime": stamp(DAY + 70.0)}});
+    let application = object(
+        "Application",
+        "billing",
+        5.0,
+        json!({"apiVersion": "argoproj.io/v1alpha1", "status": status}),
+    );
+    let hook = |created: f64| {
+        object(
+            "Job",
+            "migrate",
+            created,
+            json!({"status": {"completionTime": stamp(created + 9.0)}}),
+        )
+    };
+
+    let desk = Desk::new();
+    desk.write(
+        "run.json",
+        dump([
+            web,
+            template("web-a", 5.0, "3"),
+            template("web-b", 900.0, "2"),
+            pod,
+            application,
+            hook(8.0),
+            hook(DAY + 1.0),
+        ]),
+    );
+    let saved = desk.run(&format!("timeline run.json --since {} --format yaml", stamp(DAY))).out;
+    let mut timed = seconds(&read(saved));
+    timed.retain(|line| !line.starts_with("first"));
+    assert_eq!(timed, ["shop 9", "billing 60", "web 30"]);
+}
