@@ -127,7 +127,24 @@ impl Catalogue<'_> {
             .filter(|(sighting, _)| matches!(sighting.kind, Kind::Role | Kind::Play))
             .map(|(sighting, assignment)| (&sighting.name, assignment.clone()))
             .collect();
+        let is_of_kubectl = |sighting: &Sighting| sighting.tool.as_deref() == Some("kubectl");
+        let has_kubectl = sightings.iter().any(is_of_kubectl);
+        let workloads: HashMap<_, _> = sightings
+            .iter()
+            .zip(&assigned)
+            .filter(|(sighting, _)| has_kubectl && sighting.kind == Kind::Workload)
+            .map(|(sighting, assignment)| (without_namespace(&sighting.name), assignment.clone()))
+            .collect();
         for (sighting, assignment) in sightings.iter().zip(&mut assigned) {
+            // kubectl's output names a workload without saying whose it is.
+            if let Some(workload) = sighting
+                .owner
+                .as_deref()
+                .filter(|_| is_of_kubectl(sighting))
+                .and_then(|name| workloads.get(name))
+            {
+                *assignment = workload.clone();
+            }
             if let (Kind::Task, Some(owner)) = (sighting.kind, &sighting.owner) {
                 *assignment = owners.get(owner).unwrap_or(assignment).clone();
             }

@@ -179,6 +179,9 @@ pub struct Watch {
     /// Stop the command and fail if the run has not ended after this long
     #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
     pub timeout: Option<Duration>,
+    /// Quote the last lines of each container that has failed; a log can hold anything
+    #[arg(long)]
+    pub pod_logs: bool,
     /// How long everything must stay ready after the command has ended
     #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration, default_value = "10s")]
     pub settle: Duration,

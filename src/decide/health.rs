@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
 
 use super::Case;
 use crate::model::{Detail, Doubt, Failure, Finding, FindingKind, Kind, Micros, Text};
@@ -34,12 +35,14 @@ impl Case<'_> {
 fn finding(case: &Case<'_>, name: &Text, mut group: Vec<&Milestone>) -> Finding {
     let is_usual = group.iter().all(|failed| case.is_excused(failed));
     group.retain(|failed| is_usual || !case.is_excused(failed));
-    // The cluster's own word says more than that of the tool that waited for it.
+    let names: FxHashSet<_> = group.iter().map(|failed| failed.seen.name.clone()).collect();
+    // The cluster's own word says more than that of the tool that waited for it, and what hangs says more than what waits for it.
     group.sort_by_key(|Milestone { seen, .. }| {
         (
             seen.health.message().is_none(),
             !seen.kind.is_in_cluster(),
             Reverse(seen.health.symptom()),
+            seen.needs.iter().any(|need| *need != seen.name && names.contains(need)),
         )
     });
     let first = &group[0].seen;
@@ -53,7 +56,12 @@ fn finding(case: &Case<'_>, name: &Text, mut group: Vec<&Milestone>) -> Finding 
     };
     Finding {
         milestones: group.iter().map(|failed| failed.seen.name.clone()).collect(),
-        detail: Detail::Failure(Failure { message, after, usual }),
+        detail: Detail::Failure(Failure {
+            message,
+            witness: first.health.trouble().and_then(|trouble| trouble.witness.clone()),
+            after,
+            usual,
+        }),
         ..Finding::new(
             FindingKind::Failed,
             vec![name.clone()],

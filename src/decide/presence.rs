@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Case, sight};
 use crate::align::Side;
 use crate::catalogue::Trust;
-use crate::model::{Coverage, Detail, Doubt, Finding, FindingKind, Interval, Micros, Text};
+use crate::model::{Coverage, Detail, Doubt, Finding, FindingKind, Interval, Micros, Sight, Text};
 use crate::timeline::Milestone;
 
 /// A chart creates its Services within this time, in any order.
@@ -263,6 +263,9 @@ impl<'p, 'a> Placer<'p, 'a> {
         let begins_later = |coverage: &Coverage| {
             !coverage.has_start && (before.is_empty() || there < coverage.window.from)
         };
+        let has_ended = |coverage: &Coverage| {
+            coverage.tool == milestone.seen.tool && coverage.sights.contains(&Sight::End)
+        };
         let is_in_last_burst = self.is_cut_in_burst
             && self.anchors.last().is_some_and(|(_, last, _)| at + BURST >= *last);
         let is_past_last = before.len() == self.anchors.len() || is_in_last_burst;
@@ -270,7 +273,9 @@ impl<'p, 'a> Placer<'p, 'a> {
             Stretch::Inside
         } else if self.lacking.run.showing(milestone.seen.kind).all(begins_later) {
             Stretch::Before
-        } else if (is_past_last && !self.goes_on)
+        } else if (is_past_last
+            && !self.goes_on
+            && !self.lacking.run.showing(milestone.seen.kind).any(has_ended))
             || self.failed_at.is_some_and(|failed| at >= failed)
         {
             Stretch::After

@@ -25,7 +25,10 @@ pub fn blindness(milestone: &Milestone, having: &Side<'_>, lacking: &Side<'_>) -
 /// show any workload that runs.
 pub fn is_uncollected(milestone: &Milestone, lacking: &Side<'_>) -> bool {
     let sort = milestone.seen.workload.as_ref().and_then(|workload| workload.sort);
-    if (milestone.seen.is_clockless || sort == Some(Sort::Pods)) && !lacking.run.has_statuses() {
+    if (milestone.seen.is_clockless || sort == Some(Sort::Pods))
+        && milestone.seen.kind.is_in_cluster()
+        && !lacking.run.has_statuses()
+    {
         return true;
     }
     let Some(sort) = sort else { return false };

@@ -1,5 +1,5 @@
 //! The fields that are read of an object. What is not named here is never held in memory, such as a
-//! Secret's data, free annotations, and the environment and arguments of a main container.
+//! Secret's data, free annotations, and a main container's arguments and the values of its variables.
 
 use std::collections::BTreeMap;
 
@@ -140,6 +140,8 @@ pub struct Labels {
     pub template_hash: Words,
     #[serde(rename = "controller-revision-hash")]
     pub revision_hash: Words,
+    #[serde(rename = "node.kubernetes.io/instance-type")]
+    pub instance_type: Words,
     // On the Secret that records a Helm release.
     pub owner: Words,
     pub name: Words,
@@ -183,6 +185,7 @@ pub struct Spec {
     pub containers: Loose<Vec<Container>>,
     pub init_containers: Loose<Vec<InitContainer>>,
     pub volumes: Loose<Vec<Volume>>,
+    pub ports: Loose<Vec<Port>>,
     pub selector: Loose<BTreeMap<String, Words>>,
     pub restart_policy: Words,
     pub suspend: Loose<bool>,
@@ -221,6 +224,27 @@ pub struct TemplateMetadata {
 pub struct Container {
     pub name: Words,
     pub image: Words,
+    pub resources: Loose<Resources>,
+    pub env: Loose<Vec<Reference>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Resources {
+    pub requests: Loose<BTreeMap<String, Scalar>>,
+    pub limits: Loose<BTreeMap<String, Scalar>>,
+}
+
+/// A quantity or a port, which may be written as a number or as a text.
+pub type Scalar = serde_json::Value;
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Port {
+    pub name: Words,
+    pub port: Count,
+    pub protocol: Words,
+    pub target_port: Scalar,
 }
 
 /// Its command and its environment are searched for the names of what it waits for, and dropped.
@@ -229,6 +253,7 @@ pub struct Container {
 pub struct InitContainer {
     pub name: Words,
     pub image: Words,
+    pub resources: Loose<Resources>,
     pub command: Loose<Vec<Words>>,
     pub args: Loose<Vec<Words>>,
     pub env: Loose<Vec<Variable>>,
@@ -237,6 +262,7 @@ pub struct InitContainer {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Variable {
+    pub name: Words,
     pub value: Words,
 }
 
@@ -264,7 +290,8 @@ pub struct Status {
     pub completion_time: Time,
     pub container_statuses: Loose<Vec<ContainerStatus>>,
     pub init_container_statuses: Loose<Vec<ContainerStatus>>,
-    pub node_info: Present,
+    pub node_info: Loose<BTreeMap<String, Words>>,
+    pub last_applied_revision: Words,
     /// The other fields whose names say that they tell a state, such as `health`.
     #[serde(skip)]
     pub states: Vec<(String, serde_json::Value)>,
@@ -312,6 +339,7 @@ pub struct PartStatus {
 #[serde(default)]
 pub struct SyncStatus {
     pub status: Words,
+    pub revision: Words,
 }
 
 /// Argo CD's latest sync.
@@ -324,6 +352,8 @@ pub struct Operation {
     pub started_at: Time,
     #[serde(rename = "finishedAt")]
     pub finished_at: Time,
+    #[serde(rename = "syncResult")]
+    pub sync_result: Loose<SyncStatus>,
 }
 
 #[derive(Clone, Default, Deserialize)]
@@ -345,6 +375,7 @@ pub struct Condition {
 pub struct Revision {
     pub deployed_at: Time,
     pub last_deployed: Time,
+    pub chart_version: Words,
     pub first_reconciled: Time,
     pub last_reconciled_status: Words,
 }

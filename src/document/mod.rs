@@ -7,6 +7,7 @@ mod entry;
 mod export;
 pub mod item;
 mod loose;
+mod pod_log;
 mod recognise;
 pub mod status;
 mod stream;
@@ -16,6 +17,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use anstream::adapter::StripBytes;
 
 use self::item::Item;
+pub use self::pod_log::PodLog;
 pub use self::recognise::recognise;
 use self::recognise::{begins_json, begins_yaml, continues_yaml, is_inside_json, is_warning};
 use crate::limits;
@@ -56,6 +58,7 @@ pub fn read(
     text: &mut dyn Read,
     syntax: Syntax,
     objects: &mut dyn FnMut(Item) -> io::Result<()>,
+    pod_logs: &mut Vec<PodLog>,
     records: &mut impl Sink,
 ) -> io::Result<Calendar> {
     let mut plain = WithoutColours { text, strip: StripBytes::new(), has_escapes: false };
@@ -70,9 +73,16 @@ pub fn read(
         if text.by_ref().take(limits::MIB as u64).read_until(b'\n', &mut line)? == 0 {
             break;
         }
-        is_in_log |= line.starts_with(b"==== START logs for ");
-        if is_in_log {
-            is_in_log = memchr::memmem::find(&line, b"==== END logs for ").is_none();
+        if let Some(log) = PodLog::begun_by(&line) {
+            is_in_log = true;
+            pod_logs.push(log);
+            router.feed.line(b"", &line, number)?;
+        } else if is_in_log {
+            let end = memchr::memmem::find(&line, b"==== END logs for ");
+            is_in_log = end.is_none();
+            if let Some(log) = pod_logs.last_mut().filter(|_| end != Some(0)) {
+                log.add(&line[..end.unwrap_or(line.len())]);
+            }
             router.feed.line(b"", &line, number)?;
         } else if syntax == Syntax::Yaml {
             yaml.line(&line, number, &mut router)?;

@@ -60,6 +60,8 @@ fn opening(head: &str, is_all: bool) -> Opening {
             // Other JSON, such as that of `kubectl version`, may stand above a dump or above a log.
             is_in_json = !is_compact && !line.starts_with(['}', ']']);
             titles += usize::from(!is_in_json);
+        } else if line.starts_with(super::pod_log::BANNER) {
+            return Opening::Documents(Syntax::Json);
         } else if begins_yaml(bytes) {
             return Opening::Documents(Syntax::Yaml);
         } else if is_inside_json(bytes) {

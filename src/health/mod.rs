@@ -8,7 +8,7 @@ mod status;
 mod table;
 mod workload;
 
-pub use self::pod::{Relapse, of_pod, relapse};
+pub use self::pod::{Relapse, of_pod, relapse, waiting};
 pub use self::resource::{has_succeeded, of_node, of_release, of_resource, readiness};
 pub use self::status::{departure, status_words};
 pub use self::workload::{WorkloadStatus, of_workload};

@@ -1,7 +1,7 @@
 //! The health of a pod, and the container that is to blame.
 
 use crate::document::item::{Condition, ContainerStatus, Item};
-use crate::model::{Health, Micros, Symptom, Trouble};
+use crate::model::{Health, Micros, Symptom, Trouble, Witness, in_namespace};
 
 const CANNOT_PULL: [&str; 4] =
     ["ImagePullBackOff", "ErrImagePull", "InvalidImageName", "ErrImageNeverPull"];
@@ -51,12 +51,56 @@ pub fn of_pod(pod: &Item) -> Health {
             Health::Failed(Trouble::new(Symptom::Error, &reason))
         }
         (Some(fault), _) => Health::Unready(fault.trouble),
-        (None, Some(why)) => {
-            Health::broken(&format!("cannot be scheduled: {}", why.message.text()))
-        }
+        (None, Some(why)) => Health::Unready(witnessed(
+            Trouble::new(Symptom::Error, &format!("cannot be scheduled: {}", why.message.text())),
+            pod,
+            None,
+        )),
+        (None, None) if let Some(trouble) = held_by_sidecar(pod) => Health::Unready(trouble),
         (None, None) if is_ready => Health::Ready,
-        (None, None) => Health::pending("a pod is not ready"),
+        (None, None) => Health::Unready(waiting(pod, "a pod is not ready")),
     }
+}
+
+/// A pod that shows no error. The container to look at is the first one that runs and is not ready.
+pub fn waiting(pod: &Item, reason: &str) -> Trouble {
+    let all = pod.status.init_container_statuses.each().chain(pod.status.container_statuses.each());
+    let running = all
+        .filter(|container| container.state.running.is_some())
+        .min_by_key(|container| *container.ready);
+    witnessed(Trouble::new(Symptom::Pending, reason), pod, running)
+}
+
+/// A Job is not complete until all of its containers have ended, and a service mesh's proxy never does.
+fn held_by_sidecar(pod: &Item) -> Option<Trouble> {
+    pod.metadata.owner_references.each().find(|owner| owner.kind.text() == "Job")?;
+    let done = pod.status.container_statuses.each().find(|container| has_ended_well(container))?;
+    let running =
+        pod.status.container_statuses.each().find(|container| container.state.running.is_some())?;
+    let reason = format!(
+        "{} has finished, and only {} keeps the Job running",
+        done.name.text(),
+        running.name.text()
+    );
+    Some(witnessed(Trouble::new(Symptom::OwnError, &reason), pod, Some(running)))
+}
+
+/// Adds where to look, and the message that the container left when it ended.
+fn witnessed(trouble: Trouble, pod: &Item, container: Option<&ContainerStatus>) -> Trouble {
+    let mut witness = Witness {
+        pod: Some(in_namespace(pod.metadata.namespace.text(), pod.metadata.name.text())),
+        ..Witness::default()
+    };
+    if let Some(ContainerStatus { name, state, last_state, .. }) = container {
+        let ended = state.terminated.as_ref().or(last_state.terminated.as_ref());
+        witness.container =
+            (ended.is_some() || state.running.is_some()).then(|| name.text().into());
+        witness.has_restarted = ended.is_some() && state.terminated.is_none();
+        for line in ended.into_iter().flat_map(|ended| ended.message.text().lines()) {
+            witness.hear(line);
+        }
+    }
+    Trouble { witness: Some(witness.into()), ..trouble }
 }
 
 fn has_ended_well(container: &ContainerStatus) -> bool {
@@ -111,7 +155,9 @@ fn fault(pod: &Item, container: &ContainerStatus, has_recovered: bool) -> Option
         (_, Some((code, reason))) if !has_recovered => {
             let word = if restarts > 0 { "crash loop" } else { "crashed" };
             let symptom = if reason == "OOMKilled" { Symptom::OwnError } else { Symptom::Error };
-            (symptom, format!("{word}, exit code {code} ({reason}), {restarts} restarts"))
+            let limit = memory_limit(pod, container).filter(|_| reason == "OOMKilled");
+            let limit = limit.map(|limit| format!(" at its limit of {limit}")).unwrap_or_default();
+            (symptom, format!("{word}, exit code {code} ({reason}{limit}), {restarts} restarts"))
         }
         (Some("CrashLoopBackOff"), _) => {
             (Symptom::Error, format!("crash loop, {restarts} restarts"))
@@ -133,7 +179,7 @@ fn fault(pod: &Item, container: &ContainerStatus, has_recovered: bool) -> Option
         None => what,
     };
     Some(Fault {
-        trouble: Trouble::new(symptom, &reason),
+        trouble: witnessed(Trouble::new(symptom, &reason), pod, Some(container)),
         was_told_to_stop: exit.is_some_and(|(code, _)| TOLD_TO_STOP.contains(&code)),
     })
 }
@@ -147,4 +193,12 @@ fn image<'a>(pod: &'a Item, container: &'a ContainerStatus) -> &'a str {
         .and_then(|(_, image)| image.as_deref())
         .or(container.image.as_deref())
         .unwrap_or("its image")
+}
+
+fn memory_limit<'a>(pod: &'a Item, container: &ContainerStatus) -> Option<&'a str> {
+    let main = pod.spec.containers.each().map(|main| (&main.name, &main.resources));
+    let mut all =
+        main.chain(pod.spec.init_containers.each().map(|init| (&init.name, &init.resources)));
+    let (_, resources) = all.find(|(name, _)| name.text() == container.name.text())?;
+    resources.as_ref()?.limits.as_ref()?.get("memory")?.as_str()
 }

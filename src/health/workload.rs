@@ -73,7 +73,12 @@ pub fn of_workload<'a>(
         }
         (Health::Unready(_), Some(trouble)) => Health::Unready(trouble),
         (Health::Failed(_), Some(trouble)) => Health::Failed(trouble),
-        (reported, _) => reported,
+        (mut reported, _) => {
+            if let Some(trouble) = reported.trouble_mut() {
+                trouble.witness = worst.and_then(|worst| worst.witness.clone());
+            }
+            reported
+        }
     }
 }
 

@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::output::Output;
 use super::progress::Progress;
+use crate::document::PodLog;
 use crate::document::item::Item;
 use crate::error::Error;
 use crate::load::Loader;
@@ -113,6 +114,34 @@ impl Recording {
     /// Notes that a kind cannot be read, and why.
     pub fn refusal(&mut self, kind: &WatchedKind, reason: String) {
         self.refused.insert(kind.clone(), reason);
+    }
+
+    /// The containers whose logs would say why the run has failed: each one's pod as `namespace/name`, its name, and whether the log that matters is that of its previous try.
+    pub fn witnesses(&self) -> Vec<(String, String, bool)> {
+        let account = self.objects(SystemTime::now()).ok().flatten();
+        let troubles = account
+            .iter()
+            .flat_map(|account| account.track.sightings.values())
+            .filter_map(|seen| seen.health.trouble());
+        let witnesses = troubles.filter_map(|trouble| trouble.witness.as_deref());
+        witnesses
+            .filter_map(|witness| {
+                Some((
+                    witness.pod.as_ref()?.to_string(),
+                    witness.container.as_ref()?.to_string(),
+                    witness.has_restarted,
+                ))
+            })
+            .collect()
+    }
+
+    /// Takes the end of a container's log.
+    pub fn pod_log(&mut self, pod: String, container: String, text: &str) {
+        let mut log = PodLog { pod, container, last_lines: Default::default() };
+        for line in text.lines() {
+            log.add(line.as_bytes());
+        }
+        self.dump.pod_logs.push(log);
     }
 
     /// The run as of `now`.

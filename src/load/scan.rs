@@ -112,7 +112,7 @@ impl<'a> Scan<'a> {
     fn read(&mut self, name: &str, text: &mut impl Read) -> io::Result<()> {
         let file = Some(Text::from(name)).filter(|file| !file.is_empty());
         let mut readers = Readers::new(self.rules);
-        let (mut head, mut has_objects) = (Vec::new(), false);
+        let (mut head, mut has_objects, mut pod_logs) = (Vec::new(), false, Vec::new());
         let syntax = document::recognise(text, &mut head)?;
         let text = &mut head.chain(text);
         let mut objects = |item| {
@@ -120,10 +120,11 @@ impl<'a> Scan<'a> {
             Ok(())
         };
         let calendar = match syntax {
-            Some(syntax) => document::read(text, syntax, &mut objects, &mut readers),
+            Some(syntax) => document::read(text, syntax, &mut objects, &mut pod_logs, &mut readers),
             None => log::read(text, &mut readers),
         };
         self.dump.end_file();
+        self.dump.pod_logs.extend(pod_logs);
         let Found { mut tracks, advice } = readers.finish()?;
         let is_ours = tracks.iter().any(|track| track.certainty > Certainty::None);
         let is_too_long =

@@ -38,6 +38,10 @@ impl Context {
     }
 
     pub fn note(&mut self, stamp: Stamp) {
+        // A bare time of day may be on a 12-hour clock or in any zone, so it does not replace a whole date.
+        if stamp.date == Date::Unknown && self.with_year.is_some() {
+            return;
+        }
         self.stamp = Some(stamp);
         if matches!(stamp.date, Date::Full(_)) {
             self.with_year = Some(stamp);

@@ -82,6 +82,10 @@ pub enum Sight {
     Pods,
     /// The status of every resource, the pods that operators own, and how many objects share a generated name.
     Statuses,
+    /// The whole spec of each object. Earlier releases kept only images, the chart and the replicas.
+    Specs,
+    /// The line with which its tool ended, so what it lacks was left out and not merely cut off.
+    End,
 }
 
 /// What one source of a run can show.

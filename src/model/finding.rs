@@ -7,7 +7,9 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Difference, Doubt, Evidence, Measure, Micros, Phase, Place, Spread, Standing, Text};
+use super::{
+    Difference, Doubt, Evidence, Measure, Micros, Phase, Place, Spread, Standing, Text, Witness,
+};
 use crate::error::Error;
 
 /// The sorts of difference.
@@ -151,6 +153,7 @@ pub enum Detail {
 #[derive(Clone, Debug, Default)]
 pub struct Failure {
     pub message: Option<Text>,
+    pub witness: Option<Box<Witness>>,
     /// How long the component had been at work, and how long it usually takes.
     pub after: Micros,
     pub usual: Option<Micros>,

@@ -30,6 +30,37 @@ pub struct Trouble {
     pub is_tolerated: bool,
     /// It was created within seconds of the last change in its dump, so it may only have been caught early.
     pub is_just_created: bool,
+    pub witness: Option<Box<Witness>>,
+}
+
+/// Where to look for more about a failure, and what was said there. It goes into reports only, since
+/// such lines can hold anything.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Witness {
+    /// As `namespace/name`. Nothing for a step of a log.
+    pub pod: Option<Text>,
+    /// Nothing, if no container has run, and so none has a log.
+    pub container: Option<Text>,
+    /// Whether the log that matters is that of the container's previous try.
+    pub has_restarted: bool,
+    pub last_words: Vec<Text>,
+}
+
+impl Witness {
+    /// How many lines are quoted.
+    pub const LINES: usize = 4;
+
+    /// Adds a line, and lets the oldest go. A long word without punctuation may be a piece of a key.
+    pub fn hear(&mut self, line: &str) {
+        let line = line.trim();
+        let is_encoded = line.len() >= 40
+            && line.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte));
+        let line = Text::from(if is_encoded { "***".into() } else { super::shortened(line, 300) });
+        if !line.is_empty() && !self.last_words.contains(&line) {
+            self.last_words.push(line);
+            self.last_words.drain(..self.last_words.len().saturating_sub(Self::LINES));
+        }
+    }
 }
 
 /// What an object that is not ready shows of the reason. The gravest comes last.

@@ -98,6 +98,7 @@ fn combine(first: &mut Sighting, mut other: Sighting) {
     }
     first.owner = first.owner.take().or(other.owner);
     first.status = first.status.take().or(other.status);
+    first.spec = first.spec.take().or(other.spec);
     first.copies = first.copies.or(other.copies);
     first.is_clockless &= other.is_clockless;
     first.transient |= other.transient;

@@ -14,6 +14,7 @@ mod merge;
 mod run;
 pub mod secret;
 mod sighting;
+mod spec;
 pub mod stamp;
 mod text;
 mod time;
@@ -30,7 +31,7 @@ pub use self::finding::{
     StopReason, Victim,
 };
 pub use self::glob::{Glob, Subject};
-pub use self::health::{Health, ReadyCount, Symptom, Trouble};
+pub use self::health::{Health, ReadyCount, Symptom, Trouble, Witness};
 pub use self::identity::{
     FIRST_SERVICE, Identity, NamePair, in_namespace, is_deployer, role_path, short_role,
     split_namespace, task_of,
@@ -39,10 +40,11 @@ pub use self::interval::{Cover, Interval};
 pub use self::merge::{Sightings, merge_into};
 pub use self::run::{Facts, Run};
 pub use self::sighting::{Copies, End, Kind, Place, Rollout, Sighting, StatusWords, WATCH};
+pub use self::spec::{Aspect, Difference, Setting, Spec, SpecChange};
 pub use self::stamp::Stamp;
 pub use self::text::{Text, clipped, counted, shortened, some_of};
 pub use self::time::{Measure, Micros, Spread};
 pub use self::tolerance::{Budgets, NoiseSetting, Thresholds, Tolerance};
 pub use self::verdict::{Sides, Verdict};
 pub use self::warning::{Code, Warning};
-pub use self::workload::{Aspect, Difference, Phase, Sort, Spell, Stage, Workload};
+pub use self::workload::{Phase, Sort, Spell, Stage, Workload};

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Health, Interval, Micros, Text, Workload};
+use super::{Health, Interval, Micros, Spec, Text, Workload};
 
 /// The tool of the milestones that say why a watch ended badly.
 pub const WATCH: &str = "watch";
@@ -221,6 +221,7 @@ pub struct Sighting {
     /// Set if it stands for several objects, whose names are generated.
     pub copies: Option<Copies>,
     pub rollout: Rollout,
+    pub spec: Option<Arc<Spec>>,
 }
 
 impl Sighting {
@@ -249,6 +250,7 @@ impl Sighting {
             status: None,
             copies: None,
             rollout: Rollout::First,
+            spec: None,
         }
     }
 

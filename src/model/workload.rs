@@ -114,25 +114,8 @@ pub struct Workload {
     pub spells: Vec<Spell>,
     /// When its first pod was ready. Those that wait for it may go on from then.
     pub serving: Option<Micros>,
+    /// Those of its main containers, which tell what program it is.
     pub images: BTreeSet<Text>,
-    pub chart: Option<Text>,
-    pub replicas: Option<u32>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Aspect {
-    Image,
-    Chart,
-    Replicas,
-}
-
-/// Something that a workload was given differently.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
-pub struct Difference {
-    pub what: Aspect,
-    pub from: Text,
-    pub to: Text,
 }
 
 impl Workload {
@@ -154,31 +137,4 @@ impl Workload {
             path.split([':', '@']).next().unwrap_or(path)
         })
     }
-
-    /// How this one differs from the same workload in a baseline.
-    pub fn differences(&self, baseline: &Self) -> Vec<Difference> {
-        let number = |replicas: Option<u32>| replicas.map(|count| count.to_string().into());
-        let gone: Vec<_> = baseline.images.difference(&self.images).collect();
-        let new: Vec<_> = self.images.difference(&baseline.images).collect();
-        // A new sidecar must not be taken for the successor of another image.
-        let successor = |from: &Text| {
-            let only = new.first().filter(|_| gone.len() == 1 && new.len() == 1);
-            new.iter().find(|to| program(to) == program(from)).or(only).map(|to| (*to).clone())
-        };
-        let images =
-            gone.iter().map(|from| (Aspect::Image, Some((*from).clone()), successor(from)));
-        let others = [
-            (Aspect::Chart, baseline.chart.clone(), self.chart.clone()),
-            (Aspect::Replicas, number(baseline.replicas), number(self.replicas)),
-        ];
-        let both = images
-            .chain(others)
-            .filter_map(|(what, from, to)| Some(Difference { what, from: from?, to: to? }));
-        both.filter(|difference| difference.from != difference.to).collect()
-    }
-}
-
-fn program(image: &str) -> &str {
-    let last = image.rsplit('/').next().unwrap_or(image);
-    last.split([':', '@']).next().unwrap_or(last)
 }

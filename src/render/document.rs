@@ -71,6 +71,7 @@ impl<'a> From<&'a Diff> for DiffDocument<'a> {
                 provable_percent: percent(own.allows(Micros::MINUTE)),
             }),
             findings: diff.findings(),
+            changes: &diff.changes,
             unjudged: unjudged.collect(),
             components: diff.comparison.rows.iter().map(|row| component(diff, row)).collect(),
             critical_path: comparison.traced[1].schedule().critical().into_iter().collect(),

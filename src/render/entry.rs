@@ -1,9 +1,10 @@
 //! A finding in words. It is worded once, here, and every format only lays out these lines.
 
+use super::changes;
 use super::words::{self, phase, task, without_namespace};
 use crate::model::{
-    Aspect, Cause, Change, Detail, Difference, Finding, FindingKind, GrownPart, Link, Micros,
-    Phase, Standing, StopReason, Text, counted, some_of,
+    Cause, Change, Detail, Finding, FindingKind, GrownPart, Link, Micros, Phase, Standing,
+    StopReason, Text, Witness, counted, some_of, split_namespace,
 };
 
 /// How many components one line names, where there is room.
@@ -22,8 +23,12 @@ pub struct Entry {
 pub enum Weight {
     /// It says why.
     Reason,
-    /// It quotes the logs.
+    /// It is one of the last lines of what failed.
+    Quote,
+    /// It counts a complaint of the logs.
     Evidence,
+    /// It is a command to paste.
+    Command,
     /// It says where to look.
     Pointer,
     /// It says who else is affected, or why the finding does not fail. It is never left out.
@@ -36,6 +41,16 @@ impl Entry {
         let reasons = reasons(finding).into_iter().map(|line| (Weight::Reason, line));
         let evidence =
             finding.evidence.iter().map(|said| (Weight::Evidence, words::placed_complaint(said)));
+        let witness = if let Detail::Failure(failure) = &finding.detail {
+            failure.witness.as_deref()
+        } else {
+            None
+        };
+        let quotes = witness
+            .iter()
+            .flat_map(|witness| &witness.last_words)
+            .map(|line| (Weight::Quote, line.to_string()));
+        let more = witness.and_then(command).map(|line| (Weight::Command, line));
         let pointer = whereabouts(finding).map(|line| (Weight::Pointer, line));
         let consequences =
             consequences(finding, most).into_iter().map(|line| (Weight::Consequence, line));
@@ -43,7 +58,13 @@ impl Entry {
             mark: words::mark_of(finding),
             subject: words::subject(finding),
             headline: words::sentence(finding),
-            lines: reasons.chain(evidence).chain(pointer).chain(consequences).collect(),
+            lines: reasons
+                .chain(quotes)
+                .chain(evidence)
+                .chain(pointer)
+                .chain(more)
+                .chain(consequences)
+                .collect(),
         }
     }
 
@@ -89,11 +110,9 @@ fn reasons(finding: &Finding) -> Vec<String> {
         )],
         _ => Vec::new(),
     };
-    let changed: Vec<_> = finding.changed.iter().map(difference).collect();
-    match lines.first_mut() {
-        _ if changed.is_empty() => {}
-        Some(first) => *first += &format!("; {}", some_of(&changed, 3)),
-        None => lines.push(some_of(&changed, 3)),
+    let changed: Vec<_> = finding.changed.iter().map(changes::words).collect();
+    if !changed.is_empty() {
+        lines.push(format!("changed: {}", some_of(&changed, 3)));
     }
     lines
 }
@@ -192,16 +211,16 @@ fn cause(cause: &Cause) -> String {
     }
 }
 
-/// `nova 2025.1 → 2025.2` for a new tag of one image.
-fn difference(Difference { what, from, to }: &Difference) -> String {
-    match (what, from.rsplit_once(':'), to.rsplit_once(':')) {
-        (Aspect::Image, Some((image, from)), Some((same, to))) if image == same => {
-            format!("{} {from:.20} → {to:.20}", image.rsplit('/').next().unwrap_or(image))
-        }
-        (Aspect::Image, ..) => format!("image {from} → {to}"),
-        (Aspect::Chart, ..) => format!("chart {from} → {to}"),
-        (Aspect::Replicas, ..) => format!("replicas {from} → {to}"),
-    }
+/// The command that would show more of a pod. Names that a shell would act on are not offered.
+fn command(witness: &Witness) -> Option<String> {
+    let (namespace, pod) = split_namespace(witness.pod.as_ref()?);
+    let namespace = namespace.unwrap_or("default");
+    let previous = if witness.has_restarted { " --previous" } else { "" };
+    let command = match &witness.container {
+        Some(container) => format!("kubectl logs -n {namespace} {pod} -c {container}{previous}"),
+        None => format!("kubectl describe pod -n {namespace} {pod}"),
+    };
+    command.chars().all(|c| c.is_ascii_alphanumeric() || " -.".contains(c)).then_some(command)
 }
 
 fn part(part: &GrownPart) -> String {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::entry::Entry;
-use super::{Report, fold, summary, words};
+use super::{Report, changes, fold, summary, words};
 use crate::model::{Finding, Warning, clipped, counted};
 use crate::report::{Diff, Matrix};
 
@@ -20,7 +20,11 @@ struct Annotation {
 pub fn diff(diff: &Diff) -> String {
     let findings =
         fold::folded(diff.findings()).into_iter().map(|finding| (String::new(), finding));
-    commands(findings, diff.warnings(), summary::notes(diff)) + &diff.summary() + "\n"
+    let changed = Some(Vec::from_iter(changes::sentences(&diff.changes)).join("\n"))
+        .filter(|text| !text.is_empty());
+    commands(findings, diff.warnings(), changed.into_iter().chain(summary::notes(diff)).collect())
+        + &diff.summary()
+        + "\n"
 }
 
 pub fn matrix(matrix: &Matrix) -> String {

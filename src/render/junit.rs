@@ -5,13 +5,17 @@ use std::collections::HashSet;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::entry::Entry;
-use super::{EncodeError, words};
+use super::{EncodeError, changes, words};
 use crate::model::{Finding, Micros, Text, Warning};
 use crate::report::{Diff, Matrix};
 
 pub fn diff(diff: &Diff) -> Result<String, EncodeError> {
     let rows = diff.comparison.rows.iter().map(|row| (&row.name, row.times[1]));
-    document(vec![suite("bootdiff", rows, diff.findings())], diff.warnings())
+    let mut suite = suite("bootdiff", rows, diff.findings());
+    if !diff.changes.is_empty() {
+        suite.set_system_out(Vec::from_iter(changes::sentences(&diff.changes)).join("\n"));
+    }
+    document(vec![suite], diff.warnings())
 }
 
 pub fn matrix(matrix: &Matrix) -> Result<String, EncodeError> {

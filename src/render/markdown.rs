@@ -1,7 +1,7 @@
 //! GitHub-flavoured Markdown, for a pull request or a job summary.
 
 use super::entry::Entry;
-use super::{Report, fold, summary, words};
+use super::{Report, changes, fold, summary, words};
 use crate::gate;
 use crate::model::{Finding, Warning, clipped, counted};
 use crate::report::{Diff, Matrix};
@@ -61,6 +61,12 @@ pub fn diff(diff: &Diff) -> String {
         let rows = fold::folded(diff.findings()).into_iter().map(|own| finding(&own));
         out += &table(&["Gate", "Component", "Finding"], 3, rows);
         out += "\n";
+    }
+    if !diff.changes.is_empty() {
+        let rows = changes::lines(&diff.changes, changes::LINES)
+            .into_iter()
+            .map(|(whose, what)| vec![escaped(&whose), escaped(&what)]);
+        out += &(table(&["Component", changes::TITLE], 2, rows) + "\n");
     }
     out += &paragraphs(summary::premises(diff, false).chain(summary::notes(diff)));
     if let Some(lines) = gate::accepting(diff.findings()) {

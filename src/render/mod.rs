@@ -1,6 +1,7 @@
 //! Results to text, one file for each format. Nothing is decided here.
 
 mod axis;
+mod changes;
 mod document;
 mod entry;
 mod fold;

@@ -1,5 +1,7 @@
 //! One run against its baselines.
 
+use std::collections::{BTreeSet, HashMap, HashSet};
+
 use super::comparison::Comparison;
 use super::headline::Headline;
 use super::rows::{self, Row};
@@ -10,11 +12,11 @@ use crate::decide::Case;
 use crate::error::{Error, ErrorKind};
 use crate::gate;
 use crate::model::{
-    Code, Finding, FindingKind, NamePair, Run, Standing, Tolerance, Verdict, Warning,
+    Code, Finding, FindingKind, NamePair, Run, SpecChange, Standing, Tolerance, Verdict, Warning,
 };
 use crate::names::Translated;
 use crate::timeline::{Component, Timeline};
-use crate::usual::{Quorum, Usual};
+use crate::usual::{Quorum, Specs, Usual};
 
 /// A candidate run, judged against one baseline or many.
 #[derive(Clone, Debug)]
@@ -28,6 +30,8 @@ pub struct Diff {
     /// How the candidate's names were translated into those of the first baseline.
     pub(crate) names: Vec<NamePair>,
     pub(crate) comparison: Comparison,
+    /// Those of the failing components come first, and then those of what they waited for.
+    pub(crate) changes: Vec<SpecChange>,
 }
 
 impl Diff {
@@ -74,6 +78,7 @@ impl Diff {
         Self {
             baselines: Vec::new(),
             voters: 0,
+            changes: Vec::new(),
             names: Vec::new(),
             candidate: candidate.clone(),
             comparison,
@@ -120,6 +125,7 @@ impl Diff {
         Ok(Self {
             baselines: baselines.to_vec(),
             voters: runs.len(),
+            changes: Specs::of(baselines).changes(candidate),
             names: Vec::new(),
 
             candidate: candidate.clone(),
@@ -143,7 +149,40 @@ impl Diff {
             }
         }
         comparison.warnings.extend(unused.into_iter().filter(|_| self.voters > 0));
+        self.relate_changes();
         self
+    }
+
+    /// Gives each finding the changes of its component, and puts the changes that matter first.
+    fn relate_changes(&mut self) {
+        let mut by_component: HashMap<_, BTreeSet<_>> = HashMap::new();
+        for change in &self.changes {
+            by_component.entry(&change.component).or_default().insert(&change.difference);
+        }
+        let mut failing = HashSet::new();
+        for finding in &mut self.comparison.findings {
+            if matches!(finding.kind, FindingKind::Slower | FindingKind::Failed)
+                || finding.culprit().is_some()
+            {
+                let name =
+                    finding.culprit().map_or(&finding.components[0], |(name, _)| name).clone();
+                let differences = by_component.get(&name).into_iter().flatten();
+                finding.changed = differences
+                    .filter(|difference| difference.from.is_some() && difference.to.is_some())
+                    .map(|difference| (*difference).clone())
+                    .collect();
+                failing.extend(finding.fails.then_some(name));
+            }
+        }
+        let milestones = &self.candidate.milestones;
+        let waits = milestones
+            .iter()
+            .filter(|milestone| failing.contains(milestone.owner()))
+            .flat_map(|milestone| &milestone.waits);
+        let awaited: HashSet<_> = waits.map(|wait| milestones[wait.on].owner()).collect();
+        self.changes.sort_by_key(|change| {
+            (!failing.contains(&change.component), !awaited.contains(&change.component))
+        });
     }
 
     /// Whether no finding fails the gate.

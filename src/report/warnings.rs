@@ -17,7 +17,10 @@ pub fn of_comparison(
     findings: &[Finding],
     untimed: &IndexMap<Untimed, Vec<Text>>,
 ) -> Vec<Warning> {
-    [fewer_hosts(pair), parallel(untimed), open_end(pair, findings)].into_iter().flatten().collect()
+    [fewer_hosts(pair), parallel(pair, untimed), open_end(pair, findings)]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 fn fewer_hosts(pair: &Pair<'_>) -> Option<Warning> {
@@ -28,12 +31,15 @@ fn fewer_hosts(pair: &Pair<'_>) -> Option<Warning> {
     (now < usual).then(|| Warning::new(Code::FewerHosts, message))
 }
 
-fn parallel(untimed: &IndexMap<Untimed, Vec<Text>>) -> Option<Warning> {
+fn parallel(pair: &Pair<'_>, untimed: &IndexMap<Untimed, Vec<Text>>) -> Option<Warning> {
     let message = "components were deployed in parallel, so an inferred time may be anyone's; an \
                    audit log or a dump of the objects would measure them";
     // The control plane's own time is inferred even where all else is measured.
     let matters = untimed.get(&Untimed::Parallel)?.iter().any(|name| &**name != KUBERNETES);
-    matters.then(|| Warning::new(Code::Parallel, message))
+    let has_objects = [&pair.baseline, &pair.candidate]
+        .iter()
+        .all(|side| side.run.sees(Kind::Workload, Sight::Readiness));
+    (matters && !has_objects).then(|| Warning::new(Code::Parallel, message))
 }
 
 fn open_end(pair: &Pair<'_>, findings: &[Finding]) -> Option<Warning> {

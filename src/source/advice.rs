@@ -30,6 +30,10 @@ pub enum Advice {
     )]
     IdleAudit,
     #[error(
+        "this dump has capitalised keys, as kubectl 1.13 and older wrote them; save the objects with `kubectl get all,crds,nodes,events -A -o json`"
+    )]
+    CapitalisedDump,
+    #[error(
         "this is a table from kubectl, whose ages are too coarse to compare; save the objects with \
          `kubectl get all,crds,nodes,events -A -o json`"
     )]
@@ -85,6 +89,7 @@ pub struct Unknown {
     lines: usize,
     has_stamps: bool,
     is_table: bool,
+    has_capitalised_keys: bool,
 }
 
 impl Unknown {
@@ -93,12 +98,17 @@ impl Unknown {
         if self.lines < SAMPLE {
             self.lines += 1;
             self.has_stamps |= record.time.is_some();
+            self.has_capitalised_keys |=
+                record.text.trim_ascii_start().starts_with(b"\"CreationTimestamp\":");
             self.is_table |= is_table_heading(&String::from_utf8_lossy(record.text));
         }
     }
 
     pub fn advice(&self) -> Option<Advice> {
-        self.is_table.then_some(Advice::Table).or(self.has_stamps.then_some(Advice::UnknownLog))
+        self.has_capitalised_keys
+            .then_some(Advice::CapitalisedDump)
+            .or(self.is_table.then_some(Advice::Table))
+            .or(self.has_stamps.then_some(Advice::UnknownLog))
     }
 }
 

@@ -7,8 +7,8 @@ use crate::limits;
 use crate::log::{Moment, Position};
 use crate::model::stamp::{Date, MonthDay};
 use crate::model::{
-    Coverage, Evidence, Interval, Kind, Micros, Place, Sighting, Sightings, Source, Stamp, Text,
-    merge_into,
+    Coverage, Evidence, Interval, Kind, Micros, Place, Sight, Sighting, Sightings, Source, Stamp,
+    Text, merge_into,
 };
 
 /// Records from several threads reach a log out of order, but never by this much.
@@ -197,6 +197,9 @@ impl Track {
         self.certainty = self.certainty.max(other.certainty);
         self.coverage.window = own.hull(theirs);
         self.coverage.kinds.extend(other.coverage.kinds);
+        self.coverage
+            .sights
+            .retain(|sight| *sight != Sight::End || other.coverage.sights.contains(sight));
         self.coverage.hosts = self.coverage.hosts.max(other.coverage.hosts);
         self.founded = self.founded.or(other.founded);
         self.processes.extend(other.processes);

@@ -7,6 +7,7 @@
 pub mod noise;
 mod quorum;
 pub mod series;
+mod specs;
 mod times;
 mod typical;
 mod votes;
@@ -17,6 +18,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::noise::{Band, Yardstick};
 pub use self::quorum::{ENOUGH_RUNS, Quorum};
+pub use self::specs::Specs;
 use self::{times::Times, votes::Votes};
 use crate::model::{Code, Micros, Text, Tolerance, Warning, counted, some_of};
 use crate::timeline::{Milestone, Timeline};

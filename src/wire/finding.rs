@@ -98,6 +98,14 @@ enum Detail<'a> {
     Failure {
         /// The cause, with the host or the object.
         message: Option<&'a Text>,
+        /// The pod that shows it, as `namespace/name`, and its container.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pod: Option<&'a Text>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        container: Option<&'a Text>,
+        /// The last lines of that container, or the last errors of a step.
+        #[serde(skip_serializing_if = "<[_]>::is_empty")]
+        last_words: &'a [Text],
         /// How long the component had been at work.
         after: Micros,
         usual: Option<Micros>,
@@ -125,7 +133,15 @@ impl<'a> From<&'a model::Detail> for Detail<'a> {
                 passed_count: own.passed_count,
             },
             model::Detail::Failure(own) => {
-                Self::Failure { message: own.message.as_ref(), after: own.after, usual: own.usual }
+                let witness = own.witness.as_deref();
+                Self::Failure {
+                    message: own.message.as_ref(),
+                    pod: witness.and_then(|witness| witness.pod.as_ref()),
+                    container: witness.and_then(|witness| witness.container.as_ref()),
+                    last_words: witness.map_or(&[], |witness| &witness.last_words),
+                    after: own.after,
+                    usual: own.usual,
+                }
             }
             model::Detail::Stop(own) => Self::Stop {
                 last: &own.last,

@@ -51,6 +51,9 @@ pub struct DiffDocument<'a> {
     pub noise: Option<Noise>,
     /// In deployment order.
     pub findings: &'a [Finding],
+    /// What the objects were given differently than in most baselines. A change never fails a run.
+    #[serde(serialize_with = "yaml::one_per_line")]
+    pub changes: &'a [crate::model::SpecChange],
     /// What a pass does not vouch for.
     #[serde(serialize_with = "yaml::one_per_line")]
     pub unjudged: Vec<Unjudged<'a>>,

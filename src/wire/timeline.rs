@@ -14,9 +14,9 @@ use super::evidence::Evidence;
 use super::{SCHEMA, is_false, migrate};
 use crate::catalogue::Trust;
 use crate::model::{
-    self, Code, End, Facts, Health, Interval, Kind, Micros, Phase, Place, Rollout, Run, Sight,
-    Sighting, Sightings, Sort, Source, Stamp, Symptom, Text, Trouble, Warning, Workload,
-    merge_into,
+    self, Aspect, Code, End, Facts, Health, Interval, Kind, Micros, Phase, Place, Rollout, Run,
+    Sight, Sighting, Sightings, Sort, Source, Spec, Stamp, Symptom, Text, Trouble, Warning,
+    Workload, merge_into,
 };
 use crate::source::TooManyMilestones;
 use crate::timeline::{self, Basis, Timeline};
@@ -289,6 +289,9 @@ struct Milestone {
     chart: Option<Text>,
     #[serde(skip_serializing_if = "Option::is_none")]
     replicas: Option<u32>,
+    /// What it was asked to run. A key is an aspect such as `image`, with the name of its container if it has one.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    spec: BTreeMap<String, Text>,
     /// Nothing dates its readiness, so it is judged only for its health and its presence.
     #[serde(default, skip_serializing_if = "is_false")]
     clockless: bool,
@@ -316,8 +319,13 @@ struct Milestone {
 impl From<&timeline::Milestone> for Milestone {
     fn from(milestone: &timeline::Milestone) -> Self {
         let seen = Sighting::clone(&milestone.seen);
-        let Workload { sort, phases, spells, serving, images, chart, replicas } =
+        let Workload { sort, phases, spells, serving, images } =
             seen.workload.as_deref().cloned().unwrap_or_default();
+        let setting = |aspect| seen.spec.as_ref()?.get(&(aspect, None)).cloned();
+        let (chart, replicas) = (
+            setting(Aspect::Chart),
+            setting(Aspect::Replicas).and_then(|count| count.parse().ok()),
+        );
         let (outcome, trouble) =
             (Outcome::of(&seen), seen.health.trouble().cloned().unwrap_or_default());
         let spell = |model::Spell { phase, interval }| Spell {
@@ -331,7 +339,7 @@ impl From<&timeline::Milestone> for Milestone {
             kind: Word::Known(seen.kind),
             name: seen.name,
             end: seen.end.time(),
-            ready_by: seen.end.latest().filter(|_| seen.end.is_lost()),
+            ready_by: seen.end.latest().filter(|_| seen.end.is_lost() || !milestone.has_place()),
             symptom: trouble.symptom.map(Word::Known),
             count: trouble.count,
             sort: sort.map(Word::Known),
@@ -358,6 +366,18 @@ impl From<&timeline::Milestone> for Milestone {
             images,
             chart,
             replicas,
+            spec: seen
+                .spec
+                .iter()
+                .flat_map(|spec| spec.settings())
+                .filter(|((what, _), _)| !matches!(what, Aspect::Chart | Aspect::Replicas))
+                .map(|((what, of), value)| {
+                    (
+                        of.as_ref().map_or(what.to_string(), |of| format!("{what} {of}")),
+                        value.clone(),
+                    )
+                })
+                .collect(),
             clockless: seen.is_clockless,
             status: seen.status.as_deref().cloned().unwrap_or_default(),
             copies: seen.copies,
@@ -377,6 +397,7 @@ impl Milestone {
             message: self.message.clone(),
             count: self.count,
             is_tolerated: self.tolerated,
+            witness: None,
             is_just_created: self.outcome == Some(Word::Known(Outcome::Starting)),
         };
         let stated = End::stated(self.end);
@@ -412,14 +433,21 @@ impl Milestone {
                 interval: Interval::new(own.start, own.end),
             })
         };
+        let settings = self.spec.into_iter().filter_map(|(key, value)| {
+            let (what, of) =
+                key.split_once(' ').map_or((&*key, None), |(what, of)| (what, Some(of.into())));
+            Some(((serde_json::from_value(what.into()).ok()?, of), value))
+        });
+        let chart = self.chart.map(|chart| ((Aspect::Chart, None), chart));
+        let replicas =
+            self.replicas.map(|count| ((Aspect::Replicas, None), count.to_string().into()));
+        let spec: Spec = settings.chain(chart).chain(replicas).collect();
         let mut workload = Workload {
             sort: self.sort.and_then(|sort| sort.known()),
             phases,
             spells: self.spells.iter().filter_map(spell).collect(),
             serving: self.serving,
             images: self.images,
-            chart: self.chart,
-            replicas: self.replicas,
         };
         if let Some(end) =
             self.end.filter(|_| workload.sort.is_none() && workload.spells.is_empty())
@@ -446,6 +474,7 @@ impl Milestone {
             needs: self.needs,
             poll: self.poll,
             is_clockless: self.clockless,
+            spec: (spec != Spec::default()).then(|| spec.into()),
             status: (!self.status.is_empty()).then(|| self.status.into()),
             copies: self.copies,
             rollout: if self.untouched {

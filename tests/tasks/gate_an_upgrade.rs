@@ -39,8 +39,9 @@ fn a_run_that_touched_nothing_passes_and_is_no_baseline() {
     let Outcome { status, out, .. } =
         desk.run(&format!("diff green {}", upgrade("upgrade-nothing")));
     assert_eq!((status, out.lines().last()), (0, Some("PASS  no findings")), "{out}");
+    // It ran only a hook, which had ended by this time.
     assert_contains(
-        &desk.refusal(&format!("save {} green", upgrade("upgrade-nothing"))),
+        &desk.refusal("save upgrade-nothing.json green --since 2026-12-29T05:03:24Z"),
         "untouched",
     );
 }

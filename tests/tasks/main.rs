@@ -7,6 +7,7 @@ mod check_health;
 mod compare_other_names;
 mod compare_two_runs;
 mod configure_the_gate;
+mod find_the_cause;
 mod follow_the_docs;
 mod fuse_sources;
 mod gate_an_upgrade;

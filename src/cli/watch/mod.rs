@@ -8,6 +8,7 @@ mod cluster;
 mod command;
 mod display;
 mod kubeconfig;
+mod pod_logs;
 mod relay;
 mod screen;
 mod session;

@@ -12,6 +12,7 @@ use super::cluster::{self, News};
 use super::command::Command;
 use super::display::Display;
 use super::kubeconfig::{Kubeconfig, Trouble};
+use super::pod_logs;
 use super::relay::Relay;
 use super::screen::{Piece, Screen};
 use super::signals::Signals;
@@ -70,11 +71,8 @@ pub fn follow(
     let relay = Relay::new(Output::new(loader), screen);
     let runtime = cluster::runtime()?;
     let mut command = Command::start(&args.command)?;
-    let news = cluster::watch(
-        runtime,
-        Some(Kubeconfig::new(args.kubeconfig.clone(), args.context.clone()))
-            .filter(|_| session.wants_cluster()),
-    );
+    let kubeconfig = || Kubeconfig::new(args.kubeconfig.clone(), args.context.clone());
+    let news = cluster::watch(runtime, Some(kubeconfig()).filter(|_| session.wants_cluster()));
     let (ending, output, now) = std::thread::scope(|scope| {
         let relay = &relay;
         for (pipe, stream) in command.iter_mut().flat_map(Command::take_pipes) {
@@ -121,6 +119,9 @@ pub fn follow(
         // Stopping the command may make it print errors and delete objects, which are no part of the run.
         let (output, now) = (relay.heard().output.clone(), SystemTime::now());
         drop(news);
+        if args.pod_logs {
+            pod_logs::fetch(&kubeconfig(), &mut session.recording);
+        }
         if let Some(command) = &mut command {
             command.stop(&mut signals);
             relay.drain();

@@ -8,7 +8,7 @@ use super::{Bar, FindingView, Head, complaints, percent, ticks, tone_of};
 use crate::gate;
 use crate::model::{Evidence, Measure, Micros, Sides, some_of};
 use crate::render::axis::Axis;
-use crate::render::{EncodeError, fold, summary, words};
+use crate::render::{EncodeError, changes, fold, summary, words};
 use crate::report;
 use crate::report::Diff;
 
@@ -22,6 +22,7 @@ struct DiffPage<'a> {
     runs: [(String, String); 2],
     premises: Vec<String>,
     notes: Vec<String>,
+    changes: Vec<(String, String)>,
     is_parallel: bool,
     has_open: bool,
     has_waiting: bool,
@@ -120,6 +121,7 @@ pub fn diff(diff: &Diff) -> Result<String, EncodeError> {
         ],
         premises: summary::premises(diff, false).collect(),
         notes: summary::notes(diff),
+        changes: changes::lines(&diff.changes, 10 * changes::LINES),
         is_parallel: diff.comparison.traced[1].schedule().overlaps,
         has_waiting: all
             .iter()

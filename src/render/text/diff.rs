@@ -7,7 +7,7 @@ use super::screen::{BOLD, DIM, GREEN, Ink, PLAIN, RED, Screen, YELLOW, ink_of, w
 use crate::gate;
 use crate::model::{Detail, Finding, FindingKind, Link, Micros, Sides, Text, counted, some_of};
 use crate::render::entry::{ALL_NAMES, Entry, Weight};
-use crate::render::{Style, fold, summary, words};
+use crate::render::{Style, changes, fold, summary, words};
 use crate::report::Diff;
 use crate::report::Row;
 
@@ -90,6 +90,7 @@ pub fn diff(diff: &Diff, style: &Style) -> String {
         table.stretch(finding);
     }
     let mut screen = table.screen;
+    changed(&mut screen, diff);
     ledger(&mut screen, diff, name_width.max(10) + 2);
     for (index, note) in summary::notes(diff).iter().enumerate() {
         if index == 0 { screen.end() } else { &mut screen }.space(2).wrap(note, DIM);
@@ -303,6 +304,8 @@ impl Table<'_> {
                 {
                     continue;
                 }
+                Weight::Quote => screen.space(4).put("│ ", DIM).wrap(line, PLAIN),
+                Weight::Command => screen.space(4).wrap(line, DIM),
                 Weight::Reason => screen.space(4).wrap(line, PLAIN),
                 Weight::Evidence if quoted > shown + 1 => continue,
                 Weight::Evidence if quoted > shown => {
@@ -312,6 +315,18 @@ impl Table<'_> {
                 Weight::Evidence | Weight::Pointer => screen.space(4).wrap(line, DIM),
             };
         }
+    }
+}
+
+fn changed(screen: &mut Screen, diff: &Diff) {
+    let lines =
+        changes::lines(&diff.changes, if screen.verbose { usize::MAX } else { changes::LINES });
+    let width = widest(lines.iter().map(|(whose, _)| whose)).min(screen.width * 4 / 10);
+    if !lines.is_empty() {
+        screen.end().space(2).put(changes::TITLE, BOLD).end();
+    }
+    for (whose, what) in &lines {
+        screen.space(4).left(whose, width, PLAIN).space(2).wrap(what, PLAIN);
     }
 }
 

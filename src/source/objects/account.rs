@@ -53,7 +53,7 @@ pub fn of<'a>(
             // What has been deleted is no part of the result, and a comparison will find it missing.
             _ if is_gone => {}
             Object::Node(node) => {
-                nodes.push(node);
+                nodes.push(&**node);
                 node_names.insert(&**name);
             }
             Object::Release(own) => revisions.push(&**own),
@@ -122,6 +122,7 @@ pub fn of<'a>(
     coverage.sights = [
         Sight::Headless,
         Sight::Statuses,
+        Sight::Specs,
         if has_workloads { Sight::Readiness } else { Sight::PodStarts },
     ]
     .into();
@@ -132,7 +133,10 @@ pub fn of<'a>(
         coverage.sights.insert(Sight::Pods);
     }
     coverage.uncollected = Sort::ALL.into_iter().filter(|sort| !listed.contains(sort)).collect();
-    track.evidence = events.evidence();
+    let pods = families
+        .iter()
+        .flat_map(|(key, family)| family.pods.iter().map(|(pod, ..)| (*pod, &key.name)));
+    track.evidence = events.evidence(pods);
     track.evidence.retain_mut(|evidence| {
         evidence.at = evidence.at.max(window.from);
         evidence.until >= evidence.at

@@ -192,11 +192,20 @@ impl<'a> Events<'a> {
         found.into_values().map(with_phases).collect()
     }
 
-    pub fn evidence(&self) -> Vec<Evidence> {
+    /// `pods` are the pods that the dump has, each with its workload.
+    pub fn evidence(&self, pods: impl Iterator<Item = (&'a Text, &'a Text)>) -> Vec<Evidence> {
+        let owners: HashMap<_, _> = pods.filter(|(pod, _)| self.pods.contains_key(pod)).collect();
         let evidence = |event: &&Event| {
             let What::Warned(message, count) = &event.what else { return None };
             let about = match event.about {
-                About::Pod => self.pods.get(&event.name)?.owner.clone(),
+                About::Pod => {
+                    let owner = owners.get(&event.name).copied().or(self
+                        .pods
+                        .get(&event.name)?
+                        .owner
+                        .as_ref());
+                    Some(owner.unwrap_or(&event.name).clone())
+                }
                 About::Node => None,
                 About::Workload(_) | About::Other => Some(event.name.clone()),
             };

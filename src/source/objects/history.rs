@@ -10,9 +10,10 @@ use super::listings::{Listed, Listings};
 use super::object::{self, Object};
 use super::reruns::Reruns;
 use super::ties::Digest;
+use crate::document::PodLog;
 use crate::document::item::Item;
 use crate::limits;
-use crate::model::{FIRST_SERVICE, Interval, Micros, Place, Text, split_namespace};
+use crate::model::{FIRST_SERVICE, Interval, Micros, Place, Text, Witness, split_namespace};
 use crate::source::{Account, TooManyMilestones};
 
 #[derive(Debug, thiserror::Error)]
@@ -70,6 +71,8 @@ pub struct Dump {
     nameless: usize,
     has_items: bool,
     reruns: Reruns,
+    /// The ends of the logs of containers. Only those that have failed are quoted.
+    pub pod_logs: Vec<PodLog>,
     #[cfg(feature = "watch")]
     deleted: std::collections::VecDeque<Key>,
 }
@@ -244,7 +247,29 @@ impl Dump {
                 }
             },
         );
-        Ok(account::of(present, window, since, self.files.iter().cloned().collect())?)
+        let mut account =
+            account::of(present, window, since, self.files.iter().cloned().collect())?;
+        for seen in account.iter_mut().flat_map(|account| account.track.sightings.values_mut()) {
+            if let Some(witness) =
+                seen.health.trouble_mut().and_then(|trouble| trouble.witness.as_mut())
+            {
+                self.quote(witness);
+            }
+        }
+        Ok(account)
+    }
+
+    fn quote(&self, witness: &mut Witness) {
+        let is_its_log = |log: &&PodLog| {
+            witness.pod.as_deref() == Some(&log.pod)
+                && witness.container.as_deref() == Some(&log.container)
+        };
+        for line in
+            self.pod_logs.iter().rfind(is_its_log).into_iter().flat_map(|log| &log.last_lines)
+        {
+            witness
+                .hear(&String::from_utf8_lossy(&anstream::adapter::strip_bytes(line).into_vec()));
+        }
     }
 
     /// Two clusters have founded themselves at different times, and so has most of what is in them.

@@ -23,6 +23,7 @@ mod release;
 mod reruns;
 mod resource;
 mod rollout;
+mod spec;
 mod ties;
 mod workload;
 

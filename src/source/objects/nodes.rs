@@ -1,10 +1,11 @@
 //! One milestone for all nodes, since their names and their number differ between clusters.
 
 use super::readiness::concluded;
+use super::spec;
 use crate::catalogue::KUBERNETES;
 use crate::document::item::Item;
 use crate::health;
-use crate::model::{End, Health, Kind, Micros, Place, ReadyCount, Sighting};
+use crate::model::{End, Health, Kind, Micros, Place, ReadyCount, Sighting, Spec};
 
 /// A cluster's first nodes join within this time.
 const JOINING: Micros = Micros::seconds(1800);
@@ -13,6 +14,7 @@ pub struct Node {
     created: Micros,
     pub health: Health,
     pub ready: End,
+    spec: Spec,
 }
 
 impl Node {
@@ -21,7 +23,12 @@ impl Node {
             .condition("Ready")
             .filter(|own| own.is_true())
             .map(|own| own.last_transition_time.0.unwrap_or(created));
-        Self { created, health: health::of_node(item), ready: End::of_readiness(ready, true) }
+        Self {
+            created,
+            spec: spec::of_node(item),
+            health: health::of_node(item),
+            ready: End::of_readiness(ready, true),
+        }
     }
 }
 
@@ -49,6 +56,11 @@ pub fn sighting(nodes: &[&Node], half_ready: Option<Micros>) -> Option<Sighting>
         ready: count(|own| *own == Health::Ready),
         of: count(|own| *own != Health::Idle),
     };
-    let seen = Sighting { owner: Some(KUBERNETES.into()), tool: Some("Node".into()), ..seen };
+    let seen = Sighting {
+        owner: Some(KUBERNETES.into()),
+        tool: Some("Node".into()),
+        spec: spec::of_nodes(nodes.iter().map(|node| &node.spec)),
+        ..seen
+    };
     Some(concluded(seen, health, End::of_readiness(ready, is_first), Some(count)))
 }

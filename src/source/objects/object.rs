@@ -7,6 +7,7 @@ use super::pod::Pod;
 use super::release::Revision;
 use super::resource::{self, Resource};
 use super::rollout::Template;
+use super::spec;
 use super::ties::Selector;
 use super::workload::Controller;
 use crate::document::item::{Item, Metadata};
@@ -16,7 +17,7 @@ pub enum Object {
     Controller(Box<Controller>),
     Pod(Box<Pod>),
     Event(Box<Event>),
-    Node(Node),
+    Node(Box<Node>),
     Release(Box<Revision>),
     Service(Box<(Sighting, Selector)>),
     Resource(Box<Resource>),
@@ -42,12 +43,16 @@ impl Object {
             ("ReplicaSet" | "ControllerRevision", _) if !is_custom => {
                 Self::Template(Template::new(item, created)?.into())
             }
-            ("Node", _) => Self::Node(Node::new(item, created)),
+            ("Node", _) => Self::Node(Node::new(item, created).into()),
             ("Secret" | "ConfigMap", _) => {
                 Self::Release(Revision::new(item, created, place)?.into())
             }
             ("Service", _) => {
-                let service = Sighting { status: resource::status_of(item), ..seen(Kind::Service) };
+                let service = Sighting {
+                    status: resource::status_of(item),
+                    spec: spec::of_service(item),
+                    ..seen(Kind::Service)
+                };
                 Self::Service(Box::new((service, Selector::of(&item.spec.selector))))
             }
             _ => Self::Resource(Resource::new(item, kind, seen(Kind::Resource))?.into()),

@@ -48,7 +48,7 @@ impl Pod {
         // A running pod of a Job counts as ready, but the Job is not done until the pod has ended.
         if owner.sort == Some(Sort::Job) && item.condition("Ready").is_some_and(|own| own.is_true())
         {
-            health = health.max(Health::pending("it has not completed"));
+            health = health.max(Health::Unready(health::waiting(item, "it has not completed")));
         }
         let start = Start::of(item, owner.sort == Some(Sort::Job), &health);
         Some(Self {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::copies::ANY_NODE;
 use super::readiness::concluded;
+use super::spec;
 use super::ties::Ties;
 use crate::document::item::Item;
 use crate::health;
@@ -80,6 +81,7 @@ impl Resource {
             transient: name_prefix.is_some(),
             status: status_of(item).filter(|_| ![DEFINITION, "APIService"].contains(&kind)),
             tool: Some(kind.into()),
+            spec: spec::of_deployer(item).filter(|_| is_deployer(kind)),
             owner: if is_deployer(kind) {
                 Some(item.metadata.name.text().into())
             } else {

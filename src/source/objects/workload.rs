@@ -8,6 +8,7 @@ use super::key::Key;
 use super::pod::Pod;
 use super::readiness::concluded;
 use super::rollout::{self, Template};
+use super::spec;
 use super::ties::Ties;
 use crate::document::item::Item;
 use crate::health::{self, WorkloadStatus};
@@ -52,8 +53,7 @@ impl Controller {
         let details = Workload {
             sort: Some(sort),
             images: containers.map(|container| container.image.text().into()).collect(),
-            chart: item.metadata.labels.chart.as_deref().map(Text::from),
-            replicas: report.wanted.filter(|_| sort != Sort::Job),
+
             ..Workload::default()
         };
         let ready = first_ready(item, sort, report.wanted);
@@ -61,7 +61,12 @@ impl Controller {
         let transient = is_hook || item.spec.ttl_seconds_after_finished.is_some();
         Some(Self {
             key: Key { sort: Some(sort), name: seen.name.clone() },
-            seen: Sighting { transient, workload: Some(Arc::new(details)), ..seen },
+            seen: Sighting {
+                transient,
+                spec: spec::of_workload(item, report.wanted.filter(|_| sort < Sort::DaemonSet)),
+                workload: Some(Arc::new(details)),
+                ..seen
+            },
             ready,
             rolled_out: ready.latest(),
             revision: item

@@ -19,7 +19,7 @@ use crate::log::{Moment, Record};
 use crate::model::Text;
 use crate::yaml;
 
-const BUILT_IN: [&str; 12] = [
+const BUILT_IN: [&str; 14] = [
     include_str!("readers/argo-cd.yaml"),
     include_str!("readers/cloudformation.yaml"),
     include_str!("readers/eksctl.yaml"),
@@ -29,7 +29,9 @@ const BUILT_IN: [&str; 12] = [
     include_str!("readers/helm.yaml"),
     include_str!("readers/helmfile.yaml"),
     include_str!("readers/jenkins.yaml"),
+    include_str!("readers/kind.yaml"),
     include_str!("readers/kubeadm.yaml"),
+    include_str!("readers/kubectl.yaml"),
     include_str!("readers/openshift-install.yaml"),
     include_str!("readers/terraform.yaml"),
 ];
@@ -104,11 +106,12 @@ impl<'a> Rules<'a> {
 
     #[inline]
     pub fn read(&mut self, record: &Record<'_>, may_wake: bool) -> Result<()> {
+        let before = self.now;
         if may_wake {
             self.now = record.time.or(self.now);
             self.wake(record.whole);
         }
-        if self.trackers.is_empty() { Ok(()) } else { self.follow(record) }
+        if self.trackers.is_empty() { Ok(()) } else { self.follow(record, before) }
     }
 
     fn wake(&mut self, line: &[u8]) {
@@ -137,12 +140,13 @@ impl<'a> Rules<'a> {
         }
     }
 
-    fn follow(&mut self, record: &Record<'_>) -> Result<()> {
+    /// `before` is the time of the line before.
+    fn follow(&mut self, record: &Record<'_>, before: Option<Moment>) -> Result<()> {
         self.now = record.time.or(self.now);
         for line in Line::all_in(record) {
             let mut is_taken = false;
             for tracker in &mut self.trackers {
-                let has_matched = tracker.read(&line, record, self.now)?;
+                let has_matched = tracker.read(&line, record, [before, self.now])?;
                 // Someone who has written patterns for a tool's lines does not want them twice.
                 tracker.is_replaced |= has_matched && is_taken;
                 is_taken |= has_matched && tracker.tool().is_none();
@@ -158,8 +162,11 @@ impl<'a> Rules<'a> {
     }
 
     pub fn finish(&mut self) -> Result<Vec<Track>> {
-        let tracks =
-            self.trackers.iter_mut().filter(|tracker| !tracker.is_replaced).map(Tracker::finish);
+        let wrapped: Vec<_> = self.trackers.iter().flat_map(Tracker::wrapped).collect();
+        let is_used = |tracker: &&mut Tracker<'_>| {
+            !tracker.is_replaced && tracker.tool().is_none_or(|tool| !wrapped.contains(&tool))
+        };
+        let tracks = self.trackers.iter_mut().filter(is_used).map(Tracker::finish);
         Ok(tracks.collect::<Result<Vec<_>>>()?.concat())
     }
 }

@@ -47,6 +47,9 @@ pub struct RuleSet {
     #[serde(default, deserialize_with = "some_regex")]
     #[schemars(with = "Option<String>")]
     pub prefix: Option<Regex>,
+    /// The tools that this one runs. It prints their output only afterwards, so their readers are not used beside it.
+    #[serde(default)]
+    pub wraps: Vec<Text>,
     /// The first that matches a line decides.
     pub patterns: Vec<Pattern>,
 }
@@ -62,6 +65,12 @@ pub enum Mark {
     Step,
     /// It ends now.
     End,
+    /// It begins if it has not yet. If no end follows, it ends here and is not unfinished.
+    MayEnd,
+    /// A command names it. If something fails before a line has named it, it gets the first such name that is unused.
+    Announce,
+    /// The line, or else `message`, is quoted if the open milestone fails.
+    Quote,
     /// It ended `took` after its start.
     Duration,
     /// It is still at work, `took` after its start.
@@ -119,6 +128,11 @@ struct Written {
     mends: bool,
     /// The milestone whose work this line shows to be complete. Until then, its end is only provisional.
     confirms: Option<String>,
+    /// Without a name, the line is only about an open milestone whose name begins with this.
+    among: Option<Text>,
+    /// If no line has marked the start of what this one ends, it began with the line before.
+    #[serde(default, rename = "after-silence")]
+    after_silence: bool,
 }
 
 fn some_regex<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Regex>, D::Error> {
@@ -245,6 +259,8 @@ pub struct Said {
     pub goes_on: bool,
     pub mends: bool,
     pub confirms: Option<Text>,
+    pub among: Option<Text>,
+    pub after_silence: bool,
     pub unit: Option<Text>,
 }
 
@@ -274,6 +290,8 @@ impl Pattern {
             goes_on,
             mends,
             confirms,
+            among,
+            after_silence,
         } = &self.0;
         let value = match field {
             Some(path) => Some(line.field(path)?),
@@ -301,6 +319,8 @@ impl Pattern {
             marks: *marks,
             goes_on: *goes_on,
             mends: *mends,
+            among: among.clone(),
+            after_silence: *after_silence,
             confirms: expand(confirms.as_deref()),
             unit: line.unit.clone(),
             name: own_name.map(|name| match (marks, &line.unit) {

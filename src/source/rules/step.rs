@@ -1,6 +1,6 @@
 //! One milestone, while the marked lines open and close it.
 
-use crate::model::{Complaint, Evidence, Health, Micros, Place, Sighting, Text};
+use crate::model::{Complaint, Evidence, Health, Micros, Place, Sighting, Text, Witness};
 
 /// Argo CD calls an application healthy between two waves of its sync. So an end is final only a little
 /// after the sync has succeeded, or much later if the log does not show that.
@@ -15,6 +15,9 @@ pub struct Step {
     /// The pattern that began it.
     pub pattern: usize,
     pub is_skipped: bool,
+    /// When it ended, if no line marks its end.
+    pub may_end: Option<Micros>,
+    pub quotes: Witness,
     /// When and where it first failed, until a later try succeeds.
     failed: Option<(Micros, Place)>,
     /// How many of its turns ended in a failure.
@@ -34,6 +37,8 @@ impl Step {
             since: None,
             pattern,
             is_skipped: false,
+            may_end: None,
+            quotes: Witness::default(),
             failed: None,
             failed_turns: 0,
             broke_off_in: None,

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use super::pattern::{Mark, Pattern, RuleSet, Said};
 use super::step::Step;
 use crate::limits;
-use crate::model::{End, Evidence, Health, Interval, Kind, Micros, Place, Sighting, Text};
+use crate::model::{End, Evidence, Health, Interval, Kind, Micros, Place, Sighting, Text, Witness};
 use crate::source::{Result, TooManyMilestones};
 
 /// A stated duration is rounded, so only one that differs by more corrects the stamps.
@@ -26,6 +26,9 @@ pub struct Steps {
     open: Vec<usize>,
     /// When something began whose name only its end will tell.
     unnamed: Option<(Micros, Place)>,
+    /// The names that commands have announced, and what was quoted while nothing was open.
+    announced: Vec<Text>,
+    quotes: Witness,
     reason: Option<Reason>,
     /// The failures that a later try has made up for.
     failed_tries: Vec<Evidence>,
@@ -42,6 +45,7 @@ pub struct Steps {
     /// When the latest marked line came.
     pub latest: Micros,
     pub is_finished: bool,
+    pub has_begun_by_mark: bool,
 }
 
 /// Why something failed, before a line has said what.
@@ -71,6 +75,33 @@ impl Steps {
         self.all.get_index_of(name)
     }
 
+    /// Whether an end of this name would be the first that is known of a milestone.
+    pub fn is_unheard_of(&self, name: &Text) -> bool {
+        self.unnamed.is_none() && self.position(name).is_none()
+    }
+
+    pub fn quote(&mut self, line: &str) {
+        match self.open.last() {
+            Some(&index) => self.all[index].quotes.hear(line),
+            None => self.quotes.hear(line),
+        }
+    }
+
+    /// What a line without a name is about: the innermost milestone that is being waited for. If none is, the first of those that it may be `among`.
+    fn unnamed_subject(&self, among: Option<&Text>) -> Option<usize> {
+        let mut open = self.open.iter().copied().filter(|&index| {
+            among.is_none_or(|start| self.all[index].seen.name.starts_with(&**start))
+        });
+        let awaited = open.clone().rfind(|&index| self.all[index].may_end.is_none());
+        awaited.or_else(|| {
+            if among.is_some_and(|start| !start.is_empty()) {
+                open.next()
+            } else {
+                open.next_back()
+            }
+        })
+    }
+
     pub fn count(&self) -> usize {
         self.all.len()
     }
@@ -81,6 +112,7 @@ impl Steps {
         for step in self.all.values_mut() {
             step.seen.shift(by);
             step.since = step.since.map(|since| since + by);
+            step.may_end = step.may_end.map(|end| end + by);
         }
     }
 
@@ -114,15 +146,34 @@ impl Steps {
             self.units.insert(said.unit.clone());
             self.is_finished = false;
         }
-        let meant = if said.name.is_some() { named } else { self.open.last().copied() };
+        let meant =
+            if said.name.is_some() { named } else { self.unnamed_subject(said.among.as_ref()) };
+        if said.among.is_some() && meant.is_none() && self.unnamed.is_none() {
+            return Ok(now);
+        }
+        self.is_finished &= !matches!(said.marks, Mark::Start | Mark::Step);
         let stated_end = |index: usize| Some(self.all[index].since? + said.took?);
         match said.marks {
             Mark::Fork => self.forks += 1,
             Mark::Join => self.forks = self.forks.saturating_sub(1),
             Mark::Start | Mark::Step | Mark::End if self.forks > 0 => {}
-            Mark::Start if said.name.is_none() => {
-                self.unnamed = self.open.is_empty().then_some((now, place))
+            Mark::Start if said.name.is_none() => match meant
+                .filter(|&index| said.among.is_some() || self.all[index].may_end.is_none())
+            {
+                Some(index) => self.all[index].may_end = None,
+                None => self.unnamed = Some((now, place)),
+            },
+            Mark::MayEnd => {
+                let is_idle = said.name.is_some()
+                    && named.is_none_or(|index| self.all[index].since.is_none());
+                let index = if is_idle { self.start(&said, pattern, now, place)? } else { meant };
+                if let Some(index) = index {
+                    self.all[index].may_end = Some(now);
+                }
             }
+            Mark::Announce => self
+                .announced
+                .extend(said.name.filter(|_| self.announced.len() < limits::MILESTONES)),
             Mark::Start => {
                 if let Some(index) = named {
                     self.start_over(index, now);
@@ -192,8 +243,11 @@ impl Steps {
                     }
                 }
             }
-            Mark::Run => self.lead_in = self.start(&said, pattern, now, place)?,
-            Mark::Nothing => {}
+            Mark::Run => {
+                (self.has_begun_by_mark, self.lead_in) =
+                    (true, self.start(&said, pattern, now, place)?)
+            }
+            Mark::Nothing | Mark::Quote => {}
         }
         Ok(now)
     }
@@ -209,6 +263,7 @@ impl Steps {
         if self.all.len() >= limits::MILESTONES {
             return Err(TooManyMilestones);
         }
+        let is_named_late = self.unnamed.is_some();
         let (at, place) = self.unnamed.take().unwrap_or((at, place));
         if let Some(lead_in) = self.lead_in.take() {
             self.end(lead_in, at);
@@ -226,8 +281,11 @@ impl Steps {
         let entry = self.all.entry(name);
         let index = entry.index();
         let step = entry.or_insert(Step::new(seen, pattern));
+        step.may_end = None;
         if step.since.is_none() {
             step.since = Some(at);
+            step.quotes =
+                if is_named_late { std::mem::take(&mut self.quotes) } else { Witness::default() };
             if let Some(&outer) = self.open.last().filter(|_| self.nests) {
                 self.all[outer].seen.is_frame = true;
             }
@@ -277,7 +335,9 @@ impl Steps {
             && (has_no_step || (meant.is_none() && self.unnamed.is_some()))
         {
             // A tool that fails before it has named a step has failed itself.
-            said.name = self.tool.clone();
+            said.component =
+                self.announced.iter().find(|name| !self.all.contains_key(*name)).cloned();
+            said.name = said.component.clone().or(self.tool.clone());
         } else if !has_failed && has_no_step && self.unnamed.is_none() {
             // It has been run again, and has succeeded.
             self.all.values_mut().for_each(|step| step.is_skipped = true);
@@ -354,6 +414,13 @@ impl Steps {
         expects_ends: bool,
         shows_its_end: bool,
     ) -> (Vec<Sighting>, Vec<Evidence>) {
+        for index in self.open.clone() {
+            if let Some(end) = self.all[index].may_end {
+                // What was applied and never waited for has no time.
+                self.all[index].seen.is_clockless = self.all[index].seen.at == end;
+                self.end(index, end);
+            }
+        }
         let has_failed = |step: &Step| step.seen.health.has_failed();
 
         // A `finish` clears the reasons before it, so one that is left came after the last success.
@@ -378,7 +445,14 @@ impl Steps {
             .map(|step| step.pattern)
             .collect();
         let sighting = |step: Step| {
-            let Step { mut seen, since, pattern, failed_turns, .. } = step;
+            let Step { mut seen, since, pattern, failed_turns, mut quotes, .. } = step;
+            if let Some(trouble) = seen.health.trouble_mut() {
+                quotes.last_words.retain(|line| {
+                    trouble.message.as_ref().is_none_or(|message| !line.ends_with(&**message))
+                });
+                trouble.witness = (!quotes.last_words.is_empty()).then(|| quotes.into());
+            }
+            seen.turns.retain(|_| !seen.is_clockless);
             let should_end = expects_ends
                 && (self.tool.is_some() || ending.is_empty() || ending.contains(&pattern));
             let is_open = seen.end.is_open()

@@ -5,8 +5,10 @@ use std::mem;
 use super::pattern::{Line, Mark, Pattern, RuleSet, Said};
 use super::steps::Steps;
 use crate::log::{Moment, Record};
-use crate::model::{End, Kind, Micros, Place, Source, Text};
+use crate::model::{End, Interval, Kind, Micros, Place, Sight, Sighting, Source, Text};
 use crate::source::{Advice, Clock, Result, Track};
+
+const AT_ONCE: Micros = Micros::millis(50);
 
 #[derive(Clone)]
 pub struct Tracker<'a> {
@@ -61,20 +63,30 @@ impl<'a> Tracker<'a> {
         self.rules.map(|rules| &rules.name)
     }
 
-    /// Returns whether a pattern matched.
+    pub fn wrapped(&self) -> &'a [Text] {
+        self.rules.map_or(&[], |rules| &rules.wraps)
+    }
+
+    /// Returns whether a pattern matched. The times are the latest stamps before the line and with it.
     pub fn read(
         &mut self,
         line: &Line<'_>,
         record: &Record<'_>,
-        stamped: Option<Moment>,
+        [before, stamped]: [Option<Moment>; 2],
     ) -> Result<bool> {
         let unwrapped = self.rules.and_then(|rules| line.without(rules.prefix.as_ref()?));
         let line = unwrapped.as_ref().unwrap_or(line);
-        let found = self
+        let mut found = self
             .patterns
             .iter()
             .enumerate()
             .find_map(|(index, pattern)| Some((index, pattern.read(line)?)));
+        if let Some((_, quote)) = found.take_if(|(_, said)| said.marks == Mark::Quote) {
+            self.steps.quote(&quote.message.map_or_else(
+                || String::from_utf8_lossy(line.text),
+                |message| message.to_string().into(),
+            ));
+        }
         // Stamps inside a job's output are not the job's, if its own lines tell the time.
         self.own_time = found
             .as_ref()
@@ -90,10 +102,12 @@ impl<'a> Tracker<'a> {
         }
         let latest = self.track.as_ref().map(|track| track.window().to);
         self.ticks += usize::from(now.zip(latest).is_some_and(|(now, latest)| now.at > latest));
-        let Some((pattern, said)) = found else {
+        let Some((pattern, mut said)) = found else {
+            // Output that a tool echoes later has its old stamps, and does not turn the clock back.
             if let Some((track, now)) =
                 self.track.as_mut().zip(now).filter(|_| !self.steps.is_finished)
                 && track.clock.has_year() == now.has_year
+                && now.at >= track.window().to
                 && now.at - self.steps.latest < Micros::DAY
             {
                 track.tick(now, record.position);
@@ -102,6 +116,13 @@ impl<'a> Tracker<'a> {
         };
         self.has_matched = true;
         self.states_durations |= said.took.is_some();
+        if said.after_silence
+            && said.name.as_ref().is_some_and(|name| self.steps.is_unheard_of(name))
+        {
+            said.took = now.zip(before).map(|(now, before)| (now.at - before.at).max(Micros::ZERO));
+        }
+        // A tool that marks the beginning of its runs may go on after its finish, as `kubeadm join` does after `init`.
+        let has_run_mark = self.steps.has_begun_by_mark;
         let begins = matches!(said.marks, Mark::Start | Mark::Step);
         // Stamps with and without a year cannot be compared until the files are lined up.
         let is_other_clock = self
@@ -110,7 +131,7 @@ impl<'a> Tracker<'a> {
             .zip(now)
             .is_some_and(|(track, now)| track.clock.has_year() != now.has_year);
         if said.marks == Mark::Run
-            || (begins && self.steps.is_finished && said.unit.is_none())
+            || (begins && self.steps.is_finished && said.unit.is_none() && !has_run_mark)
             || (is_other_clock && self.rules.is_none())
         {
             self.close()?;
@@ -191,6 +212,7 @@ impl<'a> Tracker<'a> {
             .any(|p| !matches!(p.marks(), Mark::Start | Mark::Run | Mark::Nothing));
         let shows_its_end = self.patterns.iter().any(|pattern| pattern.marks() == Mark::Finish);
         let steps = mem::replace(&mut self.steps, Steps::new(self.rules));
+        let is_finished = steps.is_finished;
         let (mut sightings, evidence) = steps.into_sightings(expects_ends, shows_its_end);
         // A stray stamp or two, such as those of a warning, are no clock for the steps between them.
         let has_clock = mem::take(&mut self.has_stamped_marks)
@@ -206,11 +228,25 @@ impl<'a> Tracker<'a> {
                 (own.at, own.end, own.turns) = (Micros::ZERO, End::At(Micros::ZERO), Vec::new())
             });
         }
+        let extent =
+            sightings.iter().map(Sighting::extent).reduce(Interval::hull).unwrap_or_default();
+        let has_failed = sightings.iter().any(|seen| seen.health.has_failed());
+        // A wrapper may hold a tool's output back and print it all at once, above all when the tool has failed.
+        if sightings.len() > 2
+            && is_timed
+            && !self.states_durations
+            && extent.length() <= if has_failed { AT_ONCE } else { Micros::ZERO }
+        {
+            for seen in sightings.iter_mut().filter(|seen| !seen.end.is_open()) {
+                (seen.is_clockless, seen.end, seen.turns) = (true, End::Unstated, Vec::new());
+            }
+        }
         let Some(first) = sightings.first() else { return Ok(()) };
         let counted = || Track::new(self.source(), Moment::utc(first.at)).with_clock(Clock::NONE);
         let mut track = stamped.unwrap_or_else(counted);
         track.evidence.extend(evidence.into_iter().filter(|_| is_timed));
         track.coverage.tool = self.tool().cloned();
+        track.coverage.sights.extend((is_finished && !has_failed).then_some(Sight::End));
         // Several controllers are often printed one after another, and each line has its own true time.
         track.jump.take_if(|jump| {
             jump.by < Micros::ZERO && self.rules.is_some_and(|rules| rules.first_only)

@@ -1,11 +1,25 @@
-# `helm install` and `helm upgrade` with `--debug`. Helm 4, and Helm 3 before 3.16, print no times.
+# `helm install` and `helm upgrade`. Without `--debug`, and in Helm 4 or before 3.16, the lines need timestamps before them.
 name: helm
-recognise: ["getting history for release", "preparing upgrade", "Original chart version", "Error: INSTALLATION FAILED", "Error: UPGRADE FAILED"]
+recognise:
+  - getting history for release
+  - preparing upgrade
+  - Original chart version
+  - Installing it now.
+  - has been upgraded. Happy
+  - "helm install "
+  - "Error: INSTALLATION FAILED"
+  - "Error: UPGRADE FAILED"
 patterns:
   - {match: '\[debug\] (?:getting history for release|preparing upgrade for) (\S+)', name: $1, component: $1}
   - {match: 'msg="(?:getting history for release|preparing upgrade)" \w+=(\S+)', name: $1, component: $1}
   - {match: 'msg="creating release" key=sh\.helm\.release\.v1\.(\S+)\.v\d+', name: $1, component: $1}
+  - {match: '^Release "(\S+)" does not exist\. Installing it now', name: $1, component: $1}
   # A plain install of Helm 3 names its release only when it is done.
   - {match: '\[debug\] Original chart version', name: ''}
-  - {match: '^NAME: (\S+)$', name: $1, component: $1, marks: end}
-  - {match: '^Error: (.+)', marks: failure, message: $1}
+  - {match: '(?:^|Run |\+ )helm install ([a-z0-9][a-z0-9.-]*) ', name: $1, marks: announce}
+  - {match: '\[debug\] (\w+ is not ready: .+)', marks: quote, message: $1}
+  # The closing lines go to standard output, which the log may lack.
+  - {match: '\[debug\] wait for resources succeeded', marks: may-end}
+  - {match: '^(?:NAME: |Release ")([^\s"]+)(?:" has been upgraded.*)?$', name: $1, component: $1, marks: end, after-silence: true}
+  - {match: '^Error: ((?:INSTALLATION|UPGRADE) FAILED.*)', marks: failure, message: $1}
+  - {match: '^Error: (.+)', among: '', marks: failure, message: $1}

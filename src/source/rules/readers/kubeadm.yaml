@@ -1,4 +1,4 @@
-# `kubeadm init`, behind any timestamps. minikube quotes its lines after `> `.
+# `kubeadm init` and any `join` after it, behind any timestamps. minikube quotes its lines after `> `.
 name: kubeadm
 recognise: ["[init] Using Kubernetes version"]
 patterns:
@@ -7,4 +7,4 @@ patterns:
     name: kubeadm $1
     marks: step
   - {match: '(?:^|> )(?:error: )?error execution phase (.+)', marks: failure, message: $1}
-  - {match: '(?:^|> )Your Kubernetes control-plane has initialized', marks: finish}
+  - {match: '(?:^|> )(?:Your Kubernetes control-plane has initialized|This node has joined the cluster)', marks: finish}

@@ -10,8 +10,9 @@ patterns:
   - {match: 'Waiting up to .* to ensure each cluster operator has finished', name: cluster-stable, marks: step}
   - {match: 'It is now safe to remove the bootstrap resources', marks: end}
   - {match: 'level=fatal msg="?([^"]+)', marks: failure, message: $1}
-  - match: 'level=error msg="?((?:Bootstrap failed to complete|failed to initialize the cluster|failed to fetch Cluster)[^"]*)'
+  - match: 'level=error msg="?((?:Bootstrap failed to complete|failed to initialize the cluster|failed to fetch Cluster|These cluster operators were not stable)[^"]*)'
     marks: failure
     message: $1
   # `wait-for` takes up a run that has timed out.
   - {match: 'Install complete!', marks: finish, mends: true}
+  - {match: 'level=error msg="?([^"]+)', marks: quote, message: $1}

@@ -1,0 +1,40 @@
+//! Fetches the last lines of the containers that have failed.
+
+use std::time::Duration;
+
+use bootdiff::live::Recording;
+use kube::api::LogParams;
+use kube::core::Request;
+
+use super::cluster;
+use super::kubeconfig::Kubeconfig;
+
+const MOST_LOGS: usize = 20;
+const PATIENCE: Duration = Duration::from_secs(10);
+
+/// A log that cannot be had is left out, and the report still gives the command that asks for it.
+pub fn fetch(kubeconfig: &Kubeconfig, recording: &mut Recording) {
+    let witnesses = recording.witnesses();
+    let Some(runtime) = cluster::runtime().ok().filter(|_| !witnesses.is_empty()) else { return };
+    let fetch_all = async {
+        let Ok(connection) = kubeconfig.connect().await else { return };
+        for (pod, container, previous) in witnesses.into_iter().take(MOST_LOGS) {
+            let (namespace, name) = pod.split_once('/').unwrap_or(("default", &pod));
+            let wanted = LogParams {
+                container: Some(container.clone()),
+                previous,
+                tail_lines: Some(10),
+                limit_bytes: Some(1 << 16),
+                ..LogParams::default()
+            };
+            let request =
+                Request::new(format!("/api/v1/namespaces/{namespace}/pods")).logs(name, &wanted);
+            if let Ok(request) = request
+                && let Ok(text) = connection.client.request_text(request).await
+            {
+                recording.pod_log(pod, container, &text);
+            }
+        }
+    };
+    let _ = runtime.block_on(async { tokio::time::timeout(PATIENCE, fetch_all).await });
+}

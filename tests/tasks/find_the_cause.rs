@@ -1,0 +1,164 @@
+//! What changed between the runs, and what the thing that broke said.
+
+use bootdiff::Format;
+use serde_json::{Value, json};
+
+use crate::support::objects::{deployment, dump, merge};
+use crate::support::{self, *};
+
+fn text_of(pair: &str) -> String {
+    render(&made_pair(pair).unwrap(), Format::Text)
+}
+
+fn on_the_node(candidate: &str) -> bootdiff::Diff {
+    diff_files("recorded/node/healthy-1.json.gz", &format!("recorded/node/{candidate}.json.gz"))
+}
+
+#[test]
+fn a_pass_still_shows_what_changed_in_every_format() {
+    let diff = on_the_node("changed");
+    for format in [Format::Json, Format::Markdown, Format::Html, Format::Junit, Format::Github] {
+        assert_contains(&render(&diff, format), "log-shipper");
+    }
+    insta::assert_snapshot!(render(&diff, Format::Text));
+}
+
+/// A run whose two Deployments have this container.
+fn running(container: Value) -> String {
+    dump(["cart", "web"].map(|name| {
+        let mut workload = deployment(name, 20.0, Some(30.0));
+        merge(&mut workload, json!({"spec": {"template": {"spec": {"containers": [container]}}}}));
+        workload
+    }))
+}
+
+#[test]
+fn a_change_is_held_against_most_baselines_and_said_once() {
+    let with = |tag: &str| {
+        running(json!({"name": "main", "image": format!("registry.example/shop:{tag}")}))
+    };
+    let text =
+        |tags: [&str; 3], now| render(&diff_texts("", &tags.map(with), &with(now)), Format::Text);
+    assert_contains(&text(["1", "1", "2"], "2"), "cart, web  image shop 1 → 2");
+    assert!(!text(["1", "2", "2"], "2").contains("Changed"));
+    assert_contains(&text(["a1", "b2", "c3"], "d4"), "a new image, as in every run");
+}
+
+#[test]
+fn only_the_names_of_variables_are_kept() {
+    let with =
+        |env| running(json!({"name": "main", "image": "shop:1", "args": ["hidden"], "env": env}));
+    let more = with(
+        json!([{"name": "DB_PASSWORD", "value": "hidden"}, {"name": "MODE", "value": "hidden"}]),
+    );
+    let diff = diff_texts("", &[with(json!([]))], &more);
+    assert_eq!(
+        support::json(&diff)["changes"][0],
+        json!({"component": "cart", "object": "shop/cart", "what": "env", "of": "main", "from": null, "to": "DB_PASSWORD, MODE"})
+    );
+    assert!(!render(&read(more), Format::Yaml).contains("hidden"));
+}
+
+#[test]
+fn a_saved_baseline_gives_the_same_changes() {
+    let saved = render(&load("recorded/node/healthy-1.json.gz"), Format::Yaml);
+    let diff = diff_texts("", &[saved], &recorded("node/changed.json.gz"));
+    assert_eq!(support::json(&diff)["changes"], support::json(&on_the_node("changed"))["changes"]);
+}
+
+#[test]
+fn the_report_alone_names_the_cause() {
+    for (pair, clue) in [
+        ("node-changed", "v1.35.1"),
+        ("limit-changed", "cpu limit 500m → 100m"),
+        ("silent-change", "dns-tcp"),
+        ("pod-log", "Error during parsing: unknown property"),
+        ("sidecar-job", "only istio-proxy keeps"),
+        ("hung-job", "nova-db-sync: it has not completed"),
+        ("step-error", "x509"),
+        ("helm-install-fails", "Deployment is not ready: shop/shop-api"),
+        ("kind-echo", "wait-control-plane"),
+        ("openshift-unstable", "not stable: [ingress]"),
+    ] {
+        assert_contains(&text_of(pair), clue);
+    }
+    insta::assert_snapshot!(render(&on_the_node("out-of-memory"), Format::Text));
+}
+
+#[test]
+fn a_failure_shows_no_events_of_others() {
+    assert_eq!(text_of("events-bleed").matches("Failed to pull").count(), 1);
+}
+
+#[test]
+fn the_lines_of_a_log_never_reach_a_timeline() {
+    let timeline = load("made/pairs/pod-log/candidate.txt");
+    assert!(!render(&timeline, Format::Yaml).contains("max_concurrent"));
+}
+
+#[test]
+fn the_plain_output_of_kind_kubectl_and_helm_is_a_deploy_log() {
+    let plain = |one, other| {
+        failing(&diff_files(
+            &format!("recorded/plain/{one}.log"),
+            &format!("recorded/plain/{other}.log"),
+        ))
+    };
+    assert_eq!(plain("kubectl-1", "kubectl-slow"), ["slower indexer"]);
+    assert_eq!(plain("helm-1", "helm-failed"), ["failed search"]);
+    assert_eq!(failing(&made_pair("one-step-slow").unwrap()), ["slower db"]);
+    assert_eq!(failing(&made_pair("plain-kubectl").unwrap()), ["slower cert-manager"]);
+    for pair in ["helm-stderr", "kubeadm-init-then-join", "cdk-across-one-pm"] {
+        assert_eq!(found(&made_pair(pair).unwrap()), NONE, "{pair}");
+    }
+}
+
+fn stamped(lines: &[(f64, &str)]) -> String {
+    lines.iter().map(|(second, line)| format!("{} {line}\n", stamp(*second))).collect()
+}
+
+#[test]
+fn what_was_applied_and_never_waited_for_is_not_unfinished() {
+    let lines = [
+        (0.0, "deployment.apps/web created"),
+        (1.0, "deployment.apps/cart created"),
+        (9.0, "deployment.apps/web condition met"),
+        (10.0, "deployment.apps/mail created"),
+        (19.0, "deployment.apps/mail condition met"),
+    ];
+    let usual = [stamped(&lines)];
+    assert_eq!(found(&diff_texts("", &usual, &usual[0])), NONE);
+    let without_cart = stamped(&[&lines[..1], &lines[2..]].concat());
+    assert_eq!(found(&diff_texts("", &usual, &without_cart)), ["missing cart"]);
+}
+
+#[test]
+fn a_job_that_ran_to_its_end_lacks_a_step_and_has_not_stopped_early() {
+    let lines = [
+        (0.0, "Current runner version: '2.328.0'"),
+        (2.0, "##[group]Run make build"),
+        (9.0, "##[group]Run make smoke"),
+        (20.0, "Cleaning up orphan processes"),
+    ];
+    let shorter = stamped(&[lines[0], lines[1], (9.0, lines[3].1)]);
+    assert_eq!(found(&diff_texts("", &[stamped(&lines)], &shorter)), ["missing make smoke"]);
+}
+
+#[test]
+fn phases_that_were_printed_at_one_instant_have_no_time() {
+    let lines = [
+        "[init] Using Kubernetes version: v1.34.0",
+        "[preflight] a",
+        "[certs] b",
+        "[addons] c",
+        "Your Kubernetes control-plane has initialized",
+    ];
+    let run = read(stamped(&lines.map(|line| (5.0, line))));
+    assert_eq!(Vec::from_iter(run.durations().map(|(_, time)| time)), [None; 3]);
+}
+
+#[test]
+fn a_dump_with_capitalised_keys_is_refused_for_that_reason() {
+    let old = "{\n  \"Items\": [\n    {\n      \"Name\": \"n1\",\n      \"CreationTimestamp\": \"2018-12-01T09:00:00Z\"\n    }\n  ]\n}\n";
+    assert_contains(&refusal(old), "1.13");
+}
