@@ -32,3 +32,5 @@ pub const EVIDENCE: usize = 10_000;
 /// The deleted pods and Events that a live watch remembers.
 #[cfg(feature = "watch")]
 pub const DELETED_OBJECTS: usize = 5000;
+/// The newest runs that `--history` keeps.
+pub const HISTORY_RUNS: usize = 500;

@@ -91,6 +91,9 @@ Examples, in which `green` is a folder of healthy runs:
         /// If the baselines do not exist yet, judge only the run's health and say so
         #[arg(long)]
         allow_no_baseline: bool,
+        /// Add the run to this folder whether it is healthy or not, for `bootdiff matrix`; the newest 500 are kept
+        #[arg(long, value_name = "FOLDER")]
+        history: Option<PathBuf>,
         #[command(flatten)]
         gate: Gate,
         #[command(flatten)]
@@ -194,6 +197,9 @@ pub struct Watch {
     /// Write the run's timeline to this file, even if the run fails or is stopped; its extension gives the format
     #[arg(long, value_name = "FILE")]
     pub timeline: Option<PathBuf>,
+    /// Add the run to this folder whether it is healthy or not, for `bootdiff matrix`; the newest 500 are kept
+    #[arg(long, value_name = "FOLDER")]
+    pub history: Option<PathBuf>,
     #[command(flatten)]
     pub gate: Gate,
     #[command(flatten)]

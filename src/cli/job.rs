@@ -20,7 +20,17 @@ pub fn baselines(sets: Vec<Set>, allow_none: bool) -> Result<Vec<Timeline>, Erro
     let is_absent = |set: &Set| set.as_ref().is_err_and(|error| error.kind() == ErrorKind::Absent);
     let has_none = sets.iter().all(is_absent);
     match sets.into_iter().collect::<Result<Vec<_>, _>>() {
-        Ok(sets) => Ok(sets.into_iter().flatten().collect()),
+        Ok(sets) => {
+            let healthy: Vec<_> =
+                sets.iter().flatten().filter(|run| run.may_be_baseline()).cloned().collect();
+            if healthy.is_empty() && !sets.is_empty() && !allow_none {
+                return Err(Error::new(
+                    "no baseline",
+                    "every run of this history has failed; until one is healthy, --allow-no-baseline judges only the run's health",
+                ));
+            }
+            Ok(healthy)
+        }
         Err(_) if has_none && allow_none => Ok(Vec::new()),
         Err(error) if has_none => Err(Error::new(
             "no baseline",

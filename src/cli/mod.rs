@@ -1,6 +1,7 @@
 //! Arguments, the terminal and the exit status. Everything else is the library's.
 
 mod args;
+mod ci;
 mod job;
 mod manual;
 mod output;
@@ -67,7 +68,7 @@ fn run(cli: Cli, terminal: &Terminal) -> Result<Status, Error> {
                 terminal,
             )?
             .since(&notes);
-            let run = noted(job.one(&paths[0])?, &notes);
+            let run = ci::describe(noted(job.one(&paths[0])?, &notes));
             let file = job.config.save(&run, folder, keep)?;
             terminal.warnings(run.warnings(), false);
             terminal.saved(&run.summary(), &file);
@@ -77,6 +78,7 @@ fn run(cli: Cli, terminal: &Terminal) -> Result<Status, Error> {
             baselines: mut paths,
             candidate,
             allow_no_baseline,
+            history,
             gate,
             reading,
             notes,
@@ -88,11 +90,14 @@ fn run(cli: Cli, terminal: &Terminal) -> Result<Status, Error> {
                     .since(&notes);
             let mut sets = job.sets(&paths)?;
             let candidate = noted(job.only(sets.pop(), &paths[paths.len() - 1])?, &notes);
+            let candidate = if history.is_some() { ci::describe(candidate) } else { candidate };
             let diff = match baselines(sets, allow_no_baseline)? {
                 none if none.is_empty() => Diff::without_baseline(&candidate, &job.config),
                 baselines => Diff::new(&baselines, &candidate, &job.config)?,
             };
+            let kept = history.map(|folder| diff.add_to_history(folder)).transpose();
             job.finish(&diff, diff.warnings())?;
+            kept?;
             diff.passed()
         }
         Command::Matrix { runs: mut paths, reference, gate, reading, writing } => {

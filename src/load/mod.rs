@@ -9,6 +9,7 @@ mod scan;
 
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use rayon::prelude::*;
@@ -19,7 +20,7 @@ use self::scan::Scan;
 use crate::catalogue::Catalogue;
 use crate::error::{Error, ErrorKind};
 use crate::input::{self, Walk};
-use crate::model::{Facts, Kind, Micros, Place, Source, Text};
+use crate::model::{Company, Facts, Kind, Micros, Place, Source, Text};
 use crate::source::{Advice, OwnRules};
 use crate::timeline::Timeline;
 
@@ -173,7 +174,11 @@ impl<'a> Loader<'a> {
         let mut runs: Vec<Held> = Vec::new();
         for (name, held) in names.iter().zip(loaded) {
             match held {
-                Ok(mut held) => runs.push((Some(name.as_str().into()), held.remove(0).1)),
+                Ok(mut held) => {
+                    let mut run = held.remove(0).1;
+                    Arc::make_mut(&mut run.run).company = Company::Fleet;
+                    runs.push((Some(name.as_str().into()), run));
+                }
                 // Notes and other files may lie beside the runs.
                 Err(
                     Problem::Unrecognised
@@ -259,7 +264,11 @@ impl<'a> Loader<'a> {
         }
         let is_many = is_set && (saved.len() > 1 || is_folder_of_baselines);
         let chosen = if is_set { saved } else { vec![choose(saved, &name, named.choice)?] };
-        let held = |(member, facts)| {
+        let held = |(member, mut facts): (Text, Facts)| {
+            if is_many {
+                facts.run.company =
+                    if is_folder_of_baselines { Company::History } else { Company::Fleet };
+            }
             Ok((is_many.then_some(member), self.timeline(self.of_source(facts)?)?))
         };
         chosen.into_iter().map(held).collect()

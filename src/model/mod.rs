@@ -38,7 +38,7 @@ pub use self::identity::{
 };
 pub use self::interval::{Cover, Interval};
 pub use self::merge::{Sightings, merge_into};
-pub use self::run::{Facts, Run};
+pub use self::run::{Company, Facts, Run};
 pub use self::sighting::{Copies, End, Kind, Place, Rollout, Sighting, StatusWords, WATCH};
 pub use self::spec::{Aspect, Difference, Setting, Spec, SpecChange};
 pub use self::stamp::Stamp;

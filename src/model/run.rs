@@ -26,6 +26,18 @@ impl Facts {
     }
 }
 
+/// The other runs that a run was found among. This is not saved.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Company {
+    /// It was named by itself, so the user has chosen its place in the order.
+    #[default]
+    None,
+    /// bootdiff saved them into one folder, one after another.
+    History,
+    /// They are the files of any other folder, and have no order.
+    Fleet,
+}
+
 /// What is known of a run besides its milestones. Times count from its first record.
 #[derive(Clone, Debug, Default)]
 pub struct Run {
@@ -44,6 +56,9 @@ pub struct Run {
     pub end: Micros,
     pub evidence: Vec<Evidence>,
     pub warnings: Vec<Warning>,
+    pub company: Company,
+    /// It is kept in a history although it was broken or incomplete, or touched nothing.
+    pub is_no_baseline: bool,
 }
 
 impl Run {

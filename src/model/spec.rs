@@ -93,6 +93,9 @@ impl Spec {
 
     /// How this one differs from the same object's `usual` one.
     pub fn differences(&self, usual: &Self) -> Vec<Difference> {
+        if self == usual {
+            return Vec::new();
+        }
         let mut settings: Vec<_> =
             self.settings().chain(usual.settings()).map(|(setting, _)| setting).collect();
         settings.sort();

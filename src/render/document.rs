@@ -4,8 +4,8 @@ use crate::model::{self, Micros, Text, Verdict};
 use crate::report::{self, Diff, Matrix, MatrixRow, Row};
 use crate::wire;
 use crate::wire::report::{
-    ComponentRow, DIFF, DiffDocument, Durations, JudgedRun, LedgerRow, MATRIX, MatrixDocument,
-    Names, Noise, Run, Shift, Trend, Unjudged,
+    ComponentRow, DIFF, DiffDocument, Durations, Flaky, JudgedRun, LedgerRow, MATRIX,
+    MatrixDocument, Names, Noise, Odd, Run, Shift, Trend, Unjudged,
 };
 
 impl<'a> From<&'a model::Run> for Run<'a> {
@@ -103,7 +103,9 @@ impl<'a> From<&'a Matrix> for MatrixDocument<'a> {
         let named = |component: &Option<Text>| {
             component.clone().unwrap_or_else(|| Matrix::WHOLE_RUN.into())
         };
-        let shift = |report::Shift { component, run, levels }: &report::Shift| Shift {
+        let shift = |report::Shift { component, run, levels, changes }: &'a report::Shift| Shift {
+            changes,
+            meta: &matrix.runs[*run].run.meta,
             component: named(component),
             run: &matrix.runs[*run].run.label,
             before: levels.baseline,
@@ -121,6 +123,24 @@ impl<'a> From<&'a Matrix> for MatrixDocument<'a> {
                 .trends
                 .iter()
                 .map(|own| Trend { component: named(&own.component), per_run: own.per_run })
+                .collect(),
+            flaky: matrix
+                .flaky
+                .iter()
+                .map(|flaky| Flaky {
+                    component: &flaky.component,
+                    failed: flaky.failed,
+                    runs: flaky.runs,
+                })
+                .collect(),
+            odd: matrix
+                .oddities
+                .iter()
+                .map(|odd| Odd {
+                    runs: odd.runs.iter().map(|&run| &matrix.runs[run].run.label).collect(),
+                    lacks: &odd.lacks,
+                    changes: &odd.changes,
+                })
                 .collect(),
             warnings: matrix.warnings(),
         }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::entry::Entry;
-use super::{Report, changes, fold, summary, words};
+use super::{Report, changes, fold, story, summary, words};
 use crate::model::{Finding, Warning, clipped, counted};
 use crate::report::{Diff, Matrix};
 
@@ -36,7 +36,7 @@ pub fn matrix(matrix: &Matrix) -> String {
     commands(
         findings,
         matrix.warnings(),
-        summary::courses(matrix).into_iter().map(|(_, course)| course).collect(),
+        story::of(matrix).into_iter().map(|statement| statement.text).collect(),
     ) + &matrix.summary()
         + "\n"
 }

@@ -1,9 +1,9 @@
 //! GitHub-flavoured Markdown, for a pull request or a job summary.
 
 use super::entry::Entry;
-use super::{Report, changes, fold, summary, words};
+use super::{Report, changes, fold, story, summary, words};
 use crate::gate;
-use crate::model::{Finding, Warning, clipped, counted};
+use crate::model::{Finding, Run, Warning, clipped, counted};
 use crate::report::{Diff, Matrix};
 use crate::timeline::Timeline;
 
@@ -55,7 +55,7 @@ pub fn diff(diff: &Diff) -> String {
             total.delta.signed()
         );
     }
-    out += ".\n\n";
+    out += &format!(".{}\n\n", link(&diff.candidate.run));
     out += &warnings(diff.warnings());
     if !diff.findings().is_empty() {
         let rows = fold::folded(diff.findings()).into_iter().map(|own| finding(&own));
@@ -100,30 +100,30 @@ pub fn matrix(matrix: &Matrix) -> String {
         summary::verdict(matrix.verdict()),
         escaped(&summary::of_matrix(matrix).join("; "))
     );
+    for statement in story::of(matrix).iter().take(FAULTS) {
+        out += &format!(
+            "- {}{}\n",
+            escaped(&clipped(&statement.text, 500)),
+            statement.run.map(link).unwrap_or_default()
+        );
+    }
+    out += "\n";
     out += &paragraphs(summary::names_of_runs(matrix, COLUMNS));
     out += &warnings(matrix.warnings());
     let mut findings: Vec<_> = matrix
-        .runs()
-        .flat_map(|(label, all)| {
-            fold::folded(all.iter().filter(|f| !summary::is_course(f)))
-                .into_iter()
-                .map(move |f| (label, f))
+        .runs
+        .iter()
+        .flat_map(|judged| {
+            let untold = judged.findings.iter().filter(|finding| !story::tells(matrix, finding));
+            fold::folded(untold).into_iter().map(|finding| (&*judged.run, finding))
         })
         .collect();
     findings.sort_by_key(|(_, finding)| finding.gravity());
     if !findings.is_empty() {
-        let rows = findings
-            .into_iter()
-            .map(|(label, found)| [vec![escaped(label)], finding(&found)].concat());
+        let rows = findings.into_iter().map(|(run, found)| {
+            [vec![escaped(&words::run_name(run)) + &link(run)], finding(&found)].concat()
+        });
         out += &(table(&["Run", "Gate", "Component", "Finding"], 4, rows) + "\n");
-    }
-    let courses = summary::courses(matrix);
-    if !courses.is_empty() {
-        out += &(table(
-            &["Shifts and trends"],
-            1,
-            courses.iter().map(|(_, course)| vec![escaped(course)]),
-        ) + "\n");
     }
     let labels: Vec<_> = matrix
         .runs()
@@ -155,6 +155,10 @@ fn run(label: &str, particulars: &[String]) -> String {
         format!(" ({})", particulars.join(", "))
     };
     format!("**{}**{}", escaped(label), escaped(&clipped(&about, 300)))
+}
+
+fn link(run: &Run) -> String {
+    words::link(run).map(|url| format!(" [job]({url})")).unwrap_or_default()
 }
 
 fn paragraphs(lines: impl Iterator<Item = String>) -> String {

@@ -10,7 +10,7 @@ use crate::model::{
     Doubt, Finding, FindingKind, Link, Micros, Standing, StopReason, Text, Thresholds, Verdict,
     counted, some_of,
 };
-use crate::report::{Diff, Headline, Matrix, Shift, Trend};
+use crate::report::{Diff, Headline, Matrix};
 use crate::timeline::{Schedule, Timeline};
 use crate::usual::Yardstick;
 
@@ -203,33 +203,6 @@ fn ending(finding: &Finding) -> Option<String> {
 /// Whether it is about the whole series, and only stands with one of the runs.
 pub fn is_course(finding: &Finding) -> bool {
     matches!(finding.kind, FindingKind::Shift | FindingKind::Trend)
-}
-
-/// Each shift and trend, with its component.
-pub fn courses(matrix: &Matrix) -> Vec<(Option<&Text>, String)> {
-    let subject = |component: &Option<Text>| words::subject_of(component.as_slice());
-    let shifts = matrix.shifts.iter().map(|Shift { component, run, levels }| {
-        let (name, label) = (subject(component), &matrix.runs[*run].run.label);
-        (
-            component.as_ref(),
-            format!(
-                "{name} went from {} to {} at {label}, and stayed there",
-                levels.baseline, levels.candidate
-            ),
-        )
-    });
-    let trends = matrix.trends.iter().map(|Trend { component, per_run, ends }| {
-        (
-            component.as_ref(),
-            format!(
-                "{} grows by {per_run} a run, from {} to {}",
-                subject(component),
-                ends.baseline,
-                ends.candidate
-            ),
-        )
-    });
-    shifts.chain(trends).collect()
 }
 
 /// How long the baseline's log is, or the median of several, and how long the candidate's is.

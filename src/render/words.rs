@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
+use crate::model::stamp::Date;
 use crate::model::{
-    Complaint, Detail, Direction, Evidence, Finding, FindingKind, Health, Micros, NamePair, Phase,
-    Run, Sides, Sighting, StopReason, Text, counted, some_of, task_of,
+    Company, Complaint, Detail, Direction, Evidence, Finding, FindingKind, Health, Micros,
+    NamePair, Phase, Run, Sides, Sighting, StopReason, Text, counted, some_of, task_of,
 };
 use crate::report::{Paired, Row};
 use crate::timeline::{Basis, Component, Milestone, Win};
@@ -295,9 +296,43 @@ pub fn origin(run: &Run) -> String {
     run.kubernetes.as_ref().map_or_else(|| run.source_names(), Text::to_string)
 }
 
+/// A whole hash is cut to the length that git shows.
+pub fn commit(run: &Run) -> Option<&str> {
+    let commit = &**run.meta.get("commit")?;
+    let is_hash = commit.len() >= 40 && commit.bytes().all(|byte| byte.is_ascii_hexdigit());
+    Some(if is_hash { &commit[..7] } else { commit })
+}
+
+/// The address of a run's job, unless it is one that a browser should not follow.
+pub fn link(run: &Run) -> Option<&str> {
+    let url = &**run.meta.get("url")?;
+    let is_plain =
+        url.bytes().all(|byte| byte.is_ascii_graphic() && !b"<>\"'`\\()|".contains(&byte));
+    (is_plain && (url.starts_with("https://") || url.starts_with("http://"))).then_some(url)
+}
+
+/// `21 November` for a run of a history, whose file's name says nothing. For any other, its label.
+pub fn day(run: &Run) -> String {
+    match run.clock.map(|clock| clock.date).filter(|_| run.company == Company::History) {
+        Some(Date::Full(day)) => day.format("%-d %B").to_string(),
+        _ => run.label.to_string(),
+    }
+}
+
+/// The same with the commit of a run of a history.
+pub fn run_name(run: &Run) -> String {
+    match commit(run).filter(|_| run.company == Company::History) {
+        Some(commit) => format!("{} ({commit})", day(run)),
+        None => day(run),
+    }
+}
+
 /// When a run was, to the minute, and its notes.
 pub fn particulars(run: &Run) -> Vec<String> {
-    let meta = run.meta.iter().map(|(key, value)| format!("{key}={value}"));
+    let notes = run.meta.iter().filter(|(key, _)| &***key != "url" || link(run).is_none());
+    let meta = notes.map(|(key, value)| {
+        format!("{key}={}", commit(run).filter(|_| &**key == "commit").unwrap_or(value))
+    });
     run.clock.map(|clock| clock.to_the_minute()).into_iter().chain(meta).collect()
 }
 

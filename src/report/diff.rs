@@ -1,6 +1,9 @@
 //! One run against its baselines.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::comparison::Comparison;
 use super::headline::Headline;
@@ -10,13 +13,13 @@ use crate::align::Alignment;
 use crate::config::Config;
 use crate::decide::Case;
 use crate::error::{Error, ErrorKind};
-use crate::gate;
 use crate::model::{
     Code, Finding, FindingKind, NamePair, Run, SpecChange, Standing, Tolerance, Verdict, Warning,
 };
 use crate::names::Translated;
 use crate::timeline::{Component, Timeline};
 use crate::usual::{Quorum, Specs, Usual};
+use crate::{gate, limits};
 
 /// A candidate run, judged against one baseline or many.
 #[derive(Clone, Debug)]
@@ -41,15 +44,17 @@ impl Diff {
         candidate: &Timeline,
         config: &Config,
     ) -> Result<Self, Error> {
+        let baselines: Vec<_> = baselines.iter().filter(|run| run.may_be_baseline()).collect();
         if baselines.is_empty() {
             return Err(ErrorKind::Incomparable
                 .about(candidate.label(), "there is no baseline to compare it with"));
         }
         let (mut translated, warnings) =
-            config.translate(&Vec::from_iter(baselines.iter().chain([candidate])));
+            config.translate(&Vec::from_iter(baselines.iter().copied().chain([candidate])));
         let Translated { timeline: candidate, names } = translated.remove(baselines.len());
         let baselines: Vec<_> = translated.into_iter().map(|baseline| baseline.timeline).collect();
         let mut diff = Self::before_gate(&baselines, &candidate, &config.tolerance())?;
+        diff.changes = Specs::changes_of(&candidate, &baselines);
         diff.comparison.warnings.extend(warnings);
         diff.comparison.use_own_namespaces(&names);
         Ok(Self { names, ..diff }.through_gate(config))
@@ -125,7 +130,7 @@ impl Diff {
         Ok(Self {
             baselines: baselines.to_vec(),
             voters: runs.len(),
-            changes: Specs::of(baselines).changes(candidate),
+            changes: Vec::new(),
             names: Vec::new(),
 
             candidate: candidate.clone(),
@@ -188,6 +193,24 @@ impl Diff {
     /// Whether no finding fails the gate.
     pub fn passed(&self) -> bool {
         self.verdict() == Verdict::Pass
+    }
+
+    /// Whether the run is broken or lacks something, whatever `fail-on` says. As a baseline, such a run would excuse the next one like it.
+    pub fn is_incomplete(&self) -> bool {
+        use FindingKind::{Failed, Missing, NotReached, NotSeen, Unchecked};
+        let mut proven = self.findings().iter().filter(|finding| finding.is_proven());
+        self.candidate.run.has_broken_off()
+            || proven.any(|finding| {
+                matches!(finding.kind, Failed | Missing | NotReached | NotSeen | Unchecked)
+            })
+    }
+
+    /// Adds the candidate to a folder that keeps the newest 500 runs, healthy or not. Returns the new file.
+    pub fn add_to_history(&self, folder: impl AsRef<Path>) -> Result<PathBuf, Error> {
+        let mut run = self.candidate.clone();
+        Arc::make_mut(&mut run.run).is_no_baseline =
+            self.is_incomplete() || matches!(self.candidate.touched(), (0, 1..));
+        run.add_to(folder.as_ref(), NonZeroUsize::new(limits::HISTORY_RUNS))
     }
 
     /// Every difference, in deployment order.

@@ -1,25 +1,29 @@
 //! Many runs side by side.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
 use super::comparison::Comparison;
+use super::fleet::{self, Oddity};
+use super::history::{self, Flaky, Lifespans};
 use super::{Diff, sources, warnings};
 use crate::align::Alignment;
+use crate::catalogue::KUBERNETES;
 use crate::config::Config;
 use crate::decide::Case;
 use crate::error::{Error, ErrorKind};
 use crate::gate;
 use crate::model::{
-    Code, Finding, FindingKind, Measure, Micros, NamePair, Run, Sides, Spread, Text, Tolerance,
-    Verdict, Warning,
+    Code, Company, Finding, FindingKind, Measure, Micros, NamePair, Run, Sides, SpecChange, Spread,
+    Text, Tolerance, Verdict, Warning,
 };
 use crate::timeline::Timeline;
 use crate::usual::series::{self, Course, Criteria};
-use crate::usual::{Quorum, Usual, noise};
+use crate::usual::{Quorum, Specs, Usual, noise};
 
 /// A set of runs, each judged against the whole set or against a reference.
 #[derive(Clone, Debug)]
@@ -33,6 +37,13 @@ pub struct Matrix {
     pub(crate) total: MatrixRow,
     pub(crate) shifts: Vec<Shift>,
     pub(crate) trends: Vec<Trend>,
+    pub(crate) company: Company,
+    /// In a history: the index of its first healthy run, and the whole run's length then and now.
+    pub(crate) growth: Option<(usize, Measure)>,
+    /// In a history: the components that were not there throughout, each with the runs in which it was.
+    pub(crate) lifespans: Vec<(Text, Range<usize>)>,
+    pub(crate) flaky: Vec<Flaky>,
+    pub(crate) oddities: Vec<Oddity>,
     pub(crate) warnings: Vec<Warning>,
 }
 
@@ -69,6 +80,8 @@ pub struct Shift {
     pub run: usize,
     /// The median on each side.
     pub levels: Measure,
+    /// What that run was given differently than the runs before it.
+    pub changes: Vec<SpecChange>,
 }
 
 /// A time that grows steadily.
@@ -125,6 +138,12 @@ impl Matrix {
         let aligned = Alignment::of(runs, None, tolerance);
         let usual = Usual::of(&aligned.runs, Quorum::Peers, tolerance);
         let typical = &runs[aligned.indices[usual.typical_index]];
+        let company = Some(runs[0].run.company)
+            .filter(|first| runs.iter().all(|run| run.run.company == *first));
+        let is_fleet = runs.iter().any(|run| run.run.company == Company::Fleet);
+        let company = company.unwrap_or(if is_fleet { Company::Fleet } else { Company::None });
+        let lifespans =
+            (company == Company::History && reference.is_none()).then(|| Lifespans::of(runs));
         let judge = |(index, run): (usize, &Timeline)| {
             let compared = match (reference, aligned.indices.binary_search(&index)) {
                 (None, Ok(position)) => among_peers(&usual, &aligned, position, run, tolerance),
@@ -137,6 +156,9 @@ impl Matrix {
                 .map(|diff| diff.comparison),
             };
             let mut column = compared.unwrap_or_else(incomparable);
+            if let Some(lifespans) = &lifespans {
+                lifespans.excuse(&mut column.findings, index);
+            }
             column.use_own_namespaces(&names[index]);
             column.add_budgets(run, &tolerance.budgets);
             // A matrix shows none of this, and may have a thousand runs.
@@ -148,8 +170,19 @@ impl Matrix {
         };
         let mut columns: Vec<_> = runs.par_iter().enumerate().map(judge).collect();
 
-        let (shifts, trends) = courses(&usual, &aligned.indices, tolerance);
-        for Shift { component, run, levels } in &shifts {
+        let (mut shifts, trends) = if is_fleet {
+            Default::default()
+        } else {
+            courses(&usual, &aligned.indices, tolerance)
+        };
+        shifts.sort_by_key(|shift| shift.run);
+        for Shift { component, run, levels, changes } in &mut shifts {
+            *changes = Specs::changes_of(&runs[*run], &runs[run.saturating_sub(3)..*run]);
+            changes.retain(|change| {
+                component.as_ref().is_none_or(|name| {
+                    *name == change.component || &*change.component == KUBERNETES
+                })
+            });
             columns[*run].findings.push(Finding::of_time(
                 FindingKind::Shift,
                 component.as_ref(),
@@ -183,10 +216,25 @@ impl Matrix {
             names,
             findings: column.findings,
         };
+        let (rows, total) = (rows(&usual, &columns), total(&columns));
+        let judged: Vec<_> = runs.iter().zip(columns).zip(names.iter().cloned()).map(run).collect();
+        let lives = lifespans.into_iter().flat_map(|lifespans| lifespans.components);
         Self {
-            rows: rows(&usual, &columns),
-            total: total(&columns),
-            runs: runs.iter().zip(columns).zip(names.iter().cloned()).map(run).collect(),
+            company,
+            growth: history::growth(runs, &total).filter(|_| company == Company::History),
+            lifespans: lives
+                .filter(|(_, life)| life.len() < runs.len())
+                .map(|(name, life)| (name.clone(), life))
+                .collect(),
+            flaky: if is_fleet { Vec::new() } else { history::flaky(&judged, &rows) },
+            oddities: if company == Company::History || runs.len() < 3 {
+                Vec::new()
+            } else {
+                fleet::oddities(runs, &rows)
+            },
+            rows,
+            total,
+            runs: judged,
             reference: reference.map(|reference| reference.run.clone()),
             typical: usual.typical.clone(),
             shifts,
@@ -239,7 +287,7 @@ fn among_peers(
     Ok(column)
 }
 
-/// One such run must not keep the others from being comparison, and must not pass either.
+/// One such run must not keep the others from being compared, and must not pass either.
 fn incomparable(why: Error) -> Comparison {
     let findings = vec![Finding::new(FindingKind::NotSeen, Vec::new(), None)];
     Comparison {
@@ -256,26 +304,28 @@ fn courses(
     tolerance: &Tolerance,
 ) -> (Vec<Shift>, Vec<Trend>) {
     let (mut shifts, mut trends) = (Vec::new(), Vec::new());
-    let mut follow =
-        |component: Option<&Text>, series: &[(usize, Micros)]| {
-            let times: Vec<_> = series.iter().map(|(_, time)| *time).collect();
-            let thresholds = component.map_or(tolerance.overall, |name| tolerance.thresholds(name));
-            // The noise of many components evens out in the whole run.
-            let noise = component.map_or(0.0, |_| usual.times.scatter);
-            let before = shifts.len() + trends.len();
-            match series::course(
-                &times,
-                Criteria { thresholds, searched: usual.times.durations.len(), noise },
-            ) {
-                Course::Trend(per_run, ends) => {
-                    trends.push(Trend { component: component.cloned(), per_run, ends })
-                }
-                Course::Shifts(found) => shifts.extend(found.into_iter().map(|(at, levels)| {
-                    Shift { component: component.cloned(), run: indices[series[at].0], levels }
-                })),
+    let mut follow = |component: Option<&Text>, series: &[(usize, Micros)]| {
+        let times: Vec<_> = series.iter().map(|(_, time)| *time).collect();
+        let thresholds = component.map_or(tolerance.overall, |name| tolerance.thresholds(name));
+        // The noise of many components evens out in the whole run.
+        let noise = component.map_or(0.0, |_| usual.times.scatter);
+        let before = shifts.len() + trends.len();
+        match series::course(
+            &times,
+            Criteria { thresholds, searched: usual.times.durations.len(), noise },
+        ) {
+            Course::Trend(per_run, ends) => {
+                trends.push(Trend { component: component.cloned(), per_run, ends })
             }
-            shifts.len() + trends.len() > before
-        };
+            Course::Shifts(found) => shifts.extend(found.into_iter().map(|(at, levels)| Shift {
+                component: component.cloned(),
+                run: indices[series[at].0],
+                levels,
+                changes: Vec::new(),
+            })),
+        }
+        shifts.len() + trends.len() > before
+    };
     // The whole run has a course of its own only beyond what the components already show.
     let mut totals: IndexMap<usize, Micros> = usual.times.totals.iter().copied().collect();
     let on_path = usual.typical.schedule().critical();

@@ -2,7 +2,9 @@
 
 mod comparison;
 mod diff;
+mod fleet;
 mod headline;
+mod history;
 
 mod matrix;
 mod rows;

@@ -108,6 +108,16 @@ impl Timeline {
         Arc::make_mut(&mut self.run).meta.insert(key.into(), value.unwrap_or("***").into());
     }
 
+    /// A note about the run, such as its `commit`.
+    pub fn meta(&self, key: &str) -> Option<&str> {
+        self.run.meta.get(key).map(|value| &**value)
+    }
+
+    /// False for a run that a history keeps although it was broken or incomplete.
+    pub fn may_be_baseline(&self) -> bool {
+        !self.run.is_no_baseline
+    }
+
     /// The components in order of start.
     pub fn components(&self) -> impl Iterator<Item = &Component> {
         self.schedule().components.values()

@@ -1,73 +1,109 @@
 //! What the objects of many runs were usually asked to run, and how one run differs from that.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
 use crate::model::{Aspect, Identity, Kind, Setting, Sight, Spec, SpecChange, Text};
 use crate::timeline::{Milestone, Timeline};
 
-/// Each object's milestones, in the order of the runs.
+/// It takes this many runs to show that a setting is new in every one.
+const ROUTINE_RUNS: usize = 3;
+
 pub struct Specs<'a> {
-    objects: FxHashMap<&'a Identity, Vec<&'a Milestone>>,
-    /// No run has whole specs, because an earlier release saved them all.
-    are_outlines: bool,
+    objects: FxHashMap<&'a Identity, Consensus<'a>>,
+    /// An earlier release saved the runs on one side, so only what that one kept is compared.
+    by_outline: bool,
+}
+
+/// What the runs say about one object.
+struct Consensus<'a> {
+    spec: Cow<'a, Spec>,
+    /// The settings of which each run has a value of its own.
+    routine: Vec<Setting>,
 }
 
 impl<'a> Specs<'a> {
-    pub fn of(runs: &'a [Timeline]) -> Self {
-        let are_outlines = !runs.iter().any(has_whole_specs);
-        let mut objects: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for run in runs.iter().filter(|run| are_outlines || has_whole_specs(run)) {
-            for milestone in run.milestones().filter(|milestone| milestone.seen.spec.is_some()) {
-                objects
-                    .entry(&milestone.identity)
-                    .or_insert_with(|| Vec::with_capacity(1))
-                    .push(milestone);
-            }
-        }
-        Self { objects, are_outlines }
+    /// What a run has differently than most `others`.
+    pub fn changes_of(run: &Timeline, others: &'a [Timeline]) -> Vec<SpecChange> {
+        Self::with(others, !has_whole_specs(run)).changes(run)
     }
 
-    /// What a run has differently than most of these. An object that they all lack has not changed.
+    /// For comparing each of the runs with them all.
+    pub fn of(runs: &'a [Timeline]) -> Self {
+        Self::with(runs, !runs.iter().all(has_whole_specs))
+    }
+
+    fn with(runs: &'a [Timeline], by_outline: bool) -> Self {
+        let by_outline = by_outline || !runs.iter().any(has_whole_specs);
+        let mut all: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for milestone in runs
+            .iter()
+            .filter(|run| by_outline || has_whole_specs(run))
+            .flat_map(Timeline::milestones)
+        {
+            if let Some(spec) = spec_of(milestone, by_outline) {
+                all.entry(&milestone.identity).or_insert_with(|| Vec::with_capacity(1)).push(spec);
+            }
+        }
+        Self {
+            objects: all
+                .into_iter()
+                .map(|(identity, specs)| (identity, Consensus::of(specs)))
+                .collect(),
+            by_outline,
+        }
+    }
+
+    /// An object that the runs all lack has not changed.
     pub fn changes(&self, run: &Timeline) -> Vec<SpecChange> {
-        let by_outline = self.are_outlines || !has_whole_specs(run);
         let mut changes = Vec::new();
         for now in run.milestones() {
-            let Some((spec, others)) =
-                spec_of(now, by_outline).zip(self.objects.get(&now.identity))
+            let Some((spec, usual)) =
+                spec_of(now, self.by_outline).zip(self.objects.get(&now.identity))
             else {
                 continue;
             };
-            let others: Vec<_> = others.iter().filter_map(|was| spec_of(was, by_outline)).collect();
-            if others.iter().all(|other| *other == spec) {
-                continue;
-            }
-            let votes = votes(&others);
-            let usual = votes.iter().filter_map(|(setting, values)| {
-                Some(((*setting).clone(), most_common(values)?.clone()))
-            });
-            for difference in spec.differences(&usual.collect()) {
-                if by_outline && (difference.from.is_none() || difference.to.is_none()) {
-                    continue;
+            for difference in spec.differences(&usual.spec) {
+                if !self.by_outline || (difference.from.is_some() && difference.to.is_some()) {
+                    let is_routine =
+                        usual.routine.contains(&(difference.what, difference.of.clone()));
+                    changes.push(SpecChange {
+                        component: now.owner().clone(),
+                        object: now.seen.name.clone(),
+                        difference,
+                        is_routine,
+                    });
                 }
-                let values = votes
-                    .get(&(difference.what, difference.of.clone()))
-                    .map_or(&[][..], Vec::as_slice);
-                let is_routine = values.len() > 1
-                    && !values.contains(&None)
-                    && !values.contains(&difference.to.as_ref())
-                    && values.windows(2).all(|two| two[0] != two[1]);
-                changes.push(SpecChange {
-                    component: now.owner().clone(),
-                    object: now.seen.name.clone(),
-                    difference,
-                    is_routine,
-                });
             }
         }
         changes
+    }
+}
+
+impl<'a> Consensus<'a> {
+    fn of(mut specs: Vec<Cow<'a, Spec>>) -> Self {
+        if specs.windows(2).all(|two| two[0] == two[1]) {
+            return Self { spec: specs.swap_remove(0), routine: Vec::new() };
+        }
+        let settings: BTreeSet<_> =
+            specs.iter().flat_map(|spec| spec.settings()).map(|(setting, _)| setting).collect();
+        let (mut usual, mut routine) = (Vec::new(), Vec::new());
+        for setting in settings {
+            let values = specs.iter().map(|spec| spec.get(setting));
+            let mut counts: FxHashMap<_, usize> = FxHashMap::default();
+            for value in values.clone() {
+                *counts.entry(value).or_default() += 1;
+            }
+            // In a tie, the latest wins.
+            let winner = values.max_by_key(|value| counts[value]).flatten();
+            usual.extend(winner.map(|value| (setting.clone(), value.clone())));
+            if counts.len() == specs.len() && specs.len() >= ROUTINE_RUNS {
+                routine.push(setting.clone());
+            }
+        }
+        Self { spec: Cow::Owned(usual.into_iter().collect()), routine }
     }
 }
 
@@ -89,24 +125,4 @@ fn spec_of(milestone: &Milestone, as_outline: bool) -> Option<Cow<'_, Spec>> {
     let others =
         spec.settings().filter(|((what, _), _)| matches!(what, Aspect::Chart | Aspect::Replicas));
     Some(Cow::Owned(programs.zip(workload.images.iter().cloned()).chain(others.cloned()).collect()))
-}
-
-/// For each setting that any spec has, its value in each.
-fn votes<'s>(specs: &'s [Cow<'_, Spec>]) -> BTreeMap<&'s Setting, Vec<Option<&'s Text>>> {
-    let mut votes = BTreeMap::new();
-    for (setting, _) in specs.iter().flat_map(|spec| spec.settings()) {
-        votes
-            .entry(setting)
-            .or_insert_with(|| specs.iter().map(|spec| spec.get(setting)).collect());
-    }
-    votes
-}
-
-/// In a tie, the latest wins.
-fn most_common<'s>(values: &[Option<&'s Text>]) -> Option<&'s Text> {
-    let mut counts: FxHashMap<_, usize> = FxHashMap::default();
-    for value in values {
-        *counts.entry(value).or_default() += 1;
-    }
-    *values.iter().max_by_key(|value| counts[value])?
 }

@@ -1,4 +1,4 @@
-//! A folder of saved baselines, which several jobs may add to at once.
+//! A folder of saved runs, which several jobs may add to at once.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -48,6 +48,15 @@ impl Timeline {
         if matches!(self.touched(), (0, 1..)) {
             return Err(ErrorKind::Unhealthy.about(self.label(), "this run left everything untouched, so it has no times to serve as a baseline; save a run that deployed something"));
         }
+        self.add_to(folder, keep)
+    }
+
+    /// Adds the run whatever its health.
+    pub(crate) fn add_to(
+        &self,
+        folder: &Path,
+        keep: Option<NonZeroUsize>,
+    ) -> Result<PathBuf, Error> {
         let name = folder.to_string_lossy();
         let text = MARK.to_owned()
             + &wire::to_yaml(&Document::from(self)).map_err(|why| Error::new(&name, why))?;

@@ -141,6 +141,10 @@ pub struct MatrixDocument<'a> {
     pub total: Durations<'a>,
     pub shifts: Vec<Shift<'a>>,
     pub trends: Vec<Trend>,
+    /// The components that failed in some of the runs. A fleet has none.
+    pub flaky: Vec<Flaky<'a>>,
+    /// The groups of runs that differ from most others, the smallest first. A history has none.
+    pub odd: Vec<Odd<'a>>,
     pub warnings: &'a [Warning],
 }
 
@@ -172,6 +176,26 @@ pub struct Shift<'a> {
     /// The median on each side.
     pub before: Micros,
     pub after: Micros,
+    /// The notes of that run, such as its commit.
+    pub meta: &'a BTreeMap<Text, Text>,
+    /// What the component or the nodes were given differently in that run.
+    pub changes: &'a [crate::model::SpecChange],
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Flaky<'a> {
+    pub component: &'a Text,
+    pub failed: usize,
+    /// How many runs have it.
+    pub runs: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Odd<'a> {
+    pub runs: Vec<&'a Text>,
+    /// The components that most others have.
+    pub lacks: &'a [Text],
+    pub changes: &'a [crate::model::SpecChange],
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -77,6 +77,9 @@ pub struct Document {
     /// Something was still at work when its source ended.
     #[serde(default, skip_serializing_if = "is_false")]
     unfinished: bool,
+    /// It is kept in a history although it was broken or incomplete, so it never serves as a baseline.
+    #[serde(default, skip_serializing_if = "is_false")]
+    no_baseline: bool,
     /// Components, first to last.
     #[serde(skip_deserializing, serialize_with = "yaml::on_one_line")]
     critical_path: Vec<Text>,
@@ -562,6 +565,7 @@ impl From<&Timeline> for Document {
             source: Word::Known(run.source()),
             sources: run.sources(),
             end: run.end,
+            no_baseline: run.is_no_baseline,
             unfinished: timeline.faults().any(timeline::Milestone::is_unfinished),
             critical_path: timeline.schedule().critical().into_iter().cloned().collect(),
             components: timeline.components().map(Component::from).collect(),
@@ -616,6 +620,8 @@ impl Document {
             end: self.end,
             evidence: self.evidence.into_iter().map(Into::into).collect(),
             warnings,
+            is_no_baseline: self.no_baseline,
+            company: model::Company::None,
         };
         let mut facts = Facts { run, sightings };
         if facts.run.coverage.is_empty() {

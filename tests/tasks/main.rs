@@ -8,6 +8,7 @@ mod compare_other_names;
 mod compare_two_runs;
 mod configure_the_gate;
 mod find_the_cause;
+mod follow_a_history;
 mod follow_the_docs;
 mod fuse_sources;
 mod gate_an_upgrade;

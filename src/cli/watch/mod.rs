@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use bootdiff::live::Outlook;
-use bootdiff::{Diff, Error, ErrorKind, FindingKind, Report, Timeline};
+use bootdiff::{Diff, Error, ErrorKind, Report, Timeline};
 
 use self::screen::Screen;
 use self::session::Watched;
@@ -101,7 +101,7 @@ pub fn run(args: &Watch, terminal: &Terminal) -> Result<bool, Error> {
     }
     let no_cluster = no_cluster.filter(|_| needs_cluster);
     let run = match (run, &no_cluster) {
-        (Ok(run), _) => job::noted(run, &args.notes),
+        (Ok(run), _) => super::ci::describe(job::noted(run, &args.notes)),
         (Err(error), None) => return Err(error),
         (Err(_), Some(why)) if outlook.has_objects() || args.command.is_empty() => {
             return Err(Error::new("no cluster answered", why.as_str()));
@@ -134,6 +134,9 @@ pub fn run(args: &Watch, terminal: &Terminal) -> Result<bool, Error> {
     // A pass that rests on nothing is no result.
     let is_reported = trouble.is_none() || !diff.passed();
     let written = written.and(if is_reported { job.write_files(&diff) } else { Ok(()) });
+    let history = args.history.as_ref().filter(|_| is_reported);
+    let written =
+        written.and(history.map_or(Ok(()), |folder| diff.add_to_history(folder).map(drop)));
     screen.flush(if has_broken_off { STALLED } else { Duration::MAX });
     if screen.backlog() > 0 {
         // Whatever else were printed would wait for the same reader, for ever.
@@ -150,7 +153,7 @@ pub fn run(args: &Watch, terminal: &Terminal) -> Result<bool, Error> {
         job.show(&diff, if is_of_health_alone { &[] } else { diff.warnings() })?;
     }
     trouble.map_or(written, Err)?;
-    if folder.is_some() && (has_broken_off || is_incomplete(&diff)) {
+    if folder.is_some() && diff.is_incomplete() {
         let note = "not saved: a run that is broken or incomplete cannot be a baseline; if a change is \
                 intended, name it under `expect` in bootdiff.yaml";
         terminal.notes([note.into()].into_iter(), true);
@@ -164,15 +167,6 @@ pub fn run(args: &Watch, terminal: &Terminal) -> Result<bool, Error> {
         }
     }
     Ok(diff.passed() && !has_broken_off)
-}
-
-/// A saved run that lacks something would excuse the next run that lacks it too, whatever `--fail-on` says today.
-fn is_incomplete(diff: &Diff) -> bool {
-    use FindingKind::{Failed, Missing, NotReached, NotSeen, Unchecked};
-    let mut proven = diff.findings().iter().filter(|finding| finding.reason().is_none());
-    proven.any(|finding| {
-        matches!(finding.kind(), Failed | Missing | NotReached | NotSeen | Unchecked)
-    })
 }
 
 fn folder_of_baselines(baselines: &[PathBuf]) -> Result<&Path, Error> {

@@ -7,8 +7,8 @@ use askama::Template;
 
 use super::{FindingView, Head, tone};
 use crate::catalogue::Trust;
-use crate::model::{Finding, Micros, Text};
-use crate::render::{EncodeError, fold, summary, words};
+use crate::model::{Company, Finding, FindingKind, Micros, Text};
+use crate::render::{EncodeError, fold, story, summary, words};
 use crate::report::{Cell, Matrix, MatrixRow};
 use crate::timeline::Milestone;
 
@@ -25,10 +25,14 @@ struct MatrixPage<'a> {
     head: Head<'a>,
     names: Vec<String>,
     findings: Vec<FindingView>,
-    shifts: Vec<(String, usize)>,
+    /// Each statement, with the number of its row and the address of its run.
+    story: Vec<(String, usize, Option<&'a str>)>,
+    has_shifts: bool,
+    /// Whether the runs have an order, so that a line through them means something.
+    is_ordered: bool,
     density: &'static str,
-    /// Each run's label, and whether it is shown.
-    runs: Vec<(&'a str, bool)>,
+    /// Each run's name and address, and whether the name is shown.
+    runs: Vec<(String, Option<&'a str>, bool)>,
     rows: Vec<HeatRow<'a>>,
 }
 
@@ -37,6 +41,8 @@ struct HeatRow<'a> {
     median: String,
     cells: Vec<Square>,
     sparkline: String,
+    /// Where on that line it shifted or failed, each with its class.
+    marks: Vec<(String, &'static str)>,
     milestones: Vec<&'a Milestone>,
     /// Indices into the page's findings.
     findings: Vec<usize>,
@@ -54,28 +60,30 @@ pub fn matrix(matrix: &Matrix) -> Result<String, EncodeError> {
     let mut findings = Vec::new();
     for judged in &matrix.runs {
         let view = |finding: &Finding| FindingView {
-            run: Some(judged.run.label.clone()),
+            run: Some(words::run_name(&judged.run).into()),
             ..FindingView::new(finding, &numbers)
         };
         findings.extend(
-            fold::folded(judged.findings.iter().filter(|own| !summary::is_course(own)))
+            fold::folded(judged.findings.iter().filter(|finding| !story::tells(matrix, finding)))
                 .iter()
                 .map(|own| view(own)),
         );
     }
     findings.sort_by_key(|finding| (!finding.fails, finding.tone == "quiet"));
 
+    let names: Vec<_> = matrix.runs.iter().map(|judged| words::run_name(&judged.run)).collect();
     let mut opened = matrix.typical.by_component();
     let mut rows: Vec<_> = (matrix.all_rows())
         .map(|row| HeatRow {
             row,
             median: words::duration(row.usual.map(|usual| usual.median)),
-            cells: matrix
-                .runs()
+            marks: marks(matrix, row),
+            cells: names
+                .iter()
                 .zip(0..)
-                .map(|((label, _), run)| square(row, row.cell(run), label, count))
+                .map(|(name, run)| square(row, row.cell(run), name, count))
                 .collect(),
-            sparkline: sparkline(row, count),
+            sparkline: sparkline(matrix, row),
             milestones: opened
                 .remove(&row.name)
                 .into_iter()
@@ -108,10 +116,14 @@ pub fn matrix(matrix: &Matrix) -> Result<String, EncodeError> {
             matrix.warnings(),
         ),
         findings,
-        shifts: summary::courses(matrix)
+        story: story::of(matrix)
             .into_iter()
-            .map(|(name, course)| (course, row_of(name)))
+            .map(|statement| {
+                (statement.text, row_of(statement.component), statement.run.and_then(words::link))
+            })
             .collect(),
+        has_shifts: !matrix.shifts.is_empty(),
+        is_ordered: matrix.company != Company::Fleet,
         density: if count <= WIDE_RUNS {
             "wide"
         } else if count <= NARROW_RUNS {
@@ -119,10 +131,10 @@ pub fn matrix(matrix: &Matrix) -> Result<String, EncodeError> {
         } else {
             "stripes"
         },
-        runs: matrix
-            .runs()
+        runs: names
+            .into_iter()
             .zip(0..)
-            .map(|((label, _), run)| (label, run % named_every == 0))
+            .map(|(name, run)| (name, words::link(&matrix.runs[run].run), run % named_every == 0))
             .collect(),
         rows,
     };
@@ -153,20 +165,43 @@ fn square(row: &MatrixRow, cell: Cell, label: &str, runs: usize) -> Square {
     Square { class, text, title }
 }
 
-/// A path in a box of 100 by 20, broken where a run has no duration.
-fn sparkline(row: &MatrixRow, runs: usize) -> String {
-    let most = row.cells.values().filter_map(|cell| cell.duration).max().unwrap_or_default();
+fn place(run: usize, runs: usize) -> f64 {
+    run as f64 * 100.0 / (runs - 1).max(1) as f64
+}
+
+/// The whole run has the marks of all components.
+fn marks(matrix: &Matrix, row: &MatrixRow) -> Vec<(String, &'static str)> {
+    let is_whole = &*row.name == Matrix::WHOLE_RUN;
+    let has_failed = |&run: &usize| match is_whole {
+        true => matrix.runs[run].run.is_no_baseline,
+        false => matches!(row.cell(run).finding, Some((FindingKind::Failed, _))),
+    };
+    let shifts = matrix
+        .shifts
+        .iter()
+        .filter(|shift| is_whole || shift.component.as_ref() == Some(&row.name));
+    let all = (0..matrix.runs.len())
+        .filter(has_failed)
+        .map(|run| (run, "failure"))
+        .chain(shifts.map(|shift| (shift.run, "step")));
+    all.map(|(run, class)| (format!("{:.1}", place(run, matrix.runs.len())), class)).collect()
+}
+
+/// A path in a box of 100 by 20. The length of a run that broke says nothing, so the path passes over it.
+fn sparkline(matrix: &Matrix, row: &MatrixRow) -> String {
+    let runs = matrix.runs.len();
+    let whole = (0..runs).filter(|&run| !matrix.runs[run].run.is_no_baseline);
+    let points: Vec<_> = whole.filter_map(|run| Some((run, row.cell(run).duration?))).collect();
+    let most = points.iter().map(|(_, duration)| *duration).max().unwrap_or_default();
     let mut path = String::new();
-    let mut command = 'M';
-    for run in 0..runs {
-        let Some(duration) = row.cell(run).duration else {
-            command = 'M';
-            continue;
-        };
-        let (x, y) =
-            (run as f64 * 100.0 / (runs - 1).max(1) as f64, 19.0 - duration.share_of(most) * 17.0);
-        let _ = write!(path, "{command}{x:.1} {y:.1}h0");
-        command = 'L';
+    for (run, duration) in points {
+        let command = if path.is_empty() || matrix.company == Company::Fleet { 'M' } else { 'L' };
+        let _ = write!(
+            path,
+            "{command}{:.1} {:.1}h0",
+            place(run, runs),
+            19.0 - duration.share_of(most) * 17.0
+        );
     }
     path
 }

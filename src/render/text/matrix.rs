@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use super::screen::{BOLD, CYAN, DIM, PLAIN, Screen, ink, ink_of, widest};
 use crate::model::{Detail, Finding, FindingKind, Micros, Text, counted, some_of};
 use crate::render::entry::{Entry, Weight};
-use crate::render::{Style, fold, summary, words};
+use crate::render::{Style, fold, story, summary, words};
 use crate::report::{Cell, Matrix, MatrixRow};
 
 const LEVELS: [&str; 8] = ["▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"];
@@ -33,6 +33,13 @@ pub fn matrix(matrix: &Matrix, style: &Style) -> String {
     let per_mark = runs.div_ceil(room);
     screen.keep_apart(matrix.all_rows().map(|row| &*row.name), name_width);
 
+    let story = story::of(matrix);
+    for statement in &story {
+        screen.wrap(&statement.text, BOLD);
+    }
+    if !story.is_empty() {
+        screen.end();
+    }
     legend(&mut screen, matrix, columns > 0, per_mark);
     screen.left("component", name_width, DIM).right("median", CELL_WIDTH, DIM).right(
         "spread",
@@ -61,11 +68,7 @@ pub fn matrix(matrix: &Matrix, style: &Style) -> String {
         if is_tight { _ = screen.end() } else { sparkline(screen.space(2), row, runs, per_mark) }
     }
     findings(&mut screen, matrix);
-    for (index, (_, course)) in summary::courses(matrix).iter().enumerate() {
-        if index == 0 { screen.end() } else { &mut screen }
-            .put("^ ", ink('^', false))
-            .wrap(course, PLAIN);
-    }
+
     screen.verdict(matrix.verdict(), &summary::of_matrix(matrix))
 }
 
@@ -92,7 +95,7 @@ fn legend(screen: &mut Screen, matrix: &Matrix, lists_all: bool, per_mark: usize
                 .beside_or_under(&words::particulars(&judged.run).join("  "), 3, DIM);
         }
     } else {
-        let (first, last) = (&runs[0].run.label, &runs[runs.len() - 1].run.label);
+        let [first, last] = [0, runs.len() - 1].map(|index| words::run_name(&runs[index].run));
         screen.wrap(&format!("{}, from {first} to {last}", counted(runs.len(), "run")), BOLD);
         let each = if per_mark > 1 {
             format!("each mark is the worst of {per_mark} runs; ")
@@ -154,10 +157,16 @@ fn findings(screen: &mut Screen, matrix: &Matrix) {
     let verbose = screen.verbose;
     let is_listed = |finding: &&Finding| {
         !summary::is_course(finding)
-            && (verbose || matrix.runs.len() <= LISTED_RUNS || finding.is_proven())
+            && (verbose
+                || (!story::tells(matrix, finding)
+                    && (matrix.runs.len() <= LISTED_RUNS || finding.is_proven())))
     };
     let mut common: IndexMap<_, Vec<&str>> = IndexMap::new();
-    for (label, findings) in matrix.runs() {
+    let names: Vec<_> = matrix.runs.iter().map(|judged| words::run_name(&judged.run)).collect();
+    let named = || {
+        names.iter().map(String::as_str).zip(matrix.runs.iter().map(|judged| &judged.findings[..]))
+    };
+    for (label, findings) in named() {
         for finding in findings.iter().filter(is_listed) {
             common.entry(likeness(finding)).or_default().push(label);
         }
@@ -175,8 +184,7 @@ fn findings(screen: &mut Screen, matrix: &Matrix) {
             .wrap(&line, PLAIN);
     }
 
-    let mut runs: Vec<_> =
-        matrix.runs().map(|(label, all)| (label, words::gravest_first(all))).collect();
+    let mut runs: Vec<_> = named().map(|(label, all)| (label, words::gravest_first(all))).collect();
     for (_, listed) in &mut runs {
         listed.retain(|finding| is_listed(finding) && !common.contains_key(&likeness(finding)));
     }

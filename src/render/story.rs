@@ -1,0 +1,149 @@
+//! What a matrix leads with: how a history went, or what is odd in a fleet.
+
+use super::{changes, words};
+use crate::model::{Company, Finding, FindingKind, Micros, Run, Text, counted, some_of};
+use crate::report::{Matrix, Shift, Trend};
+
+/// From this many on, trends are one statement.
+const COMMON_TRENDS: usize = 3;
+const ODD_GROUPS: usize = 12;
+
+pub struct Statement<'a> {
+    pub text: String,
+    /// Nothing, if it is about the whole run or about several components.
+    pub component: Option<&'a Text>,
+    /// The run to look at.
+    pub run: Option<&'a Run>,
+}
+
+pub fn of(matrix: &Matrix) -> Vec<Statement<'_>> {
+    let mut story = Vec::from_iter(growth(matrix));
+    story.extend(matrix.shifts.iter().map(|found| shift(matrix, found)));
+    story.extend(trends(&matrix.trends));
+    for (name, life) in &matrix.lifespans {
+        for (index, verb) in [(life.start, "came"), (life.end, "went")] {
+            if let Some(run) =
+                matrix.runs.get(index).filter(|_| index > 0).map(|judged| &*judged.run)
+            {
+                let text = format!("{name} {verb} on {}.", words::run_name(run));
+                story.push(Statement { text, component: Some(name), run: Some(run) });
+            }
+        }
+    }
+    for flaky in matrix.flaky.iter().filter(|_| matrix.company == Company::History) {
+        let run = &*matrix.runs[flaky.last].run;
+        let said = flaky.message.as_ref().map(|said| format!(": {said}")).unwrap_or_default();
+        let text = format!(
+            "{} failed in {} of {} runs, last on {}{said}.",
+            flaky.component,
+            flaky.failed,
+            flaky.runs,
+            words::run_name(run)
+        );
+        story.push(Statement { text, component: Some(&flaky.component), run: Some(run) });
+    }
+    for odd in matrix.oddities.iter().take(ODD_GROUPS) {
+        let names: Vec<_> = odd.runs.iter().map(|&run| &*matrix.runs[run].run.label).collect();
+        let lacks = (!odd.lacks.is_empty()).then(|| format!("no {}", some_of(&odd.lacks, 6)));
+        let changed = changes::lines(&odd.changes, 4)
+            .into_iter()
+            .map(|(whose, what)| format!("{whose}: {what}"));
+        let verb = if names.len() == 1 { "differs" } else { "differ" };
+        let text = format!(
+            "{} {verb} from most: {}.",
+            some_of(&names, 6),
+            Vec::from_iter(lacks.into_iter().chain(changed)).join("; ")
+        );
+        story.push(Statement { text, component: None, run: None });
+    }
+    story
+}
+
+/// Whether the story has said what a run's finding would.
+pub fn tells(matrix: &Matrix, finding: &Finding) -> bool {
+    let name = words::subjects(finding).first();
+    match finding.kind {
+        FindingKind::Shift | FindingKind::Trend => true,
+        _ if matrix.company != Company::History => false,
+        FindingKind::Slower | FindingKind::Faster | FindingKind::Drift => {
+            let mut courses = matrix
+                .shifts
+                .iter()
+                .map(|shift| &shift.component)
+                .chain(matrix.trends.iter().map(|trend| &trend.component));
+            courses.any(|component| name.is_none() || component.as_ref() == name)
+        }
+        FindingKind::Failed => matrix.flaky.iter().any(|flaky| Some(&flaky.component) == name),
+        _ => finding.follows_failure(),
+    }
+}
+
+fn growth(matrix: &Matrix) -> Option<Statement<'_>> {
+    let (first, lengths) = matrix.growth?;
+    let percent = lengths.delta.abs().share_of(lengths.baseline) * 100.0;
+    let how = match lengths.delta > Micros::ZERO {
+        _ if percent < 5.0 => "about as long as".into(),
+        true => format!("{percent:.0}% longer than"),
+        false => format!("{percent:.0}% less than"),
+    };
+    let then = words::day(&matrix.runs[first].run);
+    let text = format!(
+        "The whole run takes {how} on {then} ({} → {}).",
+        lengths.baseline, lengths.candidate
+    );
+    Some(Statement { text, component: None, run: None })
+}
+
+fn shift<'a>(
+    matrix: &'a Matrix,
+    Shift { component, run, levels, changes }: &'a Shift,
+) -> Statement<'a> {
+    let [before, run] = [run - 1, *run].map(|index| &*matrix.runs[index].run);
+    let commits = words::commit(before).zip(words::commit(run));
+    let commits = commits.map(|(from, to)| format!(" ({from} → {to})")).unwrap_or_default();
+    let changed: Vec<_> = changes::lines(changes, 3).into_iter().map(|(_, what)| what).collect();
+    let changed =
+        if changed.is_empty() { String::new() } else { format!(": {}", changed.join(", ")) };
+    let way = if levels.delta > Micros::ZERO { "longer" } else { "less" };
+    let subject = words::subject_of(component.as_slice());
+    let text = format!(
+        "{subject} takes {} {way} since {}{commits}{changed}.",
+        levels.delta.abs(),
+        words::day(run)
+    );
+    Statement { text, component: component.as_ref(), run: Some(run) }
+}
+
+fn trends(trends: &[Trend]) -> Vec<Statement<'_>> {
+    let sentence = |Trend { component, per_run, ends }: &Trend| {
+        format!(
+            "{} grows by {per_run} a run, from {} to {}.",
+            words::subject_of(component.as_slice()),
+            ends.baseline,
+            ends.candidate
+        )
+    };
+    let of_components = trends.iter().filter(|trend| trend.component.is_some());
+    match of_components
+        .clone()
+        .max_by_key(|trend| trend.per_run)
+        .filter(|_| trends.len() >= COMMON_TRENDS)
+    {
+        Some(steepest) => {
+            let text = format!(
+                "{} grow steadily. Most of all, {}",
+                counted(of_components.count(), "component"),
+                sentence(steepest)
+            );
+            vec![Statement { text, component: None, run: None }]
+        }
+        None => trends
+            .iter()
+            .map(|trend| Statement {
+                text: sentence(trend),
+                component: trend.component.as_ref(),
+                run: None,
+            })
+            .collect(),
+    }
+}

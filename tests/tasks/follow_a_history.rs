@@ -1,0 +1,124 @@
+//! Many runs of one deployment in their order, and many clusters in none.
+
+use serde_json::{Value, json};
+
+use crate::support::objects::{deployment, dump, merge};
+use crate::support::*;
+
+/// Apps one after another, each with its seconds and its image's tag. One without seconds is never ready.
+fn stack(apps: &[(&str, Option<f64>, &str)]) -> String {
+    let mut now = 10.0;
+    dump(apps.iter().map(|&(name, takes, tag)| {
+        let mut app = deployment(name, now, takes.map(|takes| now + takes));
+        let container = json!({"name": "main", "image": format!("{name}:{tag}")});
+        merge(&mut app, json!({"spec": {"template": {"spec": {"containers": [container]}}}}));
+        now += takes.unwrap_or(30.0);
+        app
+    }))
+}
+
+/// Sixteen nights. ivy comes on the 5th, a new image slows birch from the 9th on, and hazel fails twice.
+fn with_history() -> Desk {
+    let desk = Desk::new();
+    for day in 1..=16 {
+        let birch =
+            if day < 9 { ("birch", Some(60.0), "1.0") } else { ("birch", Some(150.0), "2.0") };
+        let has_failed = [3, 12].contains(&day);
+        let mut apps = vec![
+            ("alder", Some(40.0), "1.0"),
+            birch,
+            ("hazel", (!has_failed).then_some(30.0), "1.0"),
+        ];
+        if day >= 5 {
+            apps.insert(0, ("ivy", Some(20.0), "1.0"));
+        }
+        desk.write("night.json", stack(&apps).replace("2026-03-02", &format!("2026-11-{day:02}")));
+        let url = if day == 12 {
+            "javascript:alert(1)".into()
+        } else {
+            format!("https://ci.example/{day}")
+        };
+        let line = format!(
+            "diff none night.json --allow-no-baseline --history history --meta commit=c{day:03} --meta url={url}"
+        );
+        assert_eq!(desk.run(&line).status, i32::from(has_failed));
+    }
+    desk
+}
+
+#[test]
+fn a_history_says_since_when_by_which_change_and_what_is_flaky() {
+    let desk = with_history();
+    insta::assert_snapshot!(desk.run("matrix history").out);
+    let matrix: Value =
+        serde_json::from_str(&desk.run("matrix history --format json").out).unwrap();
+    assert_eq!(matrix["flaky"], json!([{"component": "hazel", "failed": 2, "runs": 16}]));
+    assert_eq!(matrix["shifts"][0]["meta"]["commit"], "c009");
+    for format in ["html", "markdown"] {
+        let report = desk.run(&format!("matrix history --format {format}")).out;
+        assert!(
+            report.contains("https://ci.example/9") && !report.contains("javascript"),
+            "{report}"
+        );
+    }
+}
+
+#[test]
+fn the_failed_runs_of_a_history_are_no_baselines() {
+    let desk = Desk::new();
+    desk.write("broken.json", stack(&[("alder", Some(40.0), "1"), ("hazel", None, "1")]));
+    for _ in 0..3 {
+        assert_eq!(
+            desk.run("diff history broken.json --allow-no-baseline --history history").status,
+            1
+        );
+    }
+    assert_contains(
+        &desk.refusal("diff history broken.json"),
+        "every run of this history has failed",
+    );
+}
+
+#[test]
+fn a_saved_run_takes_its_commit_and_its_link_from_the_service_and_nothing_else() {
+    let desk = Desk::new();
+    desk.write("run.json", stack(&[("alder", Some(40.0), "1")]));
+    let variables = [
+        ("GITLAB_CI", "true"),
+        ("CI_COMMIT_SHA", "4f2a9c1"),
+        ("CI_COMMIT_REF_NAME", "main"),
+        ("CI_JOB_URL", "https://ci.example/7"),
+        ("CI_JOB_TOKEN", "hidden"),
+    ];
+    assert_eq!(
+        Outcome::of(desk.command("save run.json green --meta branch=mine").envs(variables)).status,
+        0
+    );
+    assert_eq!(
+        json(&desk.load("green"))["meta"],
+        json!({"commit": "4f2a9c1", "branch": "mine", "url": "https://ci.example/7"})
+    );
+}
+
+#[test]
+fn a_fleet_has_no_shifts_and_names_the_accident_first() {
+    let desk = Desk::new();
+    for (number, name) in
+        (1..).zip(["dev-1", "dev-2", "dev-3", "prod-1", "prod-2", "prod-3", "prod-4", "staging"])
+    {
+        let takes = Some(if name.starts_with("dev") { 40.0 } else { 50.0 });
+        let mut apps = vec![
+            ("monitoring", takes, "1"),
+            ("barbican", takes, "1"),
+            ("keystone", takes, if name == "prod-2" { "1" } else { "2" }),
+        ];
+        apps.retain(|(app, ..)| {
+            !matches!((*app, &name[..3]), ("monitoring", "dev") | ("barbican", "sta"))
+        });
+        desk.write(
+            &format!("fleet/{name}.json"),
+            stack(&apps).replace("2026-03-02", &format!("2026-04-0{number}")),
+        );
+    }
+    insta::assert_snapshot!(desk.run("matrix fleet").out);
+}
