@@ -13,8 +13,9 @@ inputs:
     default: ${{ github.workflow }}-${{ github.job }}
   save:
     description: >-
-      Whether a healthy run becomes a baseline. By default, it does for a push to the default branch.
-    default: ${{ github.event_name == 'push' && github.ref_name == github.event.repository.default_branch }}
+      Whether a healthy run becomes a baseline. By default, it does for a push to the default branch, and
+      for a scheduled or manual run of it.
+    default: ${{ github.event_name == 'schedule' || ((github.event_name == 'push' || github.event_name == 'workflow_dispatch') && github.ref_name == github.event.repository.default_branch) }}
   keep:
     description: How many baselines are kept.
     default: "10"
@@ -25,9 +26,8 @@ inputs:
     default: "false"
   fail-on:
     description: >-
-      The kinds of finding that fail the job, separated by commas. Leave it empty to use those of
-      bootdiff.yaml.
-    default: failed,not-reached,not-seen,missing,moved,slower,drift,over-budget,unchecked
+      The kinds of finding that fail the job, separated by commas. By default, bootdiff.yaml decides.
+    default: ""
   give-up-after:
     description: Stop the deployment once a component is this much later than in any baseline, such as 10m.
     default: ""
@@ -43,7 +43,7 @@ inputs:
 
 outputs:
   reports:
-    description: The folder that holds report.html, diff.json and timeline.yaml.
+    description: The folder that holds report.html, diff.json, timeline.yaml and history.html.
     value: ${{ steps.prepare.outputs.reports }}
 
 runs:
@@ -53,6 +53,9 @@ runs:
       shell: bash
       env:
         INPUT_NAME: ${{ inputs.name }}
+        # In later steps, these may name an action that this one uses.
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        ACTION_REF: ${{ github.action_ref }}
       run: '"$GITHUB_ACTION_PATH/scripts/action" prepare'
 
     - id: program
@@ -62,6 +65,9 @@ runs:
         key: bootdiff-program-${{ runner.os }}-${{ runner.arch }}-${{ steps.prepare.outputs.version }}
     - if: steps.program.outputs.cache-hit != 'true'
       shell: bash
+      env:
+        ACTION_REPOSITORY: ${{ steps.prepare.outputs.repository }}
+        ACTION_REF: ${{ steps.prepare.outputs.ref }}
       run: '"$GITHUB_ACTION_PATH/scripts/action" install'
     - if: steps.program.outputs.cache-hit != 'true'
       uses: actions/cache/save@v5
@@ -75,6 +81,13 @@ runs:
         path: ${{ steps.prepare.outputs.baselines }}
         key: bootdiff-baselines-${{ steps.prepare.outputs.name }}.${{ github.run_id }}-${{ github.run_attempt }}
         restore-keys: bootdiff-baselines-${{ steps.prepare.outputs.name }}.
+    - id: history
+      if: inputs.save == 'true'
+      uses: actions/cache/restore@v5
+      with:
+        path: ${{ steps.prepare.outputs.history }}
+        key: bootdiff-history-${{ steps.prepare.outputs.name }}.${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: bootdiff-history-${{ steps.prepare.outputs.name }}.
 
     - shell: bash
       env:
@@ -97,6 +110,16 @@ runs:
       with:
         path: ${{ steps.prepare.outputs.baselines }}
         key: ${{ steps.baselines.outputs.cache-primary-key }}
+    - if: ${{ !cancelled() && steps.history.outcome == 'success' }}
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ steps.prepare.outputs.history }}
+        key: ${{ steps.history.outputs.cache-primary-key }}
+    - if: ${{ always() && steps.baselines.outcome == 'success' }}
+      shell: bash
+      env:
+        INPUT_NAME: ${{ inputs.name }}
+      run: '"$GITHUB_ACTION_PATH/scripts/action" publish'
     - if: ${{ always() && steps.prepare.outcome == 'success' }}
       uses: actions/upload-artifact@v6
       with:

@@ -1,6 +1,7 @@
 //! Runs bootdiff beside ripgrep on the same input, and prints the table in `docs/performance.md`.
 //!
 //! `cargo bench`, or `cargo bench -- 100` for inputs of 100 MB. Needs `rg`, `jq` and GNU `time`.
+//! The variable `BOOTDIFF` names another build to measure.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
@@ -64,6 +65,19 @@ fn main() -> io::Result<()> {
     println!("\n| Input | Time | With ten times as many | Ratio | Memory |\n|---|--:|--:|--:|--:|");
     let full = testdata("openstack/full.log");
     growth("`matrix` of 100 runs", |scale| Ok(bootdiff("matrix", &vec![&*full; 100 * scale])))?;
+    growth("`matrix` of a history of 50 runs, with 35 components each", |scale| {
+        let (history, saved) =
+            (scratch.path().join(format!("history-{scale}")), scratch.path().join("saved.yaml"));
+        run(
+            &bootdiff("timeline", &[&tenants(scratch.path(), 35, 1)?, Path::new("-o"), &saved]),
+            None,
+        )?;
+        fs::create_dir(&history)?;
+        for number in 1..=50 * scale {
+            fs::copy(&saved, history.join(format!("run-{number:06}.bootdiff.yaml")))?;
+        }
+        Ok(bootdiff("matrix", &[&history]))
+    })?;
     growth("`diff` of 2,000 shuffled components", |scale| {
         let (ordered, shuffled) =
             (tenants(scratch.path(), 2000 * scale, 1)?, tenants(scratch.path(), 2000 * scale, 7)?);
@@ -150,7 +164,8 @@ fn call(words: impl IntoIterator<Item = &'static str>, inputs: &[&Path]) -> Call
 }
 
 fn bootdiff(command: &'static str, inputs: &[&Path]) -> Call {
-    call([BOOTDIFF, command], inputs)
+    let program = std::env::var_os("BOOTDIFF").unwrap_or(BOOTDIFF.into());
+    [vec![program.into()], call([command], inputs)].concat()
 }
 
 fn ripgrep(inputs: &[&Path]) -> Call {

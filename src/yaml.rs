@@ -107,7 +107,7 @@ pub fn parsed<'de, D: Deserializer<'de>, T>(
 fn nearest_name(error: &serde_saphyr::Error) -> Option<&'static str> {
     use serde_saphyr::Error::{SerdeUnknownField, SerdeUnknownVariant};
     let (SerdeUnknownField { field: written, expected, .. }
-    | SerdeUnknownVariant { variant: written, expected, .. }) = error.original_error()
+    | SerdeUnknownVariant { variant: written, expected, .. }) = error
     else {
         return None;
     };

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
-use similar::{Algorithm, DiffOp, capture_diff_slices};
+use similar::DiffOp;
 
 use super::Case;
 use crate::model::{
@@ -210,8 +210,8 @@ fn shuffle(starters: &[Starter<'_>]) -> Shuffle {
             other.swap(at, at + 1);
         }
     }
-    // Hunt's algorithm is minimal, and unlike Myers's stays fast on a shuffle of unique keys.
-    let movers: Vec<_> = (capture_diff_slices(Algorithm::Hunt, &reference, &other).iter())
+
+    let movers: Vec<_> = (crate::model::sequence::edits(&reference, &other).iter())
         .filter(|op| !matches!(op, DiffOp::Equal { .. }))
         .flat_map(|op| reference[op.old_range()].iter().copied())
         .collect();

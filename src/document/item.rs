@@ -412,6 +412,10 @@ pub struct State {
 }
 
 impl Item {
+    pub fn of_value(value: serde_json::Value) -> Result<Self, serde_json::Error> {
+        Self::deserialize(value)
+    }
+
     /// Whether its status describes an earlier specification than the present one.
     pub fn is_stale(&self) -> bool {
         let generations = self.status.observed_generation.zip(*self.metadata.generation);

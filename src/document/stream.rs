@@ -24,7 +24,7 @@ pub fn json(
     let mut text = BufReader::new(line.chain(&mut lines));
     let read = loop {
         let mut documents = serde_json::Deserializer::from_reader(&mut text);
-        let read = Items { take: &mut take }.deserialize(&mut documents);
+        let read = Items::<false> { take: &mut take }.deserialize(&mut documents);
         // `cat` joins files without a final newline into one line.
         if read.is_err() || text.buffer().trim_ascii().is_empty() {
             break read;
@@ -66,7 +66,7 @@ pub fn yaml(text: &str, take: &mut dyn FnMut(Item) -> io::Result<()>) -> io::Res
         is_list_without_kind = item.is_list && item.kind.is_none();
         take(item).map_err(|error| failure = Some(error)).is_ok()
     };
-    let read = crate::yaml::from_str_with(text, Items { take: &mut take });
+    let read = crate::yaml::from_str_with(text, Items::<true> { take: &mut take });
     match (failure, read) {
         (Some(error), _) => Err(error),
         (None, Err(error)) => Err(damaged("YAML", error)),
@@ -79,17 +79,19 @@ pub fn yaml(text: &str, take: &mut dyn FnMut(Item) -> io::Result<()>) -> io::Res
 }
 
 /// An item, a list of them, or an object that holds such a list. `take` returns false to stop.
-struct Items<'a> {
+///
+/// A deserialiser of `Item` is large, and takes long to compile for each format. So YAML, whose parser is the slower part anyway, goes through a value and shares that of live objects.
+struct Items<'a, const BY_VALUE: bool> {
     take: &'a mut dyn FnMut(Item) -> bool,
 }
 
-impl Items<'_> {
-    fn again(&mut self) -> Items<'_> {
+impl<const BY_VALUE: bool> Items<'_, BY_VALUE> {
+    fn again(&mut self) -> Items<'_, BY_VALUE> {
         Items { take: self.take }
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Items<'_> {
+impl<'de, const BY_VALUE: bool> DeserializeSeed<'de> for Items<'_, BY_VALUE> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
@@ -97,7 +99,7 @@ impl<'de> DeserializeSeed<'de> for Items<'_> {
     }
 }
 
-impl<'de> Visitor<'de> for Items<'_> {
+impl<'de, const BY_VALUE: bool> Visitor<'de> for Items<'_, BY_VALUE> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -112,7 +114,12 @@ impl<'de> Visitor<'de> for Items<'_> {
     fn visit_map<A: MapAccess<'de>>(mut self, map: A) -> Result<(), A::Error> {
         let mut is_list = false;
         let members = WithoutLists { map, items: self.again(), has_list: &mut is_list };
-        let mut item = Item::deserialize(MapAccessDeserializer::new(members))?;
+        let members = MapAccessDeserializer::new(members);
+        let mut item = if BY_VALUE {
+            Item::of_value(serde_json::Value::deserialize(members)?).map_err(de::Error::custom)?
+        } else {
+            Item::deserialize(members)?
+        };
         item.is_list = is_list;
         if (self.take)(item) { Ok(()) } else { Err(de::Error::custom("stopped")) }
     }
@@ -140,13 +147,15 @@ impl<'de> Visitor<'de> for Items<'_> {
 }
 
 /// An object's members, of which the lists are streamed on the way and left out.
-struct WithoutLists<'a, A> {
+struct WithoutLists<'a, A, const BY_VALUE: bool> {
     map: A,
-    items: Items<'a>,
+    items: Items<'a, BY_VALUE>,
     has_list: &'a mut bool,
 }
 
-impl<'de, A: MapAccess<'de>> MapAccess<'de> for WithoutLists<'_, A> {
+impl<'de, A: MapAccess<'de>, const BY_VALUE: bool> MapAccess<'de>
+    for WithoutLists<'_, A, BY_VALUE>
+{
     type Error = A::Error;
 
     fn next_key_seed<K: DeserializeSeed<'de>>(

@@ -3,8 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::SystemTime;
 
-use serde::Deserialize;
-
 use super::output::Output;
 use super::progress::Progress;
 use crate::document::PodLog;
@@ -98,7 +96,7 @@ impl Recording {
 
     /// Takes one version of an object. Fails past the limit on objects.
     pub fn object(&mut self, object: serde_json::Value, is_deleted: bool) -> Result<(), Error> {
-        let item = Item::deserialize(object).map_err(|error| Error::new("the cluster", error))?;
+        let item = Item::of_value(object).map_err(|error| Error::new("the cluster", error))?;
         self.dump.add_live(&item, is_deleted).map_err(|error| Error::new("the cluster", error))
     }
 

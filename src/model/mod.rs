@@ -13,6 +13,7 @@ mod interval;
 mod merge;
 mod run;
 pub mod secret;
+pub mod sequence;
 mod sighting;
 mod spec;
 pub mod stamp;

@@ -1,6 +1,6 @@
 //! Pairs two steps that stand in the same place and differ in one word, such as a branch name.
 
-use similar::{Algorithm, DiffOp, capture_diff_slices};
+use similar::DiffOp;
 
 use crate::catalogue::Catalogue;
 use crate::model::command::MASK;
@@ -47,7 +47,7 @@ pub fn pairs(
     let [old, new] =
         [known, own].map(|steps| steps.iter().map(|step| step.number).collect::<Vec<_>>());
     let mut found = Vec::new();
-    for replaced in capture_diff_slices(Algorithm::Hunt, &old, &new)
+    for replaced in crate::model::sequence::edits(&old, &new)
         .iter()
         .filter(|op| matches!(op, DiffOp::Replace { .. }))
     {

@@ -113,8 +113,10 @@ pub fn matrix(matrix: &Matrix) -> String {
     let mut findings: Vec<_> = matrix
         .runs
         .iter()
-        .flat_map(|judged| {
-            let untold = judged.findings.iter().filter(|finding| !story::tells(matrix, finding));
+        .enumerate()
+        .flat_map(|(run, judged)| {
+            let untold =
+                judged.findings.iter().filter(|finding| !story::tells(matrix, run, finding));
             fold::folded(untold).into_iter().map(|finding| (&*judged.run, finding))
         })
         .collect();

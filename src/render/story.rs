@@ -59,11 +59,18 @@ pub fn of(matrix: &Matrix) -> Vec<Statement<'_>> {
     story
 }
 
-/// Whether the story has said what a run's finding would.
-pub fn tells(matrix: &Matrix, finding: &Finding) -> bool {
+/// Whether the story has said what a finding would of the `run` with this index.
+pub fn tells(matrix: &Matrix, run: usize, finding: &Finding) -> bool {
     let name = words::subjects(finding).first();
     match finding.kind {
         FindingKind::Shift | FindingKind::Trend => true,
+        FindingKind::Missing if matrix.company == Company::Fleet => {
+            let mut told = matrix.oddities.iter().take(ODD_GROUPS);
+            told.any(|odd| {
+                odd.runs.contains(&run)
+                    && finding.components.iter().all(|name| odd.lacks.contains(name))
+            })
+        }
         _ if matrix.company != Company::History => false,
         FindingKind::Slower | FindingKind::Faster | FindingKind::Drift => {
             let mut courses = matrix

@@ -73,7 +73,7 @@ fn the_report_alone_names_the_cause() {
         ("limit-changed", "cpu limit 500m → 100m"),
         ("silent-change", "dns-tcp"),
         ("pod-log", "Error during parsing: unknown property"),
-        ("sidecar-job", "only istio-proxy keeps"),
+        ("sidecar-job", "has finished, and only istio-proxy"),
         ("hung-job", "nova-db-sync: it has not completed"),
         ("step-error", "x509"),
         ("helm-install-fails", "Deployment is not ready: shop/shop-api"),

@@ -291,6 +291,7 @@ fn a_rollout_that_the_command_did_not_wait_for_is_waited_for() {
         ),
     );
     server.wait_for_watch_of("deployments");
+    wait_until(|| server.is_idle());
     server.put(versions[1].clone());
     let Outcome { status, out, err } = finish(child);
     assert_eq!(status, 0, "{out}{err}");

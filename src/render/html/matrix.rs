@@ -58,15 +58,17 @@ pub fn matrix(matrix: &Matrix) -> Result<String, EncodeError> {
     let count = matrix.runs.len();
     let numbers: HashMap<&Text, usize> = matrix.all_rows().map(|row| &row.name).zip(0..).collect();
     let mut findings = Vec::new();
-    for judged in &matrix.runs {
+    for (run, judged) in matrix.runs.iter().enumerate() {
         let view = |finding: &Finding| FindingView {
             run: Some(words::run_name(&judged.run).into()),
             ..FindingView::new(finding, &numbers)
         };
         findings.extend(
-            fold::folded(judged.findings.iter().filter(|finding| !story::tells(matrix, finding)))
-                .iter()
-                .map(|own| view(own)),
+            fold::folded(
+                judged.findings.iter().filter(|finding| !story::tells(matrix, run, finding)),
+            )
+            .iter()
+            .map(|own| view(own)),
         );
     }
     findings.sort_by_key(|finding| (!finding.fails, finding.tone == "quiet"));

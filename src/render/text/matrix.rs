@@ -155,21 +155,22 @@ fn sparkline(screen: &mut Screen, row: &MatrixRow, runs: usize, per_mark: usize)
 fn findings(screen: &mut Screen, matrix: &Matrix) {
     // Among many runs, chance alone gives some a doubted finding.
     let verbose = screen.verbose;
-    let is_listed = |finding: &&Finding| {
+    let is_listed = |run: usize, finding: &Finding| {
         !summary::is_course(finding)
             && (verbose
-                || (!story::tells(matrix, finding)
+                || (!story::tells(matrix, run, finding)
                     && (matrix.runs.len() <= LISTED_RUNS || finding.is_proven())))
     };
     let mut common: IndexMap<_, Vec<&str>> = IndexMap::new();
     let names: Vec<_> = matrix.runs.iter().map(|judged| words::run_name(&judged.run)).collect();
-    let named = || {
-        names.iter().map(String::as_str).zip(matrix.runs.iter().map(|judged| &judged.findings[..]))
-    };
-    for (label, findings) in named() {
-        for finding in findings.iter().filter(is_listed) {
-            common.entry(likeness(finding)).or_default().push(label);
+    let mut runs = Vec::new();
+    for (run, (judged, name)) in matrix.runs.iter().zip(&names).enumerate() {
+        let listed =
+            words::gravest_first(judged.findings.iter().filter(|finding| is_listed(run, finding)));
+        for finding in &listed {
+            common.entry(likeness(finding)).or_default().push(name);
         }
+        runs.push((name, listed));
     }
     if !common.is_empty() {
         screen.end();
@@ -184,9 +185,8 @@ fn findings(screen: &mut Screen, matrix: &Matrix) {
             .wrap(&line, PLAIN);
     }
 
-    let mut runs: Vec<_> = named().map(|(label, all)| (label, words::gravest_first(all))).collect();
     for (_, listed) in &mut runs {
-        listed.retain(|finding| is_listed(finding) && !common.contains_key(&likeness(finding)));
+        listed.retain(|finding| !common.contains_key(&likeness(finding)));
     }
     runs.retain(|(_, listed)| !listed.is_empty());
     runs.sort_by_key(|(_, listed)| !listed[0].fails);

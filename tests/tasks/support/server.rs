@@ -18,6 +18,8 @@ struct State {
     forbidden: Vec<&'static str>,
     /// A watch ends when this changes.
     restarts: usize,
+    /// For each kind that is being watched, how much of the history has been sent.
+    sent: IndexMap<String, usize>,
 }
 
 #[derive(Clone)]
@@ -81,6 +83,12 @@ impl Server {
         self.state().restarts += 1;
     }
 
+    /// Whether the watches have sent all that there is.
+    pub fn is_idle(&self) -> bool {
+        let state = self.state();
+        state.sent.values().all(|sent| *sent == state.history.len())
+    }
+
     pub fn requests(&self) -> Vec<String> {
         self.state().requests.clone()
     }
@@ -125,11 +133,19 @@ impl Server {
         let version = query.split('&').find_map(|pair| pair.strip_prefix("resourceVersion="));
         let (mut sent, restarts) = (version.unwrap().parse().unwrap(), self.state().restarts);
         while self.state().restarts == restarts {
-            let news = self.state().history[sent..].to_vec();
-            sent += news.len();
-            for object in news.iter().filter(is_asked) {
-                writeln!(stream, "{}", json!({"type": "MODIFIED", "object": object}))?;
+            let state = self.state();
+            let news: Vec<_> = state.history[sent..].iter().filter(is_asked).cloned().collect();
+            sent = state.history.len();
+            drop(state);
+            for object in &news {
+                let change = if object["metadata"]["deletionTimestamp"].is_null() {
+                    "MODIFIED"
+                } else {
+                    "DELETED"
+                };
+                writeln!(stream, "{}", json!({"type": change, "object": object}))?;
             }
+            self.state().sent.insert(plural.into(), sent);
             thread::sleep(Duration::from_millis(20));
         }
         Ok(())
