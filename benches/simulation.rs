@@ -13,8 +13,11 @@ const TRIALS: u64 = 1000;
 
 fn main() {
     let rows = [
-("8%", Setting::of(1)), ("8%", Setting::of(10)), ("25%", Setting { spread: 0.25, ..Setting::of(10) }),
-("8%, and machines that differ by 10%", Setting { machine_spread: 0.1, ..Setting::of(1) })];
+        ("8%", Setting::of(1)),
+        ("8%", Setting::of(10)),
+        ("25%", Setting { spread: 0.25, ..Setting::of(10) }),
+        ("8%, and machines that differ by 10%", Setting { machine_spread: 0.1, ..Setting::of(1) }),
+    ];
     println!("| Baselines | Noise | False alarms | Stalls named |\n|--:|---|--:|--:|");
     for (noise, setting) in rows {
         let (false_alarms, named) = simulate(TRIALS, setting);

@@ -318,9 +318,9 @@ fn kind_or_none() -> impl TypedValueParser<Value = Option<FindingKind>> {
 }
 
 fn instant(written: &str) -> Result<SystemTime, &'static str> {
-    chrono::DateTime::parse_from_rfc3339(written)
-        .map(SystemTime::from)
-        .map_err(|_| "write a date, a time and a zone, as `date -u +%FT%TZ` prints them")
+    let time = chrono::DateTime::parse_from_rfc3339(written)
+        .map_err(|_| "write a date, a time and a zone, as `date -u +%FT%TZ` prints them")?;
+    Some(time.into()).filter(|time| *time <= SystemTime::now()).ok_or("this is in the future, so everything would count as untouched; check its date and its zone")
 }
 
 fn at_least_one(written: &str) -> Result<NonZeroUsize, &'static str> {

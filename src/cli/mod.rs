@@ -10,11 +10,12 @@ mod terminal;
 #[cfg(all(feature = "watch", unix))]
 mod watch;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use bootdiff::{Diff, Error, Matrix, Report, Timeline};
 
-use self::args::{Cli, Command, Gate};
+use self::args::{Cli, Command, Gate, Notes, Reading, Writing};
 use self::job::{Job, baselines, noted};
 use self::terminal::Terminal;
 
@@ -43,32 +44,13 @@ pub fn main() -> ExitCode {
 fn run(cli: Cli, terminal: &Terminal) -> Result<Status, Error> {
     let passed = match cli.command {
         Command::Timeline { run, reading, notes, writing } => {
-            let paths = [run];
-            let job = Job::prepare(
-                Timeline::FORMATS,
-                &paths,
-                &reading,
-                &Gate::default(),
-                Some(&writing),
-                terminal,
-            )?
-            .since(&notes);
-            let run = noted(job.one(&paths[0])?, &notes);
+            let (job, run) = one_run(run, &reading, &notes, Some(&writing), terminal)?;
             job.finish(&run, run.warnings())?;
             true
         }
         Command::Save { run, folder, keep, reading, notes } => {
-            let paths = [run];
-            let job = Job::prepare(
-                Timeline::FORMATS,
-                &paths,
-                &reading,
-                &Gate::default(),
-                None,
-                terminal,
-            )?
-            .since(&notes);
-            let run = ci::describe(noted(job.one(&paths[0])?, &notes));
+            let (job, run) = one_run(run, &reading, &notes, None, terminal)?;
+            let run = ci::describe(run);
             let file = job.config.save(&run, folder, keep)?;
             terminal.warnings(run.warnings(), false);
             terminal.saved(&run.summary(), &file);
@@ -126,4 +108,19 @@ fn run(cli: Cli, terminal: &Terminal) -> Result<Status, Error> {
         Command::Man => terminal::print(&manual::page()?).map(|_| true)?,
     };
     Ok(if passed { Status::Pass } else { Status::Fail })
+}
+
+fn one_run<'a>(
+    path: PathBuf,
+    reading: &Reading,
+    notes: &Notes,
+    writing: Option<&Writing>,
+    terminal: &'a Terminal,
+) -> Result<(Job<'a>, Timeline), Error> {
+    let paths = [path];
+    let job =
+        Job::prepare(Timeline::FORMATS, &paths, reading, &Gate::default(), writing, terminal)?
+            .since(notes);
+    let run = noted(job.one(&paths[0])?, notes);
+    Ok((job, run))
 }

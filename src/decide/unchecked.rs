@@ -5,8 +5,11 @@ use rustc_hash::FxHashSet;
 
 use super::{Case, sight};
 use crate::catalogue::KUBERNETES;
-use crate::model::{Doubt, End, Finding, FindingKind, Kind, Measure, Rollout, Text};
+use crate::model::{Doubt, End, Finding, FindingKind, Kind, Measure, Micros, Rollout, Text};
+use crate::samples::Piece;
 use crate::timeline::{Milestone, Visibility};
+
+const LONG_ROLLOUT: Micros = Micros::seconds(300);
 
 /// `findings` are the others. A component that has failed or is absent is not also unchecked.
 pub fn find(case: &Case<'_>, findings: &[Finding]) -> Option<Finding> {
@@ -34,6 +37,27 @@ pub fn find(case: &Case<'_>, findings: &[Finding]) -> Option<Finding> {
         {
             components.insert(was.owner().clone());
             milestones.insert(now.unwrap_or(was).seen.name.clone());
+        }
+    }
+    // No time can be held against a rollout that no baseline has. But it cannot be vouched for if it alone takes longer than a whole baseline.
+    let most = old.run.end.max(LONG_ROLLOUT);
+    for (index, now) in new.milestones.iter().enumerate() {
+        let is_new = matches!(now.seen.rollout, Rollout::Later(_))
+            && case.pair.twin(index).is_some_and(|was| was.seen.is_untouched());
+        if is_new
+            && now.length() > Some(most)
+            && case.usual.times.band(now.owner(), Piece::Whole).is_none()
+            && !told.contains(now.owner())
+            && !case.tolerance.ignores(now.owner())
+        {
+            components.insert(now.owner().clone());
+            milestones.insert(
+                format!(
+                    "{} (no baseline rolled it out, and it took longer than a whole baseline)",
+                    now.seen.name
+                )
+                .into(),
+            );
         }
     }
     for unread in new.run.coverage.iter().flat_map(|coverage| &coverage.refused) {

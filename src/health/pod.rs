@@ -1,7 +1,7 @@
 //! The health of a pod, and the container that is to blame.
 
 use crate::document::item::{Condition, ContainerStatus, Item};
-use crate::model::{Health, Micros, Symptom, Trouble, Witness, in_namespace};
+use crate::model::{Health, Micros, Symptom, Trouble, Witness, counted, in_namespace};
 
 const CANNOT_PULL: [&str; 4] =
     ["ImagePullBackOff", "ErrImagePull", "InvalidImageName", "ErrImageNeverPull"];
@@ -148,6 +148,7 @@ fn fault(pod: &Item, container: &ContainerStatus, has_recovered: bool) -> Option
         ended.and_then(|end| Some((end.exit_code.filter(|code| *code != 0)?, end.reason.text())));
     let restarts = container.restart_count.unwrap_or(0);
 
+    let times = counted(restarts as usize, "restart");
     let (symptom, what) = match (waiting, exit) {
         (Some(reason), _) if CANNOT_PULL.contains(&reason) => {
             (Symptom::OwnError, format!("cannot pull {} ({reason})", image(pod, container)))
@@ -157,11 +158,9 @@ fn fault(pod: &Item, container: &ContainerStatus, has_recovered: bool) -> Option
             let symptom = if reason == "OOMKilled" { Symptom::OwnError } else { Symptom::Error };
             let limit = memory_limit(pod, container).filter(|_| reason == "OOMKilled");
             let limit = limit.map(|limit| format!(" at its limit of {limit}")).unwrap_or_default();
-            (symptom, format!("{word}, exit code {code} ({reason}{limit}), {restarts} restarts"))
+            (symptom, format!("{word}, exit code {code} ({reason}{limit}), {times}"))
         }
-        (Some("CrashLoopBackOff"), _) => {
-            (Symptom::Error, format!("crash loop, {restarts} restarts"))
-        }
+        (Some("CrashLoopBackOff"), _) => (Symptom::Error, format!("crash loop, {times}")),
         (Some(reason), _) if reason.ends_with("Error") => {
             // A Secret may still be on its way, but one that exists without the key will not get it by waiting.
             let said = container.state.waiting.as_ref().map_or("", |state| state.message.text());

@@ -71,8 +71,8 @@ impl Recording {
     }
 
     /// Forgets the cluster, because the kubeconfig has come to name another.
-    pub fn replace(&mut self) {
-        let objects = self.objects(SystemTime::now()).ok().flatten();
+    pub fn replace(&mut self, now: SystemTime) {
+        let objects = self.objects(now).ok().flatten();
         let was_touched = objects.is_some_and(|account| {
             account.track.sightings.values().any(|seen| !seen.is_untouched())
         });
@@ -115,8 +115,8 @@ impl Recording {
     }
 
     /// The containers whose logs would say why the run has failed: each one's pod as `namespace/name`, its name, and whether the log that matters is that of its previous try.
-    pub fn witnesses(&self) -> Vec<(String, String, bool)> {
-        let account = self.objects(SystemTime::now()).ok().flatten();
+    pub fn witnesses(&self, now: SystemTime) -> Vec<(String, String, bool)> {
+        let account = self.objects(now).ok().flatten();
         let troubles = account
             .iter()
             .flat_map(|account| account.track.sightings.values())

@@ -171,7 +171,7 @@ impl<'a> Loader<'a> {
         names.sort();
         let loaded: Vec<_> =
             names.par_iter().map(|name| self.as_one_input(&folder.member(name), false)).collect();
-        let mut runs: Vec<Held> = Vec::new();
+        let (mut runs, mut passed_over) = (Vec::<Held>::new(), Vec::new());
         for (name, held) in names.iter().zip(loaded) {
             match held {
                 Ok(mut held) => {
@@ -179,15 +179,26 @@ impl<'a> Loader<'a> {
                     Arc::make_mut(&mut run.run).company = Company::Fleet;
                     runs.push((Some(name.as_str().into()), run));
                 }
-                // Notes and other files may lie beside the runs.
+                // Notes and other files may lie beside the runs, but one that is named like them was meant to be one.
                 Err(
                     Problem::Unrecognised
                     | Problem::EmptyFolder
                     | Problem::Advice(Advice::UnknownLog),
-                ) => {}
+                ) => passed_over.push(name),
                 Err(other) if other.is_several_runs() => return Ok(None),
                 Err(other) => return Err(Problem::Unreadable(format!("{name}: {other}"))),
             }
+        }
+        let extension = |name: &str| Path::new(name).extension().map(std::ffi::OsStr::to_owned);
+        let extensions: Vec<_> =
+            runs.iter().filter_map(|(name, _)| extension(name.as_ref()?)).collect();
+        if let Some(name) = passed_over
+            .iter()
+            .find(|name| extension(name).is_some_and(|found| extensions.contains(&found)))
+        {
+            return Err(Problem::Unreadable(format!(
+                "{name}: it holds no run, unlike the files beside it; collect it again, or remove it"
+            )));
         }
         let is_whole = !matches!(problem, Problem::WhichRun { count, .. } if *count != runs.len());
         let is_alike = runs.windows(2).all(|two| two[0].1.run.source() == two[1].1.run.source());
@@ -212,9 +223,7 @@ impl<'a> Loader<'a> {
         let (unread, warnings) = (scan.unread(), scan.warnings().collect::<Vec<_>>());
         let trouble = scan.troubles().next();
         let Scan { logs, dump: objects, saved, advice, has_content, .. } = scan;
-        if self.since > Some(SystemTime::now()) {
-            return Err(Problem::SinceInFuture);
-        }
+
         let dump = objects.account(self.since.map(Micros::from), None)?;
         drop(objects);
         let inventory = Inventory::of(logs, dump, self.source)?;

@@ -44,10 +44,7 @@ pub enum Problem {
         "neither the cluster nor the command's output shows a milestone; check the kubeconfig, or write `patterns` for the output"
     )]
     NothingRecorded,
-    #[error(
-        "the time of --since is in the future, so everything would count as untouched; check its date and its zone"
-    )]
-    SinceInFuture,
+
     #[error("it holds {}; name one of them, or the newest with #last:{list}", counted(*count, "run"))]
     WhichRun { count: usize, list: String },
 }
@@ -70,7 +67,6 @@ impl Problem {
             #[cfg(feature = "watch")]
             Self::NothingRecorded => ErrorKind::Input,
             Self::SinceWithoutObjects(_)
-            | Self::SinceInFuture
             | Self::Input(_)
             | Self::Objects(_)
             | Self::Unreadable(_)

@@ -77,7 +77,9 @@ static SHAPES: LazyLock<Regex> = LazyLock::new(|| {
         r#"(?i:authorization)\\?["']?[:=]\s*\[?\\?["']?\w+\s+([^\s"'\\\]]+)"#.to_owned(),
         r"(?i:bearer)\s+([\w.~+/=-]{8,})".to_owned(),
         r"\w:([^\s@/]+)@(?:tcp|unix)\(".to_owned(),
- r#"(?i:[?&;](?:sig|key))=([^\s"'&]+)"#.to_owned(),
+ r#""(?:stringD|d)ata\\?":\s*\{([^}]+)"#.to_owned(),
+        r"\bredis-cli\s(?:\S+\s+){0,8}?-a\s+(\S+)".to_owned(),
+        r#"(?i:[?&;](?:sig|key))=([^\s"'&]+)"#.to_owned(),
         r#"(?i:cookie):\s*([^"']+)"#.to_owned(),
         r#""auth\\?":\s*\\?"([^"\\]+)"#.to_owned(),
         r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(.+)".to_owned(),
@@ -116,9 +118,9 @@ pub fn masked(text: &str) -> Cow<'_, str> {
 
 /// Compiling the shapes takes as long as an ordinary comparison, and most texts are plain names.
 fn may_hold_one(text: &str) -> bool {
-    const SIGNS: [&str; 13] = [
-        " -u", " -p", "--", "hook", "telegram", "@", "bearer", "eyj", "token", "=", ":", "value",
-        "</",
+    const SIGNS: [&str; 14] = [
+        " -a ", " -u", " -p", "--", "hook", "telegram", "@", "bearer", "eyj", "token", "=", ":",
+        "value", "</",
     ];
     let lower = text.to_ascii_lowercase();
     // The names of Ansible's tasks have ` : ` in them.
@@ -137,6 +139,8 @@ mod tests {
     #[test]
     fn credentials_are_masked_once() {
         for (text, expected) in [
+            ("redis-cli -h db -a hunter2 ping", "redis-cli -h db -a *** ping"),
+            (r#"{"stringData":{"db":"hunter2"}}"#, r#"{"stringData":{***}}"#),
             (
                 "dial https://admin:p@ss/w0rd@etcd:2379: refused",
                 "dial https://admin:***@etcd:2379: refused",

@@ -104,10 +104,9 @@ fn reasons(finding: &Finding) -> Vec<String> {
                 "it was due in the {silence} between two rotated files; one may be missing"
             )]
         }
-        Detail::None if finding.kind == FindingKind::Unchecked => vec![format!(
-            "this run does not show how these ended: {}",
-            some_of(&finding.milestones, 3)
-        )],
+        Detail::None if finding.kind == FindingKind::Unchecked => {
+            vec![format!("these could not be judged: {}", some_of(&finding.milestones, 3))]
+        }
         _ => Vec::new(),
     };
     let changed: Vec<_> = finding.changed.iter().map(changes::words).collect();

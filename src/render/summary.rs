@@ -159,7 +159,9 @@ pub fn of_matrix(matrix: &Matrix) -> Vec<String> {
     let courses = [(matrix.shifts.len(), "shift"), (matrix.trends.len(), "trend")]
         .into_iter()
         .filter(|(count, _)| *count > 0);
-    [format!("{share}{}: {}", counted(matrix.runs.len(), "run"), tally_of_runs(of_runs))]
+    let runs = format!("{share}{}", counted(matrix.runs.len(), "run"));
+    let fails_by_course = !failing.is_empty() && !of_runs.clone().any(|finding| finding.fails);
+    [if fails_by_course { runs } else { format!("{runs}: {}", tally_of_runs(of_runs)) }]
         .into_iter()
         .chain(courses.map(|(count, noun)| counted(count, noun)))
         .collect()

@@ -14,7 +14,8 @@ use crate::config::Config;
 use crate::decide::Case;
 use crate::error::{Error, ErrorKind};
 use crate::model::{
-    Code, Finding, FindingKind, NamePair, Run, SpecChange, Standing, Tolerance, Verdict, Warning,
+    Aspect, Code, Difference, Finding, FindingKind, NamePair, Run, SpecChange, Standing, Tolerance,
+    Verdict, Warning,
 };
 use crate::names::Translated;
 use crate::timeline::{Component, Timeline};
@@ -53,11 +54,12 @@ impl Diff {
             config.translate(&Vec::from_iter(baselines.iter().copied().chain([candidate])));
         let Translated { timeline: candidate, names } = translated.remove(baselines.len());
         let baselines: Vec<_> = translated.into_iter().map(|baseline| baseline.timeline).collect();
+        let changes = Specs::changes_of(&candidate, &baselines);
         let mut diff = Self::before_gate(&baselines, &candidate, &config.tolerance())?;
-        diff.changes = Specs::changes_of(&candidate, &baselines);
+
         diff.comparison.warnings.extend(warnings);
         diff.comparison.use_own_namespaces(&names);
-        Ok(Self { names, ..diff }.through_gate(config))
+        Ok(Self { names, changes, ..diff }.through_gate(config))
     }
 
     /// For the first day: nothing is compared, and a run fails only if it failed, is unfinished or is
@@ -161,8 +163,12 @@ impl Diff {
     /// Gives each finding the changes of its component, and puts the changes that matter first.
     fn relate_changes(&mut self) {
         let mut by_component: HashMap<_, BTreeSet<_>> = HashMap::new();
+        // One image that changed in several containers is one difference.
         for change in &self.changes {
-            by_component.entry(&change.component).or_default().insert(&change.difference);
+            by_component.entry(&change.component).or_default().insert(Difference {
+                of: change.difference.of.clone().filter(|_| change.difference.what == Aspect::Node),
+                ..change.difference.clone()
+            });
         }
         let mut failing = HashSet::new();
         for finding in &mut self.comparison.findings {
@@ -174,7 +180,7 @@ impl Diff {
                 let differences = by_component.get(&name).into_iter().flatten();
                 finding.changed = differences
                     .filter(|difference| difference.from.is_some() && difference.to.is_some())
-                    .map(|difference| (*difference).clone())
+                    .cloned()
                     .collect();
                 failing.extend(finding.fails.then_some(name));
             }

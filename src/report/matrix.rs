@@ -177,6 +177,17 @@ impl Matrix {
         };
         shifts.sort_by_key(|shift| shift.run);
         for Shift { component, run, levels, changes } in &mut shifts {
+            if levels.delta < Micros::ZERO && company == Company::History {
+                // The runs before an improvement were as fast as could be expected then.
+                let is_outdated = |finding: &Finding| {
+                    finding.kind == FindingKind::Drift
+                        || (finding.kind == FindingKind::Slower
+                            && finding.components == component.as_slice())
+                };
+                for column in &mut columns[..*run] {
+                    column.findings.retain(|finding| !is_outdated(finding));
+                }
+            }
             *changes = Specs::changes_of(&runs[*run], &runs[run.saturating_sub(3)..*run]);
             changes.retain(|change| {
                 component.as_ref().is_none_or(|name| {

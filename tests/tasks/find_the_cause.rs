@@ -162,3 +162,28 @@ fn a_dump_with_capitalised_keys_is_refused_for_that_reason() {
     let old = "{\n  \"Items\": [\n    {\n      \"Name\": \"n1\",\n      \"CreationTimestamp\": \"2018-12-01T09:00:00Z\"\n    }\n  ]\n}\n";
     assert_contains(&refusal(old), "1.13");
 }
+
+#[test]
+fn an_error_of_kubectl_or_helm_between_two_steps_fails_unless_a_later_try_can_mend_it() {
+    let with = |file: &str, tail: &[&str]| {
+        let log = std::fs::read_to_string(testdata("recorded/plain").join(file)).unwrap();
+        let last = log.lines().last().unwrap().split(' ').next().unwrap();
+        let tail: String = tail.iter().map(|line| format!("{last} {line}\n")).collect();
+        failing(&diff_texts("", std::slice::from_ref(&log), &(log.clone() + &tail)))
+    };
+    let (timeout, success) = (
+        "error: timed out waiting for the condition on pods/search-1",
+        "deployment.apps/search condition met",
+    );
+    assert_eq!(with("kubectl-1.log", &[timeout]), ["failed kubectl"]);
+    assert_eq!(with("kubectl-1.log", &[timeout, success]), NONE);
+    assert_eq!(
+        with("kubectl-1.log", &["The Service \"search\" is invalid: spec.ports", success]),
+        ["failed kubectl apply"]
+    );
+    assert_eq!(
+        with("helm-1.log", &["Error: UPGRADE FAILED: context deadline exceeded"]),
+        ["failed helm"]
+    );
+    assert_ne!(with("helm-1.log", &["STATUS: failed"]), NONE);
+}

@@ -122,3 +122,17 @@ fn a_fleet_has_no_shifts_and_names_the_accident_first() {
     }
     insta::assert_snapshot!(desk.run("matrix fleet").out);
 }
+
+#[test]
+fn a_cluster_whose_dump_failed_does_not_drop_out_of_its_fleet() {
+    let desk = Desk::new();
+    for day in 1..=3 {
+        desk.write(
+            &format!("fleet/{day}.json"),
+            stack(&[("alder", Some(40.0), "1")]).replace("2026-03-02", &format!("2026-04-0{day}")),
+        );
+    }
+    desk.write("fleet/notes.txt", "Collected on Monday.")
+        .write("fleet/4.json", "error: You must be logged in");
+    assert_contains(&desk.refusal("matrix fleet"), "4.json: it holds no run");
+}

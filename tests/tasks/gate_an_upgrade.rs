@@ -61,6 +61,10 @@ fn a_time_that_cannot_be_honoured_is_refused() {
         &desk.refusal("timeline green --since 2026-01-01T00:00:00Z"),
         "a saved timeline",
     );
+    assert_contains(
+        &desk.refusal("timeline upgrade-1.json --since 2026-12-29T05:58:21Z"),
+        "taken before",
+    );
 }
 
 #[test]
@@ -125,4 +129,23 @@ fn a_rollback_a_sync_and_a_hook_that_runs_again_are_timed_from_their_own_beginni
     let mut timed = seconds(&read(saved));
     timed.retain(|line| !line.starts_with("first"));
     assert_eq!(timed, ["shop 9", "billing 60", "web 30"]);
+}
+
+#[test]
+fn a_very_long_rollout_of_what_no_baseline_touched_is_not_vouched_for() {
+    let run = |seconds: Option<f64>| {
+        let mut cart =
+            deployment("cart", 5.0, Some(seconds.map_or(20.0, |seconds| 1000.0 + seconds)));
+        cart["metadata"]["annotations"] = json!({"deployment.kubernetes.io/revision": "2"});
+        dump([cart, deployment("web", 1000.0, Some(1030.0))])
+    };
+    let desk = Desk::new();
+    desk.write("usual.json", run(None))
+        .write("quick.json", run(Some(40.0)))
+        .write("slow.json", run(Some(900.0)));
+    let status = |command: &str| desk.run(&format!("{command} --since {}", stamp(1000.0))).status;
+    assert_eq!(
+        ["save usual.json green", "diff green quick.json", "diff green slow.json"].map(status),
+        [0, 0, 1]
+    );
 }

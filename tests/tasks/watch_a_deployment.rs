@@ -309,6 +309,13 @@ fn what_breaks_while_the_run_settles_fails() {
 }
 
 #[test]
+fn a_watch_that_is_cut_off_before_it_has_settled_does_not_pass() {
+    let (desk, _server) = running_cluster();
+    let line = WATCH.replace("--settle 0s", "--settle 1m") + " --timeout 2s -- true";
+    assert_eq!((desk.run(&line).status, findings(&desk)), (1, vec!["failed the cluster".into()]));
+}
+
+#[test]
 fn a_later_diff_of_the_timeline_agrees_with_the_watch() {
     let (desk, server) = running_cluster();
     server.forbid("jobs");
@@ -348,8 +355,8 @@ fn a_cluster_that_never_answers_is_trouble_unless_it_is_left_out() {
     assert_eq!(watch(&desk, "--source tools -- sh deploy true").status, 0);
     assert_eq!(server.requests().len(), 0);
     desk.write("kubeconfig", "not: [a kubeconfig");
-    let Outcome { status, err, .. } = watch(&desk, "-- sh deploy true");
-    assert_eq!(status, 2);
+    let Outcome { status, err, .. } = watch(&desk, "--timeline run.yaml -- sh deploy true");
+    assert_eq!((status, desk.run("diff green run.yaml").status), (2, 1));
     assert_contains(&err, "--source tools");
 }
 

@@ -8,22 +8,26 @@ use std::process::{self, Child, Stdio};
 use std::time::{Duration, Instant};
 
 use bootdiff::Error;
-use rustix::process::{
-    Pid, Signal, kill_process, kill_process_group, test_kill_process, test_kill_process_group,
-};
-use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+use indexmap::IndexSet;
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
 use super::screen::Stream;
 use super::signals::Signals;
 
 /// How long the command may take to clean up before it is killed.
 const GRACE: Duration = Duration::from_secs(30);
+const GLANCE: Duration = Duration::from_millis(100);
+
+/// Marks the command's processes, so that one is still known when its parent has gone.
+const MARK: &str = "BOOTDIFF_WATCH";
 
 pub struct Command {
     child: Child,
-    /// In a group of its own, all of its processes can be stopped together, and no signal reaches them
-    /// twice. But only bootdiff's group may read from the terminal, if there is one.
-    has_own_group: bool,
+    /// In a group of its own, all of the command's processes can be stopped together. But only bootdiff's
+    /// group may read from the terminal, so if there is one, the command shares that group. This idle process
+    /// then shows by its death that a signal went to the whole group, and has reached the command already.
+    sentinel: Option<Child>,
 }
 
 impl Command {
@@ -32,17 +36,25 @@ impl Command {
         let [program, arguments @ ..] = words else { return Ok(None) };
         let mut command = process::Command::new(program);
         command.args(arguments).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let has_own_group = File::open("/dev/tty").is_err();
-        if has_own_group {
-            command.process_group(0);
-        }
+        let idle = || {
+            process::Command::new("cat")
+                .stdin(Stdio::piped())
+                .stdout(Stdio::null())
+                .stderr(Stdio::null())
+                .spawn()
+        };
+        let sentinel = File::open("/dev/tty").and_then(|_| idle()).ok();
+        match sentinel {
+            Some(_) => command.env(MARK, process::id().to_string()),
+            None => command.process_group(0),
+        };
         let child = command.spawn().map_err(|error| {
             Error::new(
                 &program.to_string_lossy(),
                 format!("cannot be run: {error}; check the command after `--`"),
             )
         })?;
-        Ok(Some(Self { child, has_own_group }))
+        Ok(Some(Self { child, sentinel }))
     }
 
     pub fn take_pipes(&mut self) -> impl Iterator<Item = (File, Stream)> + use<> {
@@ -65,50 +77,59 @@ impl Command {
     }
 
     /// Asks all of its processes to end, and kills what is left after the grace or at another signal.
-    /// It is not asked again if the terminal has interrupted it already.
     pub fn stop(&mut self, signals: &mut Signals) {
-        let leader = Pid::from_child(&self.child);
-        let family = if self.has_own_group { Vec::new() } else { family_of(leader) };
-        let has_own_group = self.has_own_group;
-        let send = |signal| {
-            if has_own_group {
-                let _ = kill_process_group(leader, signal);
-            }
-            for process in &family {
-                let _ = kill_process(*process, signal);
-            }
-        };
-        if has_own_group || !signals.came_from_terminal {
-            send(Signal::TERM);
+        // A second signal would interrupt the clean-up that the first has begun.
+        std::thread::sleep(GLANCE);
+        let mut is_asked =
+            self.sentinel.as_mut().is_none_or(|sentinel| matches!(sentinel.try_wait(), Ok(None)));
+        if is_asked {
+            self.send(Signal::TERM);
         }
-        // A suspended process would not see the signal until it is continued.
-        send(Signal::CONT);
         let deadline = Instant::now() + GRACE;
         while Instant::now() < deadline && signals.caught().is_none() {
-            let is_alive = matches!(self.child.try_wait(), Ok(None))
-                || (has_own_group && test_kill_process_group(leader).is_ok())
-                || family.iter().any(|process| test_kill_process(*process).is_ok());
-            if !is_alive {
+            let has_ended = !matches!(self.child.try_wait(), Ok(None));
+            // What a shell has put in the background does not hear Ctrl-C.
+            if has_ended && !std::mem::replace(&mut is_asked, true) {
+                self.send(Signal::TERM);
+            }
+            // A suspended process would not see a signal until it is continued.
+            if !self.send(Signal::CONT) {
                 return;
             }
-            std::thread::sleep(Duration::from_millis(20));
+            std::thread::sleep(GLANCE);
         }
-        send(Signal::KILL);
+        self.send(Signal::KILL);
         let _ = self.child.wait();
+    }
+
+    /// Returns whether any of its processes was left to send it to.
+    fn send(&self, signal: Signal) -> bool {
+        let leader = Pid::from_child(&self.child);
+        match self.sentinel {
+            None => kill_process_group(leader, signal).is_ok(),
+            Some(_) => {
+                family_of(leader)
+                    .into_iter()
+                    .filter(|process| kill_process(*process, signal).is_ok())
+                    .count()
+                    > 0
+            }
+        }
     }
 }
 
-/// A process and all of its descendants.
-fn family_of(ancestor: Pid) -> Vec<Pid> {
-    let Ok(mut system) = System::new() else { return vec![ancestor] };
-    system.refresh_processes_specifics(
-        ProcessesToUpdate::All,
-        true,
-        ProcessRefreshKind::nothing().without_tasks(),
-    );
+/// The command, whatever else has its mark, and all of their descendants.
+fn family_of(leader: Pid) -> Vec<Pid> {
+    let Ok(mut system) = System::new() else { return vec![leader] };
+    let wanted = ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always);
+    system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
     let id = |pid: sysinfo::Pid| Pid::from_raw(pid.as_u32().try_into().ok()?);
-    let (mut family, mut next) = (vec![ancestor], 0);
-    while let Some(&parent) = family.get(next) {
+    let mark = OsString::from(format!("{MARK}={}", process::id()));
+    let marked = system.processes().values().filter(|process| process.environ().contains(&mark));
+    let mut family: IndexSet<_> =
+        marked.filter_map(|process| id(process.pid())).chain([leader]).collect();
+    let mut next = 0;
+    while let Some(&parent) = family.get_index(next) {
         let children = system
             .processes()
             .values()
@@ -116,5 +137,5 @@ fn family_of(ancestor: Pid) -> Vec<Pid> {
         family.extend(children.filter_map(|child| id(child.pid())));
         next += 1;
     }
-    family
+    family.into_iter().collect()
 }

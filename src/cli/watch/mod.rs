@@ -15,30 +15,22 @@ mod session;
 mod signals;
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::Instant;
 
 use bootdiff::live::Outlook;
 use bootdiff::{Diff, Error, ErrorKind, Report, Timeline};
 
 use self::screen::Screen;
 use self::session::Watched;
+use self::signals::Signals;
 use super::args::{Watch, Writing};
 use super::job::{self, Job};
 use super::output::Outputs;
 use super::terminal::Terminal;
 
-/// If the reader of the output takes nothing for this long, the files are written without waiting for it.
-const STALLED: Duration = Duration::from_secs(2);
-
 /// Returns whether the run passed.
 pub fn run(args: &Watch, terminal: &Terminal) -> Result<bool, Error> {
     kubeconfig::restart_without_stray_commas();
-    if args.notes.since > Some(std::time::SystemTime::now()) {
-        return Err(Error::new(
-            "--since",
-            "this time is in the future; check its date and its zone",
-        ));
-    }
     // Everything that can be refused is refused now, and not after a deployment of an hour.
     let job = Job::prepare(
         Diff::FORMATS,
@@ -80,10 +72,11 @@ pub fn run(args: &Watch, terminal: &Terminal) -> Result<bool, Error> {
     }
     let outlook = Outlook::new(&baselines, &job.config);
 
-    let screen = Screen::open();
-    let Watched { run, has_broken_off, no_cluster } =
-        session::follow(args, job.loader(), &outlook, terminal, &screen)?;
-    screen.flush(STALLED);
+    let (screen, mut signals, begun) = (Screen::open(), Signals::catch()?, Instant::now());
+    let Watched { run, has_broken_off, was_stopped, no_cluster } =
+        session::follow(args, job.loader(), &outlook, terminal, &screen, &mut signals)?;
+    // The files are written without waiting for a reader that has stalled.
+    screen.flush(|| true);
     let mut notes = Vec::new();
     let needs_cluster = outlook.has_objects()
         || args.command.is_empty()
@@ -137,10 +130,14 @@ pub fn run(args: &Watch, terminal: &Terminal) -> Result<bool, Error> {
     let history = args.history.as_ref().filter(|_| is_reported);
     let written =
         written.and(history.map_or(Ok(()), |folder| diff.add_to_history(folder).map(drop)));
-    screen.flush(if has_broken_off { STALLED } else { Duration::MAX });
+    screen.flush(|| {
+        was_stopped
+            || signals.caught().is_some()
+            || args.timeout.is_some_and(|limit| begun.elapsed() >= limit)
+    });
     if screen.backlog() > 0 {
         // Whatever else were printed would wait for the same reader, for ever.
-        return written.map(|()| false);
+        return trouble.map_or(written, Err).map(|()| diff.passed());
     }
     let is_of_health_alone = trouble.is_some() && !baselines.is_empty();
     if is_reported && is_of_health_alone {
@@ -153,7 +150,13 @@ pub fn run(args: &Watch, terminal: &Terminal) -> Result<bool, Error> {
         job.show(&diff, if is_of_health_alone { &[] } else { diff.warnings() })?;
     }
     trouble.map_or(written, Err)?;
-    if folder.is_some() && diff.is_incomplete() {
+    if folder.is_some() && was_stopped && !diff.is_incomplete() {
+        terminal.notes(
+            ["not saved: the watch was stopped, and more may have been about to come".into()]
+                .into_iter(),
+            true,
+        );
+    } else if folder.is_some() && diff.is_incomplete() {
         let note = "not saved: a run that is broken or incomplete cannot be a baseline; if a change is \
                 intended, name it under `expect` in bootdiff.yaml";
         terminal.notes([note.into()].into_iter(), true);

@@ -1,6 +1,7 @@
 //! Fetches the last lines of the containers that have failed.
 
-use std::time::Duration;
+use std::sync::mpsc;
+use std::time::{Duration, Instant, SystemTime};
 
 use bootdiff::live::Recording;
 use kube::api::LogParams;
@@ -13,10 +14,11 @@ const MOST_LOGS: usize = 20;
 const PATIENCE: Duration = Duration::from_secs(10);
 
 /// A log that cannot be had is left out, and the report still gives the command that asks for it.
-pub fn fetch(kubeconfig: &Kubeconfig, recording: &mut Recording) {
-    let witnesses = recording.witnesses();
+pub fn fetch(kubeconfig: Kubeconfig, recording: &mut Recording) {
+    let witnesses = recording.witnesses(SystemTime::now());
     let Some(runtime) = cluster::runtime().ok().filter(|_| !witnesses.is_empty()) else { return };
-    let fetch_all = async {
+    let (sender, logs) = mpsc::channel();
+    let fetch_all = async move {
         let Ok(connection) = kubeconfig.connect().await else { return };
         for (pod, container, previous) in witnesses.into_iter().take(MOST_LOGS) {
             let (namespace, name) = pod.split_once('/').unwrap_or(("default", &pod));
@@ -32,9 +34,16 @@ pub fn fetch(kubeconfig: &Kubeconfig, recording: &mut Recording) {
             if let Ok(request) = request
                 && let Ok(text) = connection.client.request_text(request).await
             {
-                recording.pod_log(pod, container, &text);
+                let _ = sender.send((pod, container, text));
             }
         }
     };
-    let _ = runtime.block_on(async { tokio::time::timeout(PATIENCE, fetch_all).await });
+    // A credential plugin blocks its thread, so only another thread can stop waiting for it.
+    std::thread::spawn(move || runtime.block_on(fetch_all));
+    let deadline = Instant::now() + PATIENCE;
+    while let Ok((pod, container, text)) =
+        logs.recv_timeout(deadline.saturating_duration_since(Instant::now()))
+    {
+        recording.pod_log(pod, container, &text);
+    }
 }

@@ -13,8 +13,11 @@ use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::Errno;
 use std::os::fd::AsFd;
 
-/// Erases all lines below the cursor's, and leaves the cursor where it was.
-const ERASE_PANEL: &[u8] = b"\x1b7\x1b[E\x1b[J\x1b8";
+/// Erases the rest of the cursor's line and all lines below, and leaves the cursor where it was.
+const ERASE_PANEL: &[u8] = b"\x1b[K\x1b7\x1b[E\x1b[J\x1b8";
+
+/// A reader that has taken nothing for this long has stalled.
+const STALLED: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stream {
@@ -70,10 +73,10 @@ impl Screen {
         self.backlog.load(SeqCst)
     }
 
-    /// Waits until all has been written, or until the reader has taken nothing for as long as `patience`.
-    pub fn flush(&self, patience: Duration) {
+    /// Waits until all has been written. If the reader has stalled, `gives_up` says whether to wait no longer.
+    pub fn flush(&self, mut gives_up: impl FnMut() -> bool) {
         let (mut left, mut since) = (self.backlog(), Instant::now());
-        while left > 0 && since.elapsed() < patience {
+        while left > 0 && !(since.elapsed() >= STALLED && gives_up()) {
             std::thread::sleep(Duration::from_millis(2));
             if self.backlog() != left {
                 (left, since) = (self.backlog(), Instant::now());

@@ -26,6 +26,8 @@ const REVIEW: Duration = Duration::from_millis(500);
 const REVIEWS_APART: u32 = 10;
 /// Kinds arrive on separate connections, so the run must look complete for this long whatever `--settle` says.
 const SETTLING: Duration = Duration::from_millis(1500);
+/// The cluster is asked every second whether it is still there.
+const FRESH: Duration = Duration::from_secs(2);
 /// How long a cluster that does not answer is waited for once the command has ended.
 const SILENCE: Duration = Duration::from_secs(60);
 
@@ -34,6 +36,8 @@ pub struct Watched {
     pub run: Result<Timeline, Error>,
     /// Whether the command failed or the watch was ended early.
     pub has_broken_off: bool,
+    /// Whether a signal, a timeout or `--give-up-after` ended it.
+    pub was_stopped: bool,
     /// Why no cluster ever answered, if none did.
     pub no_cluster: Option<Trouble>,
 }
@@ -65,8 +69,9 @@ pub fn follow(
     outlook: &Outlook<'_>,
     terminal: &Terminal,
     screen: &Screen,
+    signals: &mut Signals,
 ) -> Result<Watched, Error> {
-    let mut signals = Signals::catch()?;
+    let mut was_stopped = false;
     let mut session = Session::new(args, outlook);
     let relay = Relay::new(Output::new(loader), screen);
     let runtime = cluster::runtime()?;
@@ -85,6 +90,7 @@ pub fn follow(
             session.take(&news);
             let signal = signals.caught().map(|name| format!("bootdiff received {name}"));
             if let Some(why) = signal.or_else(|| session.timeout()) {
+                was_stopped = true;
                 break session.stopped(why, &progress);
             } else if let Some(result) = command.as_mut().and_then(Command::result) {
                 command = None;
@@ -120,10 +126,11 @@ pub fn follow(
         let (output, now) = (relay.heard().output.clone(), SystemTime::now());
         drop(news);
         if args.pod_logs {
-            pod_logs::fetch(&kubeconfig(), &mut session.recording);
+            pod_logs::fetch(kubeconfig(), &mut session.recording);
         }
         if let Some(command) = &mut command {
-            command.stop(&mut signals);
+            was_stopped = true;
+            command.stop(signals);
             relay.drain();
         }
         relay.close();
@@ -131,13 +138,20 @@ pub fn follow(
     });
     screen.send(Piece::Close);
     let lacks_cluster = session.wants_cluster() && !session.has_answered;
-    let run = match session.overflow {
-        Some(error) => Err(error),
-        None => session.recording.timeline(loader, output, now, ending.as_ref()),
-    };
+    let expects_cluster = session.expects_cluster();
     let too_slow = || Trouble { reason: "it did not answer in time".into(), names_a_cluster: true };
     let no_cluster = lacks_cluster.then(|| session.silent.map_or_else(too_slow, |(_, why)| why));
-    Ok(Watched { run, has_broken_off: ending.is_some(), no_cluster })
+    let timeline = |ending| session.recording.timeline(loader, output.clone(), now, ending);
+    let mut run = session.overflow.map_or_else(|| timeline(ending.as_ref()), Err);
+    // What the command printed must not pass later for the whole of a run whose cluster went unseen.
+    let unseen = no_cluster
+        .as_ref()
+        .filter(|why| why.names_a_cluster || expects_cluster)
+        .map(|why| Ending::Cluster(why.reason.clone()));
+    if run.is_ok() && ending.is_none() && unseen.is_some() {
+        run = timeline(unseen.as_ref());
+    }
+    Ok(Watched { run, was_stopped, has_broken_off: ending.is_some(), no_cluster })
 }
 
 impl<'a> Session<'a> {
@@ -195,7 +209,7 @@ impl<'a> Session<'a> {
                     self.asked = Some(Instant::now());
                 }
                 Ok(News::Replaced) => {
-                    self.recording.replace();
+                    self.recording.replace(SystemTime::now());
                     self.pending.clear();
                 }
                 Err(_) => std::thread::sleep(until.saturating_duration_since(Instant::now())),
@@ -229,15 +243,13 @@ impl<'a> Session<'a> {
         Some(format!("the --timeout of {} was reached", humantime::format_duration(limit)))
     }
 
-    /// A timeout or a signal is no failure if the command has succeeded and everything is ready.
+    /// A timeout or a signal is no failure if the command has succeeded and everything has stayed ready.
     fn stopped(&self, why: String, progress: &Progress) -> Option<Ending> {
         match self.finished {
             None => Some(Ending::Command(format!("it was stopped because {why}"))),
             Some(_) if !self.wants_cluster() => None,
-            Some(_) if progress.is_ready() && self.silent.is_none() && self.pending.is_empty() => {
-                None
-            }
-            Some(_) => Some(Ending::Cluster(format!("{why} before the cluster was ready"))),
+            Some(_) if progress.is_ready() && self.has_stayed_calm() => None,
+            Some(_) => Some(Ending::Cluster(format!("{why} before the cluster had settled"))),
         }
     }
 
@@ -255,6 +267,11 @@ impl<'a> Session<'a> {
         let Some(finished) = self.finished else { return Continue(()) };
         let has_ended = match &self.silent {
             _ if !self.wants_cluster() => true,
+            None if self.asked.unwrap_or(self.begun).max(finished).elapsed() >= SILENCE => {
+                return Break(Some(Ending::Cluster(
+                    "it cannot be reached; check that its credential plugin does not hang".into(),
+                )));
+            }
             None => self.has_settled(progress),
             Some((since, why)) => {
                 let has_waited = since.max(&finished).elapsed() >= SILENCE;
@@ -281,8 +298,16 @@ impl<'a> Session<'a> {
             .calm_since
             .or(Some(Instant::now()))
             .filter(|_| self.has_answered && progress.is_calm());
-        let has_stayed_calm =
-            self.calm_since.is_some_and(|since| since.elapsed() >= self.args.settle.max(SETTLING));
-        has_stayed_calm && self.pending.is_empty() && progress.is_complete()
+        self.has_stayed_calm() && progress.is_complete()
+    }
+
+    /// It counts only if the cluster has just been heard from. A credential plugin may hold up all watches without any error.
+    fn has_stayed_calm(&self) -> bool {
+        let is_current =
+            self.pending.is_empty() && self.asked.is_some_and(|asked| asked.elapsed() < FRESH);
+        is_current
+            && self
+                .calm_since
+                .is_some_and(|since| since.elapsed() >= self.args.settle.max(SETTLING))
     }
 }

@@ -2,28 +2,22 @@
 
 use bootdiff::Error;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-use signal_hook::iterator::{SignalsInfo, exfiltrator::WithOrigin};
 
-pub struct Signals {
-    pending: SignalsInfo<WithOrigin>,
-    /// Whether the latest was a Ctrl-C, which the terminal sends to the command too.
-    pub came_from_terminal: bool,
-}
+pub struct Signals(signal_hook::iterator::Signals);
 
 impl Signals {
     pub fn catch() -> Result<Self, Error> {
         let hang_up = Some(SIGHUP).filter(|_| may_catch_hang_up());
-        let pending = SignalsInfo::new([SIGINT, SIGTERM].into_iter().chain(hang_up));
-        let pending = pending
-            .map_err(|error| Error::new("watch", format!("signals cannot be caught: {error}")))?;
-        Ok(Self { pending, came_from_terminal: false })
+        let pending =
+            signal_hook::iterator::Signals::new([SIGINT, SIGTERM].into_iter().chain(hang_up));
+        pending
+            .map(Self)
+            .map_err(|error| Error::new("watch", format!("signals cannot be caught: {error}")))
     }
 
     /// A signal that has come since the last call.
     pub fn caught(&mut self) -> Option<&'static str> {
-        let origin = self.pending.pending().last()?;
-        self.came_from_terminal = origin.signal == SIGINT && origin.process.is_none();
-        Some(match origin.signal {
+        Some(match self.0.pending().last()? {
             SIGINT => "an interrupt",
             SIGTERM => "SIGTERM",
             _ => "SIGHUP",

@@ -40,6 +40,8 @@ enum What {
     Pulled(Option<Micros>),
     Started,
     Completed,
+    /// The kubelet killed a container because this probe failed.
+    Killed(&'static str),
     Warned(Text, u64),
     Other,
 }
@@ -76,6 +78,10 @@ impl Event {
             "Pulling" => What::Pulling,
             "Pulled" => What::Pulled(time_of_pull(message)),
             "Started" => What::Started,
+            "Killing" => ["liveness probe", "startup probe"]
+                .into_iter()
+                .find(|probe| message.contains(probe))
+                .map_or(What::Other, What::Killed),
             "Completed" => What::Completed,
             _ => What::Other,
         };
@@ -117,6 +123,7 @@ pub struct PodHistory {
     /// Its pulls, and their waits in the queue.
     pub pulls: Vec<Spell>,
     pub could_not_mount: bool,
+    pub killed_by: Option<&'static str>,
     started: Option<Micros>,
 }
 
@@ -252,6 +259,7 @@ impl PodHistory {
                     .push(Spell { phase: Phase::ImagePull, interval: Interval::new(begun, at) });
             }
             What::Started => self.started = Some(at),
+            What::Killed(probe) => self.killed_by = Some(probe),
             What::Warned(said, _) => {
                 self.could_not_mount |=
                     said.starts_with("FailedMount:") || said.starts_with("FailedAttachVolume:")

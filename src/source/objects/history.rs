@@ -4,6 +4,9 @@
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
 
 use super::account::{self, Present};
 use super::listings::{Listed, Listings};
@@ -13,8 +16,11 @@ use super::ties::Digest;
 use crate::document::PodLog;
 use crate::document::item::Item;
 use crate::limits;
-use crate::model::{FIRST_SERVICE, Interval, Micros, Place, Text, Witness, split_namespace};
+use crate::model::{FIRST_SERVICE, Interval, Micros, Place, Spec, Text, Witness, split_namespace};
 use crate::source::{Account, TooManyMilestones};
+
+/// A node reports every five minutes, so a dump is never much later than the last time in it.
+const HEARTBEAT: Micros = Micros::seconds(600);
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -27,6 +33,10 @@ pub enum Error {
     SeveralClusters,
     #[error("it holds dumps of several deployments to one cluster; give each as a run of its own")]
     SeveralDeployments,
+    #[error(
+        "it was taken before the time of --since, so everything would count as untouched; check that time and its zone"
+    )]
+    BeforeSince,
     #[error(transparent)]
     TooManyMilestones(#[from] TooManyMilestones),
 }
@@ -70,6 +80,10 @@ pub struct Dump {
     /// How many items were no objects at all.
     nameless: usize,
     has_items: bool,
+    /// The workloads of many tenants often have one spec, which they then share.
+    specs: FxHashSet<Arc<Spec>>,
+    /// When a node last reported on itself.
+    heartbeat: Option<Micros>,
     reruns: Reruns,
     /// The ends of the logs of containers. Only those that have failed are quoted.
     pub pod_logs: Vec<PodLog>,
@@ -142,10 +156,19 @@ impl Dump {
         let kind = object::kind_of(item);
         let place = Place { file: file.cloned(), ..Place::default() };
         let Some(mut object) = Object::new(item, kind, created, place) else { return };
-        if let Object::Controller(own) = &mut object {
-            own.is_deleted = is_deleted;
+        if let Object::Controller(workload) = &mut object {
+            workload.is_deleted = is_deleted;
+            if let Some(spec) = &mut workload.seen.spec {
+                *spec = self.specs.get(spec).unwrap_or(spec).clone();
+                self.specs.insert(spec.clone());
+            }
         }
         let changed = object::last_change(item, created);
+        if kind == "Node" {
+            self.heartbeat = self
+                .heartbeat
+                .max(item.condition("Ready").and_then(|ready| ready.last_heartbeat_time.0));
+        }
         if object.is_dated() {
             let own = Interval::new(created, changed);
             self.window = Some(self.window.map_or(own, |window| window.hull(own)));
@@ -226,6 +249,9 @@ impl Dump {
             return Err(Error::SeveralClusters);
         } else if since.is_none() && self.reruns.are_several() {
             return Err(Error::SeveralDeployments);
+        }
+        if self.heartbeat.is_some() && since > Some(window.to + HEARTBEAT) {
+            return Err(Error::BeforeSince);
         }
         // The API writes whole seconds.
         let since = since.map(|since| Micros(since.0 - since.0.rem_euclid(Micros::SECOND.0)));

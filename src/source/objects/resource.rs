@@ -242,7 +242,9 @@ fn latest_rollout(item: &Item, kind: &str) -> (Option<Micros>, Option<Micros>) {
         }
         "HelmRelease" => (history.filter_map(|release| release.last_deployed.0).max(), ready),
         // Its condition moves with every pass, and only its history tells a pass that changed something.
-        "Kustomization" => (None, history.filter_map(|pass| pass.first_reconciled.0).max()),
+        "Kustomization" if history.len() > 0 => {
+            (None, history.filter_map(|pass| pass.first_reconciled.0).max())
+        }
         _ => (None, ready.filter(|_| *item.metadata.generation > Some(1))),
     }
 }

@@ -167,7 +167,7 @@ impl Family<'_> {
         let report = controller.map_or(&WorkloadStatus::NONE, |own| &own.report);
         let was_cancelled = controller.is_some_and(|own| own.is_deleted)
             && self.pods.iter().map(|(_, pod, _)| pod.start.ready).min() == Some(End::Lost);
-        let health = match health::of_workload(
+        let mut health = match health::of_workload(
             sort,
             report,
             present.clone().map(|(_, pod, _)| pod.health_at(now)),
@@ -181,6 +181,12 @@ impl Family<'_> {
             waiting @ Health::Unready(_) if is_gone && !waiting.shows_error() => Health::Ready,
             health => health,
         };
+        if let Some(Trouble { message: Some(message), witness: Some(witness), .. }) =
+            health.trouble_mut()
+            && let Some(probe) = witness.pod.as_ref().and_then(|pod| events.of_pod(pod)?.killed_by)
+        {
+            *message = format!("{message}, killed by its {probe}").into();
+        }
         let mut seen = match controller {
             Some(own) => Sighting { at: self.controllers[0].0.seen.at, ..own.seen.clone() },
             None => Sighting { transient: sort == Sort::Job, ..of_pod(key, pods.first()?.1) },

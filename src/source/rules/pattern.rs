@@ -14,6 +14,8 @@ use crate::model::{Micros, Stamp, Text, generated, shortened};
 use crate::yaml;
 
 const TEXT_CHARS: usize = 200;
+/// The cause often stands at the very end of an error.
+const MESSAGE_CHARS: usize = 400;
 
 /// `$$`, `${name}` or `$name`.
 static REFERENCE: LazyLock<regex::Regex> = LazyLock::new(|| {
@@ -305,7 +307,9 @@ impl Pattern {
             Some(value) => regex.captures(value.as_bytes())?,
             None => captures(regex, line.text).or_else(|| captures(regex, whole?))?,
         };
-        let expand = |template: Option<&str>| expand(template?, &captures, line);
+        let message =
+            message.as_deref().and_then(|message| expand(message, &captures, line, MESSAGE_CHARS));
+        let expand = |template: Option<&str>| expand(template?, &captures, line, TEXT_CHARS);
         let whole_match = matches!(marks, Mark::Start | Mark::Step).then_some("$0");
         let own_name = expand(name.as_deref().or(whole_match));
         // A name that comes out empty is a field that the line lacks.
@@ -330,7 +334,7 @@ impl Pattern {
             }),
             component: expand(component.as_deref()),
             took: expand(took.as_deref()).and_then(|took| Micros::parse(&took)),
-            message: expand(message.as_deref()),
+            message,
             at: expand(at.as_deref()).and_then(stamp).and_then(Moment::dated),
         })
     }
@@ -343,7 +347,7 @@ fn captures<'t>(regex: &Regex, text: &'t [u8]) -> Option<Captures<'t>> {
     })
 }
 
-fn expand(template: &str, captures: &Captures<'_>, line: &Line<'_>) -> Option<Text> {
+fn expand(template: &str, captures: &Captures<'_>, line: &Line<'_>, most: usize) -> Option<Text> {
     let expanded = REFERENCE.replace_all(template, |found: &regex::Captures<'_>| {
         let Some(name) = referenced(found) else { return "$".to_owned() };
         if let Some(path) = name.strip_prefix('.') {
@@ -353,6 +357,6 @@ fn expand(template: &str, captures: &Captures<'_>, line: &Line<'_>) -> Option<Te
             name.parse().map_or_else(|_| captures.name(name), |number| captures.get(number));
         String::from_utf8_lossy(capture.map_or(&[][..], |capture| capture.as_bytes())).into_owned()
     });
-    let text = shortened(expanded.trim(), TEXT_CHARS);
+    let text = shortened(expanded.trim(), most);
     (!text.is_empty()).then(|| text.into())
 }

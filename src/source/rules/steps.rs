@@ -19,6 +19,8 @@ pub struct Steps {
     nests: bool,
     first_only: bool,
     needs_confirmation: bool,
+    /// No line shows the end of its run, so it may be called many times in one.
+    has_no_finish: bool,
     clean_up: Vec<Text>,
     poll: Option<Micros>,
     all: IndexMap<Text, Step>,
@@ -64,6 +66,7 @@ impl Steps {
             nests: rules.nests,
             first_only: rules.first_only,
             needs_confirmation: rules.patterns.iter().any(Pattern::confirms),
+            has_no_finish: rules.patterns.iter().all(|pattern| pattern.marks() != Mark::Finish),
             clean_up: rules.clean_up.clone(),
             poll: rules.poll.map(|seconds| Micros::seconds(seconds.into())),
             ..Self::default()
@@ -332,18 +335,31 @@ impl Steps {
             meant.is_none() && self.all.keys().all(|name| Some(name) == self.tool.as_ref());
         if has_failed
             && said.name.is_none()
-            && (has_no_step || (meant.is_none() && self.unnamed.is_some()))
+            && meant.is_none()
+            && (has_no_step || self.unnamed.is_some() || self.has_no_finish)
         {
-            // A tool that fails before it has named a step has failed itself.
+            // A tool that fails outside of any step has failed itself.
             said.component =
                 self.announced.iter().find(|name| !self.all.contains_key(*name)).cloned();
             said.name = said.component.clone().or(self.tool.clone());
-        } else if !has_failed && has_no_step && self.unnamed.is_none() {
+        } else if !has_failed
+            && let Some(tool) = self.tool.as_ref().and_then(|tool| self.all.get_mut(tool))
+        {
             // It has been run again, and has succeeded.
-            self.all.values_mut().for_each(|step| step.is_skipped = true);
+            tool.is_skipped = true;
         }
         let is_at_work = meant.is_some_and(|index| self.all[index].since.is_some());
         let tells_start = said.took.is_some() || self.unnamed.is_some();
+        if said.after_silence
+            && meant.is_none()
+            && !tells_start
+            && let Some(index) = self.start(&said, pattern, now, place.clone())?
+        {
+            // It is the log's first line, so nothing says when it began.
+            self.all[index].seen.is_clockless = true;
+            self.end(index, now);
+            return Ok(now);
+        }
         let is_new = meant.is_none() && (has_failed || self.tool.is_none());
         let begun = match said.took.filter(|_| stamped) {
             _ if is_at_work || !(tells_start || is_new) => None,

@@ -23,3 +23,4 @@ patterns:
   - {match: '^(?:NAME: |Release ")([^\s"]+)(?:" has been upgraded.*)?$', name: $1, component: $1, marks: end, after-silence: true}
   - {match: '^Error: ((?:INSTALLATION|UPGRADE) FAILED.*)', marks: failure, message: $1}
   - {match: '^Error: (.+)', among: '', marks: failure, message: $1}
+  - {match: '^(STATUS: (?:failed|pending-\w+)|Phase: +Failed)$', marks: blame, message: $1}

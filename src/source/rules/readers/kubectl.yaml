@@ -20,3 +20,13 @@ patterns:
     message: $1
   - {match: '^error: deployment "(\S+)" (exceeded its progress deadline)', name: deployment/$1, component: $1, marks: failure, message: $2}
   - {match: '^error: (timed out waiting for the condition)$', among: '', marks: failure, message: $1}
+  # Scripts try these again and again, so a later success makes up for them.
+  - match: '^(?:error: (?:timed out|no matching resources|resource mapping not found|unable to recognize|You must be logged in)|Error from server \((?:InternalError|ServiceUnavailable|Timeout)\)|The connection to the server |Unable to connect to the server).*'
+    name: kubectl
+    marks: failure
+    message: $0
+  # No second try mends these.
+  - match: '^(?:error: error (?:validating|parsing)|Error from server \((?:Forbidden|Invalid|BadRequest)\)|The \w+ "\S+" is invalid).*'
+    name: kubectl apply
+    marks: failure
+    message: $0
