@@ -52,7 +52,8 @@ pub enum Leeway {
     None,
     /// This much of its change has another explanation.
     Explained(Micros, Doubt),
-    /// A controller or a back-off checks only this often whether the work can go on, so the work may be late by one such interval.
+    /// A controller or a back-off checks only this often whether the work can go on, so the work may be late
+    /// by one such interval.
     Interval(Micros, Doubt),
 }
 

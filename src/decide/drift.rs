@@ -41,7 +41,8 @@ pub fn drift(
             continue;
         }
         reported.extend(finding.victims().chain([name]));
-        // The path is partly a guess, so the ledger may have given some of this growth to another. What the component's slack has absorbed delayed nobody.
+        // The path is partly a guess, so the ledger may have given some of this growth to another. What the
+        // component's slack has absorbed delayed nobody.
         let slack = finding.change().and_then(|change| change.slack).unwrap_or_default();
         let in_ledger = ledger.rows.get(name).copied().unwrap_or_default();
         unexplained = unexplained - (growth - slack - in_ledger).max(Micros::ZERO);
@@ -68,7 +69,8 @@ pub fn drift(
             largest = largest.max(Some((row, name)));
         }
     }
-    // If one component saved 100 s and the others grew by 150 s, the run is only 50 s later, but the drift is 150 s. So saved time is added back, as far as the others have really grown.
+    // If one component saved 100 s and the others grew by 150 s, the run is only 50 s later, but the drift is
+    // 150 s. So saved time is added back, as far as the others have really grown.
     let measure = ledger.total.with_delta(grown.clamp(unexplained, unexplained + saved));
 
     let least = measure

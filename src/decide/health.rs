@@ -36,7 +36,8 @@ fn finding(case: &Case<'_>, name: &Text, mut group: Vec<&Milestone>) -> Finding 
     let is_usual = group.iter().all(|failed| case.is_excused(failed));
     group.retain(|failed| is_usual || !case.is_excused(failed));
     let names: FxHashSet<_> = group.iter().map(|failed| failed.seen.name.clone()).collect();
-    // The cluster's own word says more than that of the tool that waited for it, and what hangs says more than what waits for it.
+    // The cluster's own word says more than that of the tool that waited for it, and what hangs says more
+    // than what waits for it.
     group.sort_by_key(|Milestone { seen, .. }| {
         (
             seen.health.message().is_none(),

@@ -14,7 +14,8 @@ const ALWAYS_PLAUSIBLE: Micros = Micros::seconds(90);
 /// more than this many times its own range, plus the least change that is a finding.
 const MOST_RANGES: f64 = 10.0;
 
-/// The yardstick comes from the parts of a run, and the uneven ones may all lie beside the critical path. So it never excuses more than this share of the whole run, unless the baselines' totals vary as much.
+/// The yardstick comes from the parts of a run, and the uneven ones may all lie beside the critical path. So
+/// it never excuses more than this share of the whole run, unless the baselines' totals vary as much.
 const MOST_OF_TOTAL: f64 = 0.4;
 
 #[derive(Default)]

@@ -21,7 +21,8 @@ pub fn blindness(milestone: &Milestone, having: &Side<'_>, lacking: &Side<'_>) -
     }
 }
 
-/// Whether a milestone is of a sort that an earlier release did not keep, or is a workload that was left out of a dump. If the dump has pods, those would
+/// Whether a milestone is of a sort that an earlier release did not keep, or is a workload that was left out
+/// of a dump. If the dump has pods, those would
 /// show any workload that runs.
 pub fn is_uncollected(milestone: &Milestone, lacking: &Side<'_>) -> bool {
     let sort = milestone.seen.workload.as_ref().and_then(|workload| workload.sort);

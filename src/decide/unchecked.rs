@@ -39,7 +39,8 @@ pub fn find(case: &Case<'_>, findings: &[Finding]) -> Option<Finding> {
             milestones.insert(now.unwrap_or(was).seen.name.clone());
         }
     }
-    // No time can be held against a rollout that no baseline has. But it cannot be vouched for if it alone takes longer than a whole baseline.
+    // No time can be held against a rollout that no baseline has. But it cannot be vouched for if it alone
+    // takes longer than a whole baseline.
     let most = old.run.end.max(LONG_ROLLOUT);
     for (index, now) in new.milestones.iter().enumerate() {
         let is_new = matches!(now.seen.rollout, Rollout::Later(_))

@@ -80,7 +80,8 @@ pub fn yaml(text: &str, take: &mut dyn FnMut(Item) -> io::Result<()>) -> io::Res
 
 /// An item, a list of them, or an object that holds such a list. `take` returns false to stop.
 ///
-/// A deserialiser of `Item` is large, and takes long to compile for each format. So YAML, whose parser is the slower part anyway, goes through a value and shares that of live objects.
+/// A deserialiser of `Item` is large, and takes long to compile for each format. So YAML, whose parser is the
+/// slower part anyway, goes through a value and shares that of live objects.
 struct Items<'a, const BY_VALUE: bool> {
     take: &'a mut dyn FnMut(Item) -> bool,
 }

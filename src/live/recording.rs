@@ -114,7 +114,8 @@ impl Recording {
         self.refused.insert(kind.clone(), reason);
     }
 
-    /// The containers whose logs would say why the run has failed: each one's pod as `namespace/name`, its name, and whether the log that matters is that of its previous try.
+    /// The containers whose logs would say why the run has failed: each one's pod as `namespace/name`, its
+    /// name, and whether the log that matters is that of its previous try.
     pub fn witnesses(&self, now: SystemTime) -> Vec<(String, String, bool)> {
         let account = self.objects(now).ok().flatten();
         let troubles = account
@@ -196,7 +197,8 @@ impl Recording {
         if let Some(has_left_work) = self.has_left_work {
             let message = "the kubeconfig came to name another cluster during the run, and only that one is judged";
             account.warnings.push(Warning::new(Code::PartialView, message));
-            // A command may delete its cluster and make it again. That is not the same as turning to one that was there all along.
+            // A command may delete its cluster and make it again. That is not the same as turning to one that
+            // was there all along.
             if has_left_work && account.track.sightings.values().any(Sighting::is_untouched) {
                 coverage.refused.insert(
                     "the cluster that the run began in (the kubeconfig no longer names it)".into(),

@@ -54,7 +54,8 @@ impl<'a> Loader<'a> {
         Self { source: Some(source), ..self }
     }
 
-    /// Begins the run at this time, in a cluster that existed before. What was not created or rolled out from then on has no time. Of several runs that are loaded together, this applies to the last.
+    /// Begins the run at this time, in a cluster that existed before. What was not created or rolled out from
+    /// then on has no time. Of several runs that are loaded together, this applies to the last.
     #[must_use]
     pub fn since(self, time: SystemTime) -> Self {
         Self { since: Some(time), ..self }

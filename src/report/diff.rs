@@ -201,7 +201,8 @@ impl Diff {
         self.verdict() == Verdict::Pass
     }
 
-    /// Whether the run is broken or lacks something, whatever `fail-on` says. As a baseline, such a run would excuse the next one like it.
+    /// Whether the run is broken or lacks something, whatever `fail-on` says. As a baseline, such a run would
+    /// excuse the next one like it.
     pub fn is_incomplete(&self) -> bool {
         use FindingKind::{Failed, Missing, NotReached, NotSeen, Unchecked};
         let mut proven = self.findings().iter().filter(|finding| finding.is_proven());

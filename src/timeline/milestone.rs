@@ -119,7 +119,8 @@ impl Milestone {
         self.is_timed() || !(self.stated.is_empty() || self.is_late)
     }
 
-    /// Whether the time at which it began says something about the run. The second rollout of an object that the same run created may have come at any time afterwards.
+    /// Whether the time at which it began says something about the run. The second rollout of an object that
+    /// the same run created may have come at any time afterwards.
     pub(crate) fn has_place(&self) -> bool {
         !matches!(self.seen.rollout, Rollout::Later(age) if age <= self.seen.at)
     }

@@ -301,7 +301,8 @@ impl<'a> Session<'a> {
         self.has_stayed_calm() && progress.is_complete()
     }
 
-    /// It counts only if the cluster has just been heard from. A credential plugin may hold up all watches without any error.
+    /// It counts only if the cluster has just been heard from. A credential plugin may hold up all watches
+    /// without any error.
     fn has_stayed_calm(&self) -> bool {
         let is_current =
             self.pending.is_empty() && self.asked.is_some_and(|asked| asked.elapsed() < FRESH);

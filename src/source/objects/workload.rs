@@ -240,10 +240,13 @@ impl Family<'_> {
                 .min()
                 .filter(|_| sort != Sort::Job);
         }
-        Some(Sighting { workload: Some(Arc::new(details)), ..seen })
+        // Without pods there is nothing to add, and a copy for each of many thousand workloads would be felt.
+        let unchanged = seen.workload.clone().filter(|known| **known == details);
+        Some(Sighting { workload: Some(unchanged.unwrap_or_else(|| Arc::new(details))), ..seen })
     }
 
-    /// When its latest rollout began, if that is the one to time: the run has rolled out a workload that it did not create, or the time of the `first` rollout is lost.
+    /// When its latest rollout began, if that is the one to time: the run has rolled out a workload that it
+    /// did not create, or the time of the `first` rollout is lost.
     fn later_rollout(
         &self,
         sort: Sort,

@@ -90,7 +90,8 @@ impl Steps {
         }
     }
 
-    /// What a line without a name is about: the innermost milestone that is being waited for. If none is, the first of those that it may be `among`.
+    /// What a line without a name is about: the innermost milestone that is being waited for. If none is, the
+    /// first of those that it may be `among`.
     fn unnamed_subject(&self, among: Option<&Text>) -> Option<usize> {
         let mut open = self.open.iter().copied().filter(|&index| {
             among.is_none_or(|start| self.all[index].seen.name.starts_with(&**start))

@@ -121,7 +121,8 @@ impl<'a> Tracker<'a> {
         {
             said.took = now.zip(before).map(|(now, before)| (now.at - before.at).max(Micros::ZERO));
         }
-        // A tool that marks the beginning of its runs may go on after its finish, as `kubeadm join` does after `init`.
+        // A tool that marks the beginning of its runs may go on after its finish, as `kubeadm join` does
+        // after `init`.
         let has_run_mark = self.steps.has_begun_by_mark;
         let begins = matches!(said.marks, Mark::Start | Mark::Step);
         // Stamps with and without a year cannot be compared until the files are lined up.
