@@ -108,7 +108,13 @@ pub fn masked(text: &str) -> Cow<'_, str> {
         let whole = found.get_match();
         let secret = found.iter().skip(1).flatten().next().unwrap_or(whole);
         let text = text.as_bytes();
-        [&text[whole.start()..secret.start()], MASK, &text[secret.end()..whole.end()]].concat()
+        // A mask has lost the quotes that kept it apart from a bracket behind it.
+        let is_masked = secret
+            .as_bytes()
+            .strip_prefix(MASK)
+            .is_some_and(|rest| rest.iter().all(|byte| b")]".contains(byte)));
+        let mask = if is_masked { secret.as_bytes() } else { MASK };
+        [&text[whole.start()..secret.start()], mask, &text[secret.end()..whole.end()]].concat()
     };
     match SHAPES.replace_all(text.as_bytes(), mask) {
         Cow::Borrowed(_) => text.into(),
