@@ -14,9 +14,10 @@ use serde::{Deserialize, Deserializer};
 
 use crate::catalogue::{Catalogue, Needs, Rule};
 use crate::error::{Error, ErrorKind};
-use crate::gate::{DEFAULT_FAIL_ON, Expectation, Length, Policy};
+use crate::gate::{DEFAULT_FAIL_ON, Expectation, Policy};
 use crate::load::Loader;
-use crate::model::{self, FindingKind, Glob, NoiseSetting, Text, Thresholds, Tolerance, Warning};
+use crate::model::{Budgets, Length};
+use crate::model::{FindingKind, Glob, NoiseSetting, Text, Thresholds, Tolerance, Warning};
 use crate::names::{self, Aliases, Translated};
 use crate::source::{OwnRules, Pattern, RuleSet};
 use crate::timeline::Timeline;
@@ -24,13 +25,13 @@ use crate::{input, limits, yaml};
 
 /// How runs are read and judged: the contents of a `bootdiff.yaml`.
 #[derive(Clone, Debug, Default)]
-pub struct Config(Document);
+pub struct Config(Settings);
 
 /// How bootdiff reads and judges runs. Every key is optional.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 #[schemars(title = "bootdiff configuration")]
-pub struct Document {
+pub struct Settings {
     /// Your own components, ahead of the catalogue.
     components: Vec<Rule>,
     /// Words of names, each with what other runs call it, such as `sso: keycloak`.
@@ -53,27 +54,16 @@ pub struct Document {
     expect: Vec<Expectation>,
 }
 
-/// The longest that things may take, whatever the baselines took.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-struct Budgets {
-    /// From the first judged milestone to the last.
-    total: Option<Length>,
-    components: BTreeMap<Text, Length>,
-}
-
-impl Document {
+impl Settings {
     fn mistake(&self) -> Option<String> {
-        let blind = self
-            .readers
-            .iter()
-            .find(|own| own.recognise.is_empty() || own.recognise.iter().any(String::is_empty));
-        let blind = blind.map(|own| {
-            format!("the reader `{}` needs a text from its log under `recognise`", own.name)
-        });
-        blind
-            .or_else(|| self.expect.iter().find_map(Expectation::mistake))
-            .or_else(|| self.aliases.mistake())
+        for RuleSet { name, recognise, .. } in &self.readers {
+            if recognise.is_empty() || recognise.iter().any(String::is_empty) {
+                return Some(format!(
+                    "the reader `{name}` needs a text from its log under `recognise`"
+                ));
+            }
+        }
+        self.expect.iter().find_map(Expectation::mistake).or_else(|| self.aliases.mistake())
     }
 }
 
@@ -160,19 +150,15 @@ impl Config {
         let name = path.as_ref().to_string_lossy();
         let mut bytes = Vec::new();
         let most = limits::CONFIG_BYTES as u64 + 1;
-        File::open(&path)
-            .and_then(|file| input::text(file)?.take(most).read_to_end(&mut bytes))
-            .map_err(|error| {
-                ErrorKind::Config.about(
-                    &name,
-                    format!("cannot be read: {error}; check the path given to --config"),
-                )
-            })?;
-        if bytes.len() > limits::CONFIG_BYTES {
+        let refused = |why: String| Err(ErrorKind::Config.about(&name, why));
+        let read = File::open(&path)
+            .and_then(|file| input::text(file)?.take(most).read_to_end(&mut bytes));
+        if let Err(error) = read {
+            return refused(format!("cannot be read: {error}; check the path given to --config"));
+        } else if bytes.len() > limits::CONFIG_BYTES {
             let mib = limits::CONFIG_BYTES / limits::MIB;
-            return Err(ErrorKind::Config.about(
-                &name,
-                format!("larger than the limit of {mib} MiB; check that it is a configuration"),
+            return refused(format!(
+                "larger than the limit of {mib} MiB; check that it is a configuration"
             ));
         }
         Self::parse(&name, &String::from_utf8_lossy(&bytes))
@@ -180,7 +166,7 @@ impl Config {
 
     /// Reads a configuration from YAML text. `name` stands for it in errors.
     pub fn parse(name: &str, yaml: &str) -> Result<Self, Error> {
-        let document: Option<Document> =
+        let document: Option<Settings> =
             yaml::from_str(yaml).map_err(|error| ErrorKind::Config.about(name, error))?;
         let document = document.unwrap_or_default();
         document
@@ -242,35 +228,19 @@ impl Config {
     }
 
     pub(crate) fn tolerance(&self) -> Tolerance {
-        let AllThresholds { min_delta, min_percent, ref components } = self.0.thresholds;
+        let Settings { thresholds, expect, .. } = &self.0;
+        let AllThresholds { min_delta, min_percent, ref components } = *thresholds;
         let overall = OwnThresholds { min_delta, min_percent }.or(Thresholds::default());
+        let components = components.iter().map(|(name, given)| (name.clone(), given.or(overall)));
         Tolerance {
             overall,
-            components: components
-                .iter()
-                .map(|(name, own)| (name.clone(), own.or(overall)))
-                .collect(),
+            components: components.collect(),
             ignored: self.0.ignore.clone(),
-            expected: self.0.expect.iter().filter_map(Expectation::of_timing).collect(),
-            expected_to_fail: self
-                .0
-                .expect
-                .iter()
-                .filter_map(Expectation::of_failure)
-                .cloned()
-                .collect(),
+            expected: expect.iter().filter_map(Expectation::of_timing).collect(),
+            expected_to_fail: expect.iter().filter_map(Expectation::of_failure).cloned().collect(),
             needs: self.0.needs.clone(),
             noise: self.0.noise,
-            budgets: model::Budgets {
-                total: self.0.budgets.total.map(|total| total.0),
-                components: self
-                    .0
-                    .budgets
-                    .components
-                    .iter()
-                    .map(|(name, most)| (name.clone(), most.0))
-                    .collect(),
-            },
+            budgets: self.0.budgets.clone(),
         }
     }
 

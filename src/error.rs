@@ -4,13 +4,15 @@ use std::fmt;
 
 use crate::model::Text;
 
+type AnyError = Box<dyn std::error::Error + Send + Sync>;
+
 /// Trouble with an input. The message names the file, the cause and the remedy, and is safe to
 /// print whatever the file held.
 #[derive(Debug)]
 pub struct Error {
     kind: ErrorKind,
     subject: Text,
-    cause: Box<dyn std::error::Error + Send + Sync>,
+    cause: AnyError,
 }
 
 /// The sorts of trouble that a caller may want to tell apart.
@@ -37,7 +39,7 @@ pub enum ErrorKind {
 
 impl Error {
     /// An error about `subject`, which is usually a path.
-    pub fn new(subject: &str, cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+    pub fn new(subject: &str, cause: impl Into<AnyError>) -> Self {
         Self { kind: ErrorKind::Other, subject: subject.into(), cause: cause.into() }
     }
 
@@ -48,11 +50,7 @@ impl Error {
 }
 
 impl ErrorKind {
-    pub(crate) fn about(
-        self,
-        subject: &str,
-        cause: impl Into<Box<dyn std::error::Error + Send + Sync>>,
-    ) -> Error {
+    pub(crate) fn about(self, subject: &str, cause: impl Into<AnyError>) -> Error {
         Error { kind: self, ..Error::new(subject, cause) }
     }
 }

@@ -61,7 +61,7 @@ impl Alignment {
 }
 
 fn count_components(run: &Timeline) -> usize {
-    let judged = run.milestones().filter(|milestone| milestone.is_judged());
+    let judged = run.judged_milestones();
     judged.map(Milestone::owner).collect::<FxHashSet<_>>().len()
 }
 

@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::{Interval, Kind, Micros, Run, Text};
 use crate::names::is_only_its_job;
+use crate::timeline::Schedule;
 use crate::timeline::{Milestone, Timeline};
 
 pub struct Pair<'a> {
@@ -47,6 +48,11 @@ impl<'a> Pair<'a> {
         Self { baseline: old, candidate: new, begun_earlier }
     }
 
+    /// The baseline, and then the candidate.
+    pub fn sides(&self) -> [&Side<'a>; 2] {
+        [&self.baseline, &self.candidate]
+    }
+
     /// The baseline's twin of one of the candidate's milestones.
     pub fn twin(&self, index: usize) -> Option<&'a Milestone> {
         self.candidate.twins[index].map(|twin| &self.baseline.milestones[twin])
@@ -61,10 +67,8 @@ impl<'a> Pair<'a> {
 
     /// A component's milestones in both runs.
     pub fn milestones_of(&self, component: &Text) -> impl Iterator<Item = &'a Milestone> {
-        self.baseline
-            .of(component)
-            .chain(self.candidate.of(component))
-            .map(|(_, milestone)| milestone)
+        let both = self.baseline.of(component).chain(self.candidate.of(component));
+        both.map(|(_, milestone)| milestone)
     }
 
     /// Whether the two runs timed the same rollouts of a component's objects, so that it can be compared as a whole.
@@ -124,11 +128,13 @@ impl<'a> Side<'a> {
         &self,
         component: &Text,
     ) -> impl Iterator<Item = (usize, &'a Milestone)> + Clone + use<'_, 'a> {
-        self.members
-            .get(component)
-            .into_iter()
-            .flatten()
-            .map(|&index| (index, &self.milestones[index]))
+        let indices = self.members.get(component).into_iter().flatten();
+        indices.map(|&index| (index, &self.milestones[index]))
+    }
+
+    /// The run's components, with their times.
+    pub fn schedule(&self) -> &'a Schedule {
+        self.timeline.schedule()
     }
 
     pub fn has(&self, component: &Text) -> bool {

@@ -19,22 +19,17 @@ enum Facet {
 
 impl Scope {
     pub fn of(timeline: &Timeline) -> Self {
-        let kinds = timeline
-            .run
-            .kinds()
-            .into_iter()
-            .filter(|kind| !matches!(kind, Kind::Step | Kind::Resource));
-        let tools = timeline.milestones.iter().filter(|m| m.seen.tool.is_some()).map(facet);
-        let watched = timeline.run.coverage.iter().flat_map(|coverage| &coverage.watched);
-        let tools =
-            tools.chain(watched.map(|kind| Facet::Milestones(Kind::Resource, Some(kind.clone()))));
-        Self(
-            kinds
-                .map(|kind| Facet::Milestones(kind, None))
-                .chain(tools)
-                .chain(ends(timeline))
-                .collect(),
-        )
+        let mut facets = BTreeSet::from_iter(ends(timeline));
+        for kind in timeline.run.kinds() {
+            if !matches!(kind, Kind::Step | Kind::Resource) {
+                facets.insert(Facet::Milestones(kind, None));
+            }
+        }
+        facets.extend(timeline.milestones().filter(|step| step.seen.tool.is_some()).map(facet));
+        for kind in timeline.run.coverage.iter().flat_map(|coverage| &coverage.watched) {
+            facets.insert(Facet::Milestones(Kind::Resource, Some(kind.clone())));
+        }
+        Self(facets)
     }
 
     pub fn shared_with(&self, other: &Self) -> Self {

@@ -123,8 +123,8 @@ fn by_name(sighting: &Sighting) -> Assignment {
     match (sighting.kind, name.split_once('/')) {
         (Kind::Role, _) => Assignment::timed(short_role(name), Grounds::Source),
         (Kind::Play | Kind::Step, _) | (_, None) => Assignment::timed(name, Grounds::Source),
-        (_, Some((namespace, own))) if says_nothing(namespace) => {
-            Assignment::timed(stem(own), Grounds::Guess(STEM))
+        (_, Some((namespace, object))) if says_nothing(namespace) => {
+            Assignment::timed(stem(object), Grounds::Guess(STEM))
         }
         (_, Some((namespace, _))) => {
             let suffixes = ["-system", "-operator", "-ns"];
@@ -152,24 +152,24 @@ pub fn is_generic(name: &str) -> bool {
 fn stem(name: &str) -> String {
     let masked = generated::without_ids(name).unwrap_or_else(|| "unnamed".into());
     let words: Vec<_> = masked.split('-').collect();
-    let own = words.iter().skip(1).take_while(|word| !PARTS.contains(word)).count();
-    words[..=own].join("-")
+    let length = words.iter().skip(1).take_while(|word| !PARTS.contains(word)).count();
+    words[..=length].join("-")
 }
 
 /// `billing-scheduler` joins `billing`, if the run has that.
-fn shortest_relative(own: Assignment, names: &HashSet<Text>) -> Assignment {
-    let mut prefixes = own.component.match_indices('-').map(|(at, _)| &own.component[..at]);
+fn shortest_relative(guessed: Assignment, names: &HashSet<Text>) -> Assignment {
+    let mut prefixes = guessed.component.match_indices('-').map(|(at, _)| &guessed.component[..at]);
     match prefixes.find_map(|prefix| names.get(prefix)) {
-        Some(relative) => Assignment { component: relative.clone(), ..own },
-        None => own,
+        Some(relative) => Assignment { component: relative.clone(), ..guessed },
+        None => guessed,
     }
 }
 
 /// A group's labels without the top-level domain, and without a domain that only hosts it.
 fn labels(group: &str) -> impl DoubleEndedIterator<Item = &str> {
-    let own = group.rsplit_once('.').map_or(group, |(own, _)| own);
-    let hosted = own.rsplit_once('.').filter(|(_, domain)| HOSTS.contains(domain));
-    hosted.map_or(own, |(own, _)| own).split('.')
+    let bare = group.rsplit_once('.').map_or(group, |(bare, _)| bare);
+    let hosted = bare.rsplit_once('.').filter(|(_, domain)| HOSTS.contains(domain));
+    hosted.map_or(bare, |(bare, _)| bare).split('.')
 }
 
 fn organisation(group: &str) -> &str {

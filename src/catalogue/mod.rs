@@ -43,11 +43,7 @@ pub enum Trust {
     Timed,
 }
 
-impl fmt::Display for Trust {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
+serde_plain::derive_display_from_serialize!(Trust);
 
 /// Gives the milestones that match to a component. The first rule that matches wins.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -123,27 +119,20 @@ impl Catalogue<'_> {
         let around = Around::of(sightings);
         let known = sightings.iter().map(|sighting| self.known(sighting, &around)).collect();
         let mut assigned = guess::complete(sightings, known);
-        let owners: HashMap<_, _> = (sightings.iter().zip(&assigned))
-            .filter(|(sighting, _)| matches!(sighting.kind, Kind::Role | Kind::Play))
-            .map(|(sighting, assignment)| (&sighting.name, assignment.clone()))
-            .collect();
         let is_of_kubectl = |sighting: &Sighting| sighting.tool.as_deref() == Some("kubectl");
         let has_kubectl = sightings.iter().any(is_of_kubectl);
-        let workloads: HashMap<_, _> = sightings
-            .iter()
-            .zip(&assigned)
-            .filter(|(sighting, _)| has_kubectl && sighting.kind == Kind::Workload)
-            .map(|(sighting, assignment)| (without_namespace(&sighting.name), assignment.clone()))
-            .collect();
+        let (mut owners, mut workloads) = (HashMap::new(), HashMap::new());
+        for (Sighting { kind, name, .. }, assignment) in sightings.iter().zip(&assigned) {
+            if matches!(kind, Kind::Role | Kind::Play) {
+                owners.insert(name, assignment.clone());
+            } else if has_kubectl && *kind == Kind::Workload {
+                workloads.insert(without_namespace(name), assignment.clone());
+            }
+        }
         for (sighting, assignment) in sightings.iter().zip(&mut assigned) {
             // kubectl's output names a workload without saying whose it is.
-            if let Some(workload) = sighting
-                .owner
-                .as_deref()
-                .filter(|_| is_of_kubectl(sighting))
-                .and_then(|name| workloads.get(name))
-            {
-                *assignment = workload.clone();
+            if let Some(name) = sighting.owner.as_deref().filter(|_| is_of_kubectl(sighting)) {
+                *assignment = workloads.get(name).unwrap_or(assignment).clone();
             }
             if let (Kind::Task, Some(owner)) = (sighting.kind, &sighting.owner) {
                 *assignment = owners.get(owner).unwrap_or(assignment).clone();
@@ -193,12 +182,9 @@ impl Catalogue<'_> {
 
     fn service(self, name: &str) -> Option<Assignment> {
         let lookup = |name: &str| {
-            let (whole, own) = (Subject::new(name), Subject::new(without_namespace(name)));
-            self.first(|rule| {
-                rule.services
-                    .iter()
-                    .find(|glob| glob.matches(if glob.has_namespace() { &whole } else { &own }))
-            })
+            let (whole, bare) = (Subject::new(name), Subject::new(without_namespace(name)));
+            let subject = |glob: &Glob| if glob.has_namespace() { &whole } else { &bare };
+            self.first(|rule| rule.services.iter().find(|glob| glob.matches(subject(glob))))
         };
         lookup(name).or_else(|| lookup(&guess::broker_client(name)?))
     }
@@ -207,11 +193,11 @@ impl Catalogue<'_> {
     fn release(self, name: &str) -> Assignment {
         let known = self.namesake(name).or_else(|| self.service(name));
         let known = known.map(|known| Assignment::timed(known.component, known.grounds));
-        let own = without_namespace(name);
+        let bare = without_namespace(name);
         // A release for a pull request has another name in every run, and its component must not.
-        let lasting = generated::without_ids(own).filter(|lasting| lasting != own);
+        let lasting = generated::without_ids(bare).filter(|lasting| lasting != bare);
         let known = known.or_else(|| Some(self.release(lasting.as_deref()?)));
-        known.unwrap_or_else(|| Assignment::timed(own, Grounds::Source))
+        known.unwrap_or_else(|| Assignment::timed(bare, Grounds::Source))
     }
 
     fn ansible(self, written: &str, short: &str) -> Option<Assignment> {
@@ -235,13 +221,9 @@ impl Catalogue<'_> {
     fn first<P: fmt::Display>(self, find: impl Fn(&Rule) -> Option<&P>) -> Option<Assignment> {
         let search = |rules: &[Rule], grounds: fn(&P) -> Grounds| {
             rules.iter().find_map(|rule| {
-                let grounds = grounds(find(rule)?);
-                Some(Assignment {
-                    component: rule.name.clone(),
-                    trust: rule.trust,
-                    grounds,
-                    until: rule.until.clone(),
-                })
+                let Rule { name, trust, until, .. } = rule;
+                let (grounds, component) = (grounds(find(rule)?), name.clone());
+                Some(Assignment { component, trust: *trust, grounds, until: until.clone() })
             })
         };
         search(self.rules, |pattern| Grounds::Configuration(pattern.to_string().into()))
@@ -261,12 +243,11 @@ impl<'a> Around<'a> {
     fn of(sightings: &'a [Sighting]) -> Self {
         let of_kind = |kind| sightings.iter().filter(move |sighting| sighting.kind == kind);
         let mut namesakes = HashMap::new();
-        of_kind(Kind::Role)
-            .for_each(|role| *namesakes.entry(short_role(&role.name)).or_default() += 1);
-        Self {
-            owners: of_kind(Kind::Workload).filter_map(|s| s.owner.as_deref()).collect(),
-            namesakes,
+        for role in of_kind(Kind::Role) {
+            *namesakes.entry(short_role(&role.name)).or_default() += 1;
         }
+        let owners = of_kind(Kind::Workload).filter_map(|workload| workload.owner.as_deref());
+        Self { owners: owners.collect(), namesakes }
     }
 }
 

@@ -12,7 +12,7 @@ use bootdiff::{
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, Args, ColorChoice, Parser, Subcommand};
 
-use super::Status;
+use super::ExitStatus;
 
 const RUNS: &str = "A run is a log, a dump of objects, a saved timeline, a directory, an archive, or - \
 for standard input. PATH#2 is the second of several runs in PATH, and PATH#last the newest.";
@@ -250,7 +250,7 @@ pub struct Reading {
     pub source: Option<Source>,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Output")]
 pub struct Writing {
     /// The format of the main output [default: text, or by the extension of --output]
@@ -268,14 +268,14 @@ pub struct Writing {
 }
 
 /// Prints help or the mistake, if that is all there is to do.
-pub fn parse() -> Result<Cli, Status> {
+pub fn parse() -> Result<Cli, ExitStatus> {
     Cli::try_parse().map_err(|error| {
         if !error.use_stderr() {
             let _ = error.print();
-            return Status::Pass;
+            return ExitStatus::Pass;
         }
         super::terminal::usage_error(&error.render().to_string());
-        Status::Trouble
+        ExitStatus::Trouble
     })
 }
 
@@ -289,7 +289,9 @@ impl Gate {
         } else if !self.fail_on.is_empty() {
             config.set_fail_on(self.fail_on.iter().flatten().copied());
         }
-        self.noise.inspect(|&counts| config.set_noise(counts));
+        if let Some(counts) = self.noise {
+            config.set_noise(counts);
+        }
         if let Some(delta) = self.min_delta {
             config.set_min_delta(delta);
         }

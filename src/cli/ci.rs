@@ -2,28 +2,16 @@
 
 use bootdiff::Timeline;
 
-/// For each service: the variable that shows it, and then where to find the commit, the branch and the
+/// For each service: the variable that shows it, and then those that hold the commit, the branch and the
 /// address of the job. Of several variables, the first that is set counts.
-const SERVICES: [(&str, [&[&str]; 3]); 4] = [
-    ("GITHUB_ACTIONS", [&["GITHUB_SHA"], &["GITHUB_HEAD_REF", "GITHUB_REF_NAME"], &[]]),
-    (
-        "GITLAB_CI",
-        [
-            &["CI_COMMIT_SHA"],
-            &["CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "CI_COMMIT_REF_NAME"],
-            &["CI_JOB_URL"],
-        ],
-    ),
-    ("BUILDKITE", [&["BUILDKITE_COMMIT"], &["BUILDKITE_BRANCH"], &["BUILDKITE_BUILD_URL"]]),
-    (
-        "JENKINS_URL",
-        [
-            &["GIT_COMMIT"],
-            &["CHANGE_BRANCH", "BRANCH_NAME", "GIT_LOCAL_BRANCH", "GIT_BRANCH"],
-            &["BUILD_URL"],
-        ],
-    ),
+const SERVICES: [(&str, [&str; 3]); 4] = [
+    ("GITHUB_ACTIONS", ["GITHUB_SHA", "GITHUB_HEAD_REF GITHUB_REF_NAME", ""]),
+    ("GITLAB_CI", ["CI_COMMIT_SHA", GITLAB_BRANCH, "CI_JOB_URL"]),
+    ("BUILDKITE", ["BUILDKITE_COMMIT", "BUILDKITE_BRANCH", "BUILDKITE_BUILD_URL"]),
+    ("JENKINS_URL", ["GIT_COMMIT", JENKINS_BRANCH, "BUILD_URL"]),
 ];
+const GITLAB_BRANCH: &str = "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME CI_COMMIT_REF_NAME";
+const JENKINS_BRANCH: &str = "CHANGE_BRANCH BRANCH_NAME GIT_LOCAL_BRANCH GIT_BRANCH";
 
 fn variable(name: &str) -> Option<String> {
     // Buildkite gives the word HEAD for a build that was started by hand.
@@ -43,11 +31,8 @@ pub fn describe(mut run: Timeline) -> Timeline {
         return run;
     };
     for (key, names) in ["commit", "branch", "url"].into_iter().zip(places) {
-        let value = if names.is_empty() {
-            github_address()
-        } else {
-            names.iter().find_map(|name| variable(name))
-        };
+        let value =
+            if names.is_empty() { github_address() } else { names.split(' ').find_map(variable) };
         if let Some(value) = value.filter(|_| run.meta(key).is_none()) {
             run.set_meta(key, &value);
         }

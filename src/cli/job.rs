@@ -43,7 +43,9 @@ pub fn baselines(sets: Vec<Set>, allow_none: bool) -> Result<Vec<Timeline>, Erro
 }
 
 pub fn noted(mut run: Timeline, notes: &Notes) -> Timeline {
-    notes.meta.iter().for_each(|(key, value)| run.set_meta(key, value));
+    for (key, value) in &notes.meta {
+        run.set_meta(key, value);
+    }
     run
 }
 
@@ -73,13 +75,8 @@ impl<'a> Job<'a> {
         let inputs: Vec<_> = paths.iter().map(PathBuf::as_path).chain(config_path).collect();
         let outputs =
             writing.map(|writing| Outputs::plan(writing, formats, &inputs)).transpose()?;
-        Ok(Self {
-            config,
-            source: reading.source,
-            since: None,
-            outputs: outputs.unwrap_or_default(),
-            terminal,
-        })
+        let outputs = outputs.unwrap_or_default();
+        Ok(Self { config, source: reading.source, since: None, outputs, terminal })
     }
 
     /// Applies `--since` to the last of the runs that are read.

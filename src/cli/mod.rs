@@ -21,7 +21,7 @@ use self::terminal::Terminal;
 
 /// The exit statuses, which are those of `diff`.
 #[derive(Clone, Copy)]
-enum Status {
+enum ExitStatus {
     Pass = 0,
     Fail = 1,
     Trouble = 2,
@@ -33,7 +33,7 @@ pub fn main() -> ExitCode {
             let terminal = Terminal::new(cli.color);
             run(cli, &terminal).unwrap_or_else(|error| {
                 terminal.error(&error);
-                Status::Trouble
+                ExitStatus::Trouble
             })
         }
         Err(status) => status,
@@ -41,7 +41,7 @@ pub fn main() -> ExitCode {
     ExitCode::from(status as u8)
 }
 
-fn run(cli: Cli, terminal: &Terminal) -> Result<Status, Error> {
+fn run(cli: Cli, terminal: &Terminal) -> Result<ExitStatus, Error> {
     let passed = match cli.command {
         Command::Timeline { run, reading, notes, writing } => {
             let (job, run) = one_run(run, &reading, &notes, Some(&writing), terminal)?;
@@ -107,7 +107,7 @@ fn run(cli: Cli, terminal: &Terminal) -> Result<Status, Error> {
         }
         Command::Man => terminal::print(&manual::page()?).map(|_| true)?,
     };
-    Ok(if passed { Status::Pass } else { Status::Fail })
+    Ok(if passed { ExitStatus::Pass } else { ExitStatus::Fail })
 }
 
 fn one_run<'a>(

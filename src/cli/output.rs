@@ -16,10 +16,10 @@ const IS_INPUT: &str = "it is an input, and will not be overwritten; choose anot
 pub struct Outputs {
     pub verbose: bool,
     stdout: Option<Format>,
-    files: Vec<Target>,
+    files: Vec<OutputFile>,
 }
 
-struct Target {
+struct OutputFile {
     format: Format,
     /// As the user wrote it.
     name: PathBuf,
@@ -37,9 +37,9 @@ impl Outputs {
             (None, None) => Format::Text,
         };
         let reports = writing.report.iter().map(|(format, path)| (*format, path.as_path()));
-        let mut files: Vec<Target> = Vec::new();
+        let mut files: Vec<OutputFile> = Vec::new();
         for (format, path) in main.map(|path| (main_format, path)).into_iter().chain(reports) {
-            let target = Target::new(format, path).map_err(|error| unwritable(path, &error))?;
+            let target = OutputFile::new(format, path).map_err(|error| unwritable(path, &error))?;
             let problem = if !formats.contains(&format) {
                 format!("this command has no {format} format; see --help for those it has")
             } else if path == Path::new("-") {
@@ -60,11 +60,8 @@ impl Outputs {
     /// Which files of a directory are inputs is known only once it has been read.
     pub fn spare_members(&self, path: &Path, run: &Timeline) -> Result<(), Error> {
         let members: Vec<_> = run.files().map(|file| without_number(path).join(file)).collect();
-        match self
-            .files
-            .iter()
-            .find(|target| members.iter().any(|member| is_input(&target.name, member)))
-        {
+        let is_member = |path| members.iter().any(|member| is_input(path, member));
+        match self.files.iter().find(|target| is_member(&target.name)) {
             Some(target) => Err(Error::new(&target.name.to_string_lossy(), IS_INPUT)),
             None => Ok(()),
         }
@@ -101,7 +98,7 @@ impl Outputs {
     }
 }
 
-impl Target {
+impl OutputFile {
     fn new(format: Format, name: &Path) -> io::Result<Self> {
         let file = match fs::metadata(name) {
             Ok(found) if found.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
@@ -124,22 +121,7 @@ impl Target {
     }
 
     fn stage(&self, bytes: &[u8]) -> io::Result<Option<NamedTempFile>> {
-        let Some(file) = &self.file else {
-            // Opened again, a redirected stream would have a position of its own.
-            if ["/dev/stdout", "/dev/fd/1"].map(Path::new).contains(&&*self.name) {
-                return io::stdout()
-                    .write_all(bytes)
-                    .and_then(|()| io::stdout().flush())
-                    .map(|()| None);
-            } else if ["/dev/stderr", "/dev/fd/2"].map(Path::new).contains(&&*self.name) {
-                return io::stderr().write_all(bytes).map(|()| None);
-            }
-            return OpenOptions::new()
-                .append(true)
-                .open(&self.name)?
-                .write_all(bytes)
-                .map(|()| None);
-        };
+        let Some(file) = &self.file else { return self.write_in_place(bytes).map(|()| None) };
         let mut staged = temporary(file)?;
         if let Ok(old) = fs::metadata(file) {
             staged.as_file().set_permissions(old.permissions())?;
@@ -147,6 +129,17 @@ impl Target {
         staged.as_file_mut().write_all(bytes)?;
         staged.as_file().sync_all()?;
         Ok(Some(staged))
+    }
+
+    fn write_in_place(&self, bytes: &[u8]) -> io::Result<()> {
+        // Opened again, a redirected stream would have a position of its own.
+        match self.name.to_str() {
+            Some("/dev/stdout" | "/dev/fd/1") => {
+                io::stdout().write_all(bytes).and(io::stdout().flush())
+            }
+            Some("/dev/stderr" | "/dev/fd/2") => io::stderr().write_all(bytes),
+            _ => OpenOptions::new().append(true).open(&self.name)?.write_all(bytes),
+        }
     }
 }
 

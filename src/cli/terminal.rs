@@ -1,6 +1,8 @@
 //! Standard output and standard error.
 
+use std::io::ErrorKind::{BrokenPipe, Interrupted, WouldBlock};
 use std::io::{self, IsTerminal, Write};
+use std::time::Duration;
 
 use anstream::{AutoStream, ColorChoice};
 use bootdiff::{Error, Style, Warning};
@@ -56,26 +58,24 @@ impl Terminal {
         self.say("error: ", Ink::new().red().bold(), &error.to_string());
     }
 
+    #[cfg(all(feature = "watch", unix))]
+    pub fn note(&self, note: &str) {
+        self.say("note: ", Ink::new().bold(), note);
+    }
+
     pub fn notes(&self, notes: impl Iterator<Item = String>, in_full: bool) {
         self.list("note: ", Ink::new().bold(), notes, in_full);
     }
 
     pub fn warnings(&self, warnings: &[Warning], in_full: bool) {
-        self.list(
-            "warning: ",
-            Ink::new().yellow().bold(),
-            warnings.iter().map(Warning::to_string),
-            in_full,
-        );
+        let lines = warnings.iter().map(Warning::to_string);
+        self.list("warning: ", Ink::new().yellow().bold(), lines, in_full);
     }
 
     pub fn saved(&self, summary: &str, file: &std::path::Path) {
         // An error's text is inert, whatever the path holds.
-        self.say(
-            "saved ",
-            Ink::new().bold(),
-            &Error::new(&file.to_string_lossy(), summary).to_string(),
-        );
+        let line = Error::new(&file.to_string_lossy(), summary).to_string();
+        self.say("saved ", Ink::new().bold(), &line);
     }
 
     pub fn summary(&self, summary: &str) {
@@ -83,10 +83,9 @@ impl Terminal {
     }
 
     fn list(&self, word: &str, ink: Ink, mut lines: impl Iterator<Item = String>, in_full: bool) {
-        lines
-            .by_ref()
-            .take(if in_full { usize::MAX } else { LISTED })
-            .for_each(|line| self.say(word, ink, &line));
+        for line in lines.by_ref().take(if in_full { usize::MAX } else { LISTED }) {
+            self.say(word, ink, &line);
+        }
         if let more @ 1.. = lines.count() {
             self.say(word, ink, &format!("and {more} more: see --verbose"));
         }
@@ -114,31 +113,18 @@ pub fn can_show_progress() -> bool {
 pub fn print(bytes: &[u8]) -> Result<bool, Error> {
     let mut stdout = io::stdout().lock();
     let mut rest = bytes;
-    let written = loop {
-        match if rest.is_empty() {
-            stdout.flush().map(|()| None)
-        } else {
-            stdout.write(rest).map(Some)
-        } {
-            Ok(Some(count)) => rest = &rest[count..],
+    loop {
+        let written = if rest.is_empty() { stdout.flush().map(|()| 0) } else { stdout.write(rest) };
+        match written.map_err(|error| (error.kind(), error)) {
+            Ok(_) if rest.is_empty() => return Ok(true),
+            Ok(count) => rest = &rest[count..],
             // Some CI runners hand out a pipe that refuses a write while it is full.
-            Err(error)
-                if matches!(
-                    error.kind(),
-                    io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted
-                ) =>
-            {
-                std::thread::sleep(std::time::Duration::from_millis(5))
+            Err((WouldBlock | Interrupted, _)) => std::thread::sleep(Duration::from_millis(5)),
+            Err((BrokenPipe, _)) => return Ok(false),
+            Err((_, error)) => {
+                let why = format!("cannot be written: {error}; check where it leads");
+                return Err(Error::new("standard output", why));
             }
-            done => break done.map(drop),
         }
-    };
-    match written {
-        Ok(()) => Ok(true),
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
-        Err(error) => Err(Error::new(
-            "standard output",
-            format!("cannot be written: {error}; check where it leads"),
-        )),
     }
 }

@@ -23,17 +23,13 @@ pub fn drift(
     ledger: &Ledger,
     findings: &[Finding],
 ) -> Option<Finding> {
-    let proven = || findings.iter().filter(|finding| finding.is_proven());
-
-    let faster: FxHashSet<_> = proven()
-        .filter(|finding| finding.kind == FindingKind::Faster)
-        .flat_map(|finding| &finding.components)
-        .collect();
+    let faster = Finding::proven_in(findings, &[FindingKind::Faster]);
 
     let mut unexplained = ledger.total.delta;
     let mut reported = FxHashSet::default();
-    for finding in
-        proven().filter(|finding| matches!(finding.kind, FindingKind::Slower | FindingKind::Failed))
+    for finding in findings
+        .iter()
+        .filter(|finding| finding.proves(&[FindingKind::Slower, FindingKind::Failed]))
     {
         let name = &finding.components[0];
         let growth = finding.change().map_or(Micros::ZERO, |change| change.measure.delta);
@@ -47,10 +43,8 @@ pub fn drift(
         let in_ledger = ledger.rows.get(name).copied().unwrap_or_default();
         unexplained = unexplained - (growth - slack - in_ledger).max(Micros::ZERO);
     }
-    let unfinished = proven()
-        .filter(|finding| finding.kind == FindingKind::NotReached)
-        .flat_map(|finding| &finding.components);
-    reported.extend(unfinished.filter(|name| case.pair.candidate.has(name)));
+    let unfinished = Finding::proven_in(findings, &[FindingKind::NotReached]);
+    reported.extend(unfinished.into_iter().filter(|name| case.pair.candidate.has(name)));
     let (mut saved, mut grown, mut largest) = (Micros::ZERO, Micros::ZERO, None);
     for (name, &row) in &ledger.rows {
         if reported.contains(name) {
@@ -73,11 +67,8 @@ pub fn drift(
     // 150 s. So saved time is added back, as far as the others have really grown.
     let measure = ledger.total.with_delta(grown.clamp(unexplained, unexplained + saved));
 
-    let least = measure
-        .baseline
-        .scaled(0.5)
-        .clamp(SHORT_GROWTH, GROWTH)
-        .max(measure.baseline.scaled(SHARE));
+    let usual = measure.baseline;
+    let least = usual.scaled(0.5).clamp(SHORT_GROWTH, GROWTH).max(usual.scaled(SHARE));
     let largest = largest.map(|(row, name)| (name.clone(), row));
     (measure.delta >= least).then(|| Finding {
         detail: Detail::Change(Box::new(Change { measure, largest, ..Change::default() })),

@@ -39,12 +39,9 @@ fn finding(case: &Case<'_>, name: &Text, mut group: Vec<&Milestone>) -> Finding 
     // The cluster's own word says more than that of the tool that waited for it, and what hangs says more
     // than what waits for it.
     group.sort_by_key(|Milestone { seen, .. }| {
-        (
-            seen.health.message().is_none(),
-            !seen.kind.is_in_cluster(),
-            Reverse(seen.health.symptom()),
-            seen.needs.iter().any(|need| *need != seen.name && names.contains(need)),
-        )
+        let waits = seen.needs.iter().any(|need| *need != seen.name && names.contains(need));
+        let is_mute = seen.health.message().is_none();
+        (is_mute, !seen.kind.is_in_cluster(), Reverse(seen.health.symptom()), waits)
     });
     let first = &group[0].seen;
     let departure =
@@ -55,25 +52,18 @@ fn finding(case: &Case<'_>, name: &Text, mut group: Vec<&Milestone>) -> Finding 
         (Kind::ControlPlane, Some(server)) => (first.at - server.start, None),
         _ => (case.at_work(name), case.usual.duration(name)),
     };
+    let witness = first.health.trouble().and_then(|trouble| trouble.witness.clone());
+    let doubt = is_usual.then_some(Doubt::AlsoUnready);
     Finding {
         milestones: group.iter().map(|failed| failed.seen.name.clone()).collect(),
-        detail: Detail::Failure(Failure {
-            message,
-            witness: first.health.trouble().and_then(|trouble| trouble.witness.clone()),
-            after,
-            usual,
-        }),
-        ..Finding::new(
-            FindingKind::Failed,
-            vec![name.clone()],
-            is_usual.then_some(Doubt::AlsoUnready),
-        )
+        detail: Detail::Failure(Failure { message, witness, after, usual }),
+        ..Finding::new(FindingKind::Failed, vec![name.clone()], doubt)
     }
 }
 
 /// The last component's end is unknown, so a hang there shows only as a long tail.
 pub fn open_end(case: &Case<'_>, findings: &[Finding]) -> Option<Finding> {
-    let name = &case.pair.candidate.timeline.schedule().last_open()?.name;
+    let name = &case.pair.candidate.schedule().last_open()?.name;
     let tail = |run: &Timeline| {
         let component = run.judged(name).filter(|component| component.is_open())?;
         Some(component.spans.last()?.interval.length())

@@ -47,21 +47,15 @@ impl Ledger {
 
         // So far the typical run has stood for all baselines. Their medians now take its place.
         for (name, row) in &mut rows {
-            if let Some(band) = case
-                .usual
-                .times
-                .band(name, Piece::Whole)
-                .filter(|_| paths[1].contains_key(name) && case.pair.baseline.has(name))
-            {
+            let is_shared = paths[1].contains_key(name) && case.pair.baseline.has(name);
+            if is_shared && let Some(band) = case.usual.times.band(name, Piece::Whole) {
                 *row += band.typical - band.spread.median;
             }
         }
         let total = Measure::new(windows[0].length(), windows[1].length());
         let total = case.usual.times.total.as_ref().map_or(total, |band| {
-            Measure::new(
-                total.baseline.scaled(band.spread.median.share_of(band.typical)),
-                total.candidate,
-            )
+            let share = band.spread.median.share_of(band.typical);
+            Measure::new(total.baseline.scaled(share), total.candidate)
         });
         // Every run is slow somewhere, so the usual total is more than the sum of the medians.
         let rest = total.delta - rows.values().copied().sum();

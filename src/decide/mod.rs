@@ -8,6 +8,7 @@
 //! 4. Is it later as a whole? `drift` asks that of whatever time no other finding accounts for. It is
 //!    asked after the explaining, which tells it whose time has been reported already.
 
+mod absence;
 mod drift;
 mod findings;
 mod health;

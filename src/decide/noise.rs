@@ -82,11 +82,7 @@ impl Noise {
     pub fn doubt_of_total(&self, change: Measure, total: Circumstances<'_>) -> Option<Doubt> {
         let range =
             total.band.map_or(Micros::ZERO, |band| band.spread.slowest - band.spread.fastest);
-        let most = change
-            .baseline
-            .scaled(MOST_OF_TOTAL)
-            .max(range.scaled(MOST_RANGES))
-            .max(ALWAYS_PLAUSIBLE);
-        self.doubt(change, total).filter(|_| change.delta <= most)
+        let most = change.baseline.scaled(MOST_OF_TOTAL).max(range.scaled(MOST_RANGES));
+        self.doubt(change, total).filter(|_| change.delta <= most.max(ALWAYS_PLAUSIBLE))
     }
 }

@@ -48,8 +48,7 @@ pub fn moves(case: &Case<'_>) -> (Vec<Finding>, bool) {
     let shuffle = shuffle(&starters);
     let (mut movers, moved) = movers(&starters, &shuffle.movers);
     let is_many = |count: usize| count * 4 > starters.len();
-    let schedules =
-        [&case.pair.baseline, &case.pair.candidate].map(|side| side.timeline.schedule());
+    let schedules = case.pair.sides().map(|side| side.schedule());
     let overlaps =
         [0, 1].map(|run| schedules[run].overlaps || is_many(overlapping(&starters, run)));
     // Instants cannot show an overlap between components of one Service each, but a shuffle does.
@@ -76,11 +75,8 @@ pub fn moves(case: &Case<'_>) -> (Vec<Finding>, bool) {
         };
         let start = schedules[1].components[&mover.names[0]].start;
         let finding = Finding::new(FindingKind::Moved, mover.names, doubt);
-        Finding {
-            detail: Detail::Move(mover.detail),
-            clock: case.pair.candidate.run.time_of_day(start),
-            ..finding
-        }
+        let clock = case.pair.candidate.run.time_of_day(start);
+        Finding { detail: Detail::Move(mover.detail), clock, ..finding }
     };
     (movers.into_iter().map(finding).collect(), is_parallel)
 }
@@ -146,18 +142,14 @@ fn starters<'a>(case: &Case<'a>) -> Vec<Starter<'a>> {
         starter.extents = [0, 1].map(|run| starter.extents[run].hull(extents[run]));
     }
     let has_order = |mut starter: Starter<'a>| {
-        let both = [&pair.baseline, &pair.candidate]
-            .map(|side| &side.timeline.schedule().components[starter.name]);
+        let both = pair.sides().map(|side| &side.schedule().components[starter.name]);
         starter.margin =
             starter.margin.filter(|_| both.iter().all(|component| component.is_inferred()));
         // What only happens inside another's measured time has that one's place.
         let is_nested = both.iter().any(|component| component.spans.is_empty());
         let name = starter.name;
-        (!is_nested
-            && !helpers.contains(name)
-            && !pair.begun_earlier.contains(name)
-            && !case.tolerance.ignores(name))
-        .then_some(starter)
+        let is_left_out = pair.begun_earlier.contains(name) || case.tolerance.ignores(name);
+        (!is_nested && !helpers.contains(name) && !is_left_out).then_some(starter)
     };
     starters.into_values().filter_map(has_order).collect()
 }

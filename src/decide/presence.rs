@@ -3,33 +3,15 @@
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::absence::{Absence, Placer, Stretch};
 use super::{Case, sight};
 use crate::align::Side;
 use crate::catalogue::Trust;
-use crate::model::{Coverage, Detail, Doubt, Finding, FindingKind, Interval, Micros, Sight, Text};
+use crate::model::{Detail, Doubt, Finding, FindingKind, Interval, Micros, Text};
 use crate::timeline::Milestone;
 
-/// A chart creates its Services within this time, in any order.
-const BURST: Micros = Micros::millis(500);
 /// An operator's work that was due this close to a log's end may simply not have happened yet.
 const GRACE: Micros = Micros::MINUTE;
-
-/// Where a milestone of one run falls in the log of the run that lacks it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Stretch {
-    Before,
-    Inside,
-    After,
-}
-
-struct Absence<'a> {
-    milestone: &'a Milestone,
-    /// When the run that has it had it.
-    at: Micros,
-    stretch: Stretch,
-    /// In the log that lacks it: from the shared milestone before it, to when it would have followed that.
-    due: Interval,
-}
 
 /// One milestone of a finding.
 struct Mention<'a> {
@@ -48,11 +30,7 @@ impl<'a> Mention<'a> {
 /// What is absent, unfinished, new or renamed. `failures` are the findings about the run's health.
 pub fn differences(case: &Case<'_>, failures: &[Finding]) -> Vec<Finding> {
     let (old, new) = (&case.pair.baseline, &case.pair.candidate);
-    let failed: FxHashSet<_> = failures
-        .iter()
-        .filter(|failure| failure.is_proven())
-        .flat_map(|failure| &failure.components)
-        .collect();
+    let failed = Finding::proven_in(failures, &[FindingKind::Failed]);
     let absent = absences(case, &failed);
     let mut mentions = lacking(case, &absent);
     mentions.retain(|mention| {
@@ -69,13 +47,16 @@ pub fn differences(case: &Case<'_>, failures: &[Finding]) -> Vec<Finding> {
     for finding in &mut findings {
         let name = &finding.components[0];
         let detail = match finding.kind {
-            FindingKind::Missing => silences.get(name).copied().map(Detail::BetweenFiles),
-            FindingKind::Added if !old.has(name) => {
-                new.timeline.judged(name).and_then(|now| now.length()).map(Detail::Took)
+            FindingKind::Missing => {
+                silences.get(name).map(|&between_files| Detail::Absence { between_files })
             }
+            FindingKind::Added if !old.has(name) => new
+                .timeline
+                .judged(name)
+                .and_then(|now| Some(Detail::Newcomer { took: now.length()? })),
             _ => None,
         };
-        finding.detail = detail.unwrap_or(Detail::None);
+        finding.detail = detail.unwrap_or(Detail::None {});
     }
     findings.extend(renamings(case));
     findings
@@ -87,10 +68,8 @@ fn absences<'a>(case: &Case<'a>, failed: &FxHashSet<&Text>) -> Vec<Absence<'a>> 
     // What was due after a failure was never going to come, whatever else went on beside it. A frame
     // fails when something inside it does, which is later than its own start.
     let begun = failed.iter().filter_map(|name| {
-        Some((
-            old.of(name).any(|(_, milestone)| milestone.is_frame),
-            old.timeline.judged(name)?.start,
-        ))
+        let is_frame = old.of(name).any(|(_, milestone)| milestone.is_frame);
+        Some((is_frame, old.timeline.judged(name)?.start))
     });
     let placer = Placer::new(old, new, begun.min().map(|(_, start)| start));
     let mut absent = placer.unpaired();
@@ -196,100 +175,11 @@ fn renamings(case: &Case<'_>) -> Vec<Finding> {
             && !case.tolerance.ignores(now.owner())
         {
             let finding = Finding::new(FindingKind::Renamed, vec![now.owner().clone()], None);
-            findings.push(Finding {
-                milestones: vec![was.seen.name.clone(), now.seen.name.clone()],
-                ..finding
-            });
+            let milestones = vec![was.seen.name.clone(), now.seen.name.clone()];
+            findings.push(Finding { milestones, ..finding });
         }
     }
     findings
-}
-
-/// Places the milestones of one run in the log of another, which lacks them.
-struct Placer<'p, 'a> {
-    having: &'p Side<'a>,
-    lacking: &'p Side<'a>,
-    /// The milestones that tell how far a log got: each one's index in the run that is `having`, and its
-    /// time in both.
-    anchors: Vec<(usize, Micros, Micros)>,
-    /// Whether the lacking run has something of its own after the last anchor.
-    goes_on: bool,
-    is_cut_in_burst: bool,
-    /// Whatever was due from this time on counts as not reached.
-    failed_at: Option<Micros>,
-}
-
-impl<'p, 'a> Placer<'p, 'a> {
-    fn new(having: &'p Side<'a>, lacking: &'p Side<'a>, failed_at: Option<Micros>) -> Self {
-        // Without timed milestones, any shared one tells how far a log got.
-        let has_times = !having.timeline.schedule().points.is_empty();
-        let mut anchors = Vec::new();
-        for (index, milestone) in having.milestones.iter().enumerate() {
-            let Some(twin) = having.twins[index].map(|twin| &lacking.milestones[twin]) else {
-                continue;
-            };
-            if having.is_comparable[index]
-                || (!has_times && milestone.is_judged() && twin.is_judged())
-            {
-                anchors.push((index, milestone.seen.at, twin.seen.at));
-            }
-        }
-        let reached = anchors.iter().map(|(.., there)| *there).max();
-        let goes_on = lacking.milestones.iter().zip(&lacking.twins).any(|(theirs, twin)| {
-            twin.is_none()
-                && theirs.is_timed()
-                && !theirs.is_bare_failure()
-                && Some(theirs.seen.at) > reached
-        });
-        let is_cut_in_burst = reached.is_some_and(|at| lacking.run.end - at < BURST);
-        Self { having, lacking, anchors, goes_on, is_cut_in_burst, failed_at }
-    }
-
-    fn unpaired(&self) -> Vec<Absence<'a>> {
-        let all = self.having.milestones.iter().enumerate();
-        let unpaired = all.filter(|(index, milestone)| {
-            self.having.twins[*index].is_none() && milestone.is_judged()
-        });
-        unpaired
-            .filter_map(|(index, milestone)| self.place(milestone, milestone.seen.at, index))
-            .collect()
-    }
-
-    /// Goes by `position` and not by time: with whole seconds, an absent milestone may have the same time
-    /// as the last shared one. Nothing, if its sort was left out of the dump.
-    fn place(&self, milestone: &'a Milestone, at: Micros, position: usize) -> Option<Absence<'a>> {
-        let before = &self.anchors[..self.anchors.partition_point(|(index, ..)| *index < position)];
-        let (_, here, there) = before.last().copied().unwrap_or_default();
-        let begins_later = |coverage: &Coverage| {
-            !coverage.has_start && (before.is_empty() || there < coverage.window.from)
-        };
-        let has_ended = |coverage: &Coverage| {
-            coverage.tool == milestone.seen.tool && coverage.sights.contains(&Sight::End)
-        };
-        let is_in_last_burst = self.is_cut_in_burst
-            && self.anchors.last().is_some_and(|(_, last, _)| at + BURST >= *last);
-        let is_past_last = before.len() == self.anchors.len() || is_in_last_burst;
-        let stretch = if milestone.seen.is_clockless {
-            Stretch::Inside
-        } else if self.lacking.run.showing(milestone.seen.kind).all(begins_later) {
-            Stretch::Before
-        } else if (is_past_last
-            && !self.goes_on
-            && !self.lacking.run.showing(milestone.seen.kind).any(has_ended))
-            || self.failed_at.is_some_and(|failed| at >= failed)
-        {
-            Stretch::After
-        } else {
-            Stretch::Inside
-        };
-        let due = Interval::new(there, there + (at - here));
-        (!sight::is_uncollected(milestone, self.lacking)).then_some(Absence {
-            milestone,
-            at,
-            stretch,
-            due,
-        })
-    }
 }
 
 /// The length of the silence between two rotated files in which a milestone was due.

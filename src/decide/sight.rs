@@ -25,7 +25,7 @@ pub fn blindness(milestone: &Milestone, having: &Side<'_>, lacking: &Side<'_>) -
 /// of a dump. If the dump has pods, those would
 /// show any workload that runs.
 pub fn is_uncollected(milestone: &Milestone, lacking: &Side<'_>) -> bool {
-    let sort = milestone.seen.workload.as_ref().and_then(|workload| workload.sort);
+    let sort = milestone.seen.sort();
     if (milestone.seen.is_clockless || sort == Some(Sort::Pods))
         && milestone.seen.kind.is_in_cluster()
         && !lacking.run.has_statuses()

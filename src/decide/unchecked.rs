@@ -1,11 +1,11 @@
 //! What the baseline shows and the candidate does not, so that a pass cannot vouch for it.
 
 use indexmap::IndexSet;
-use rustc_hash::FxHashSet;
 
 use super::{Case, sight};
 use crate::catalogue::KUBERNETES;
-use crate::model::{Doubt, End, Finding, FindingKind, Kind, Measure, Micros, Rollout, Text};
+use crate::model::FindingKind::{Failed, Missing, NotReached, Unchecked};
+use crate::model::{Doubt, End, Finding, Kind, Measure, Micros, Rollout, Text};
 use crate::samples::Piece;
 use crate::timeline::{Milestone, Visibility};
 
@@ -13,14 +13,7 @@ const LONG_ROLLOUT: Micros = Micros::seconds(300);
 
 /// `findings` are the others. A component that has failed or is absent is not also unchecked.
 pub fn find(case: &Case<'_>, findings: &[Finding]) -> Option<Finding> {
-    let known_bad = findings.iter().filter(|finding| {
-        finding.is_proven()
-            && matches!(
-                finding.kind,
-                FindingKind::Failed | FindingKind::Missing | FindingKind::NotReached
-            )
-    });
-    let told: FxHashSet<_> = known_bad.flat_map(|finding| &finding.components).collect();
+    let told = Finding::proven_in(findings, &[Failed, Missing, NotReached]);
     let (mut components, mut milestones) = (IndexSet::<Text>::new(), IndexSet::<Text>::new());
     let (old, new) = (&case.pair.baseline, &case.pair.candidate);
     for (was, twin) in old.milestones.iter().zip(&old.twins) {
@@ -52,13 +45,8 @@ pub fn find(case: &Case<'_>, findings: &[Finding]) -> Option<Finding> {
             && !case.tolerance.ignores(now.owner())
         {
             components.insert(now.owner().clone());
-            milestones.insert(
-                format!(
-                    "{} (no baseline rolled it out, and it took longer than a whole baseline)",
-                    now.seen.name
-                )
-                .into(),
-            );
+            let why = "no baseline rolled it out, and it took longer than a whole baseline";
+            milestones.insert(format!("{} ({why})", now.seen.name).into());
         }
     }
     for unread in new.run.coverage.iter().flat_map(|coverage| &coverage.refused) {
@@ -67,7 +55,7 @@ pub fn find(case: &Case<'_>, findings: &[Finding]) -> Option<Finding> {
     }
     (!components.is_empty()).then(|| Finding {
         milestones: milestones.into_iter().collect(),
-        ..Finding::new(FindingKind::Unchecked, components.into_iter().collect(), None)
+        ..Finding::new(Unchecked, components.into_iter().collect(), None)
     })
 }
 

@@ -4,6 +4,27 @@ use serde::{Deserialize, Serialize};
 
 use super::loose::Loose;
 
+/// The metadata of an audit event. Its bodies are never read, since they can hold secrets.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct AuditEvent {
+    pub stage: String,
+    pub verb: String,
+    #[serde(default, rename = "requestURI")]
+    pub request_uri: String,
+    #[serde(default)]
+    pub user: User,
+    #[serde(default)]
+    pub object_ref: ObjectRef,
+    #[serde(default)]
+    pub response_status: Response,
+    /// These two are only written. They let an unwrapped event be recognised and dated like any other.
+    #[serde(rename = "auditID", skip_deserializing)]
+    pub audit_id: String,
+    #[serde(skip_deserializing)]
+    pub stage_timestamp: String,
+}
+
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct User {
@@ -13,7 +34,7 @@ pub struct User {
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Target {
+pub struct ObjectRef {
     pub api_group: String,
     pub resource: String,
     pub subresource: String,

@@ -3,25 +3,9 @@
 
 use std::borrow::Cow;
 
-use serde::Serialize;
-
-use super::entry::{CloudAudit, Properties, Response, Target, User};
+use super::entry::AuditEvent;
+use super::entry::{CloudAudit, ObjectRef, Properties, Response};
 use super::item::Item;
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct AuditEvent<'a> {
-    #[serde(rename = "auditID")]
-    pub audit_id: &'a str,
-    pub stage: &'a str,
-    pub verb: &'a str,
-    #[serde(rename = "requestURI")]
-    pub request_uri: &'a str,
-    pub user: User,
-    pub object_ref: Target,
-    pub response_status: Response,
-    pub stage_timestamp: &'a str,
-}
 
 /// The cluster of an entry. An export holds all clusters of a project, unless it was filtered.
 pub fn cluster(item: &Item) -> Option<&str> {
@@ -45,20 +29,20 @@ pub fn unwrapped(item: &Item) -> Option<(&str, Cow<'_, str>)> {
 }
 
 /// The audit event that an item is, if it is one.
-fn as_audit_event(item: &Item) -> Option<AuditEvent<'_>> {
+fn as_audit_event(item: &Item) -> Option<AuditEvent> {
     Some(AuditEvent {
-        audit_id: item.audit_id.as_deref()?,
-        stage: item.stage.text(),
-        verb: item.verb.text(),
-        request_uri: item.request_uri.text(),
+        audit_id: item.audit_id.0.clone()?,
+        stage: item.stage.text().into(),
+        verb: item.verb.text().into(),
+        request_uri: item.request_uri.text().into(),
         user: item.user.0.clone().unwrap_or_default(),
         object_ref: item.object_ref.0.clone().unwrap_or_default(),
         response_status: item.response_status.0.unwrap_or_default(),
-        stage_timestamp: item.stage_timestamp.text(),
+        stage_timestamp: item.stage_timestamp.text().into(),
     })
 }
 
-fn from_gke<'a>(entry: &'a CloudAudit, time: &'a str) -> Option<AuditEvent<'a>> {
+fn from_gke(entry: &CloudAudit, time: &str) -> Option<AuditEvent> {
     let verb = entry.method_name.text().strip_prefix("io.k8s.")?.rsplit('.').next()?;
     let path: Vec<_> = entry.resource_name.text().split('/').collect();
     let (group, namespace, rest) = match &path[..] {
@@ -82,12 +66,10 @@ fn from_gke<'a>(entry: &'a CloudAudit, time: &'a str) -> Option<AuditEvent<'a>> 
         _ => 200,
     };
     Some(AuditEvent {
-        audit_id: "",
-        stage: "ResponseComplete",
-        verb,
-        request_uri: "",
+        stage: "ResponseComplete".into(),
+        verb: verb.into(),
         user: entry.authentication_info.0.clone().unwrap_or_default(),
-        object_ref: Target {
+        object_ref: ObjectRef {
             api_group,
             resource: word(0),
             name: word(1),
@@ -95,6 +77,7 @@ fn from_gke<'a>(entry: &'a CloudAudit, time: &'a str) -> Option<AuditEvent<'a>> 
             namespace: namespace.to_owned(),
         },
         response_status: Response { code },
-        stage_timestamp: time,
+        stage_timestamp: time.into(),
+        ..AuditEvent::default()
     })
 }

@@ -6,14 +6,14 @@ use std::collections::BTreeMap;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer};
 
-use super::entry::{CloudAudit, Monitored, Properties, Response, Target, User};
+use super::entry::{CloudAudit, Monitored, ObjectRef, Properties, Response, User};
 pub use super::loose::Loose;
 use super::loose::or_empty;
 use crate::model::{Micros, Stamp};
 
 type Words = Loose<String>;
 type Count = Loose<u32>;
-type Present = Option<IgnoredAny>;
+type Exists = Option<IgnoredAny>;
 
 /// An RFC 3339 time, as microseconds since 1970.
 #[derive(Clone, Copy, Debug, Default)]
@@ -38,7 +38,7 @@ pub struct Item {
     #[serde(deserialize_with = "or_empty")]
     pub metadata: Metadata,
     #[serde(deserialize_with = "or_empty")]
-    pub spec: Spec,
+    pub spec: ItemSpec,
     #[serde(deserialize_with = "super::status::read")]
     pub status: Status,
 
@@ -67,7 +67,7 @@ pub struct Item {
     pub last_timestamp: Time,
     pub event_time: Time,
     #[serde(deserialize_with = "or_empty")]
-    pub series: Series,
+    pub series: EventSeries,
 
     // An audit event, also as AKS's tables spell it.
     #[serde(rename = "auditID", alias = "AuditId")]
@@ -81,7 +81,7 @@ pub struct Item {
     #[serde(alias = "User")]
     pub(super) user: Loose<User>,
     #[serde(alias = "ObjectRef")]
-    pub(super) object_ref: Loose<Target>,
+    pub(super) object_ref: Loose<ObjectRef>,
     #[serde(alias = "ResponseStatus")]
     pub(super) response_status: Loose<Response>,
     #[serde(alias = "StageReceivedTime")]
@@ -157,7 +157,7 @@ pub struct Annotations {
     #[serde(rename = "meta.helm.sh/release-name")]
     pub release: Words,
     #[serde(rename = "helm.sh/hook")]
-    pub hook: Present,
+    pub hook: Exists,
     #[serde(rename = "deployment.kubernetes.io/revision")]
     pub revision: Words,
 }
@@ -172,16 +172,16 @@ pub struct Reference {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Series {
+pub struct EventSeries {
     pub count: Count,
     pub last_observed_time: Time,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Spec {
+pub struct ItemSpec {
     pub replicas: Count,
-    pub template: Loose<Box<Template>>,
+    pub template: Loose<Box<PodTemplate>>,
     pub containers: Loose<Vec<Container>>,
     pub init_containers: Loose<Vec<InitContainer>>,
     pub volumes: Loose<Vec<Volume>>,
@@ -190,27 +190,27 @@ pub struct Spec {
     pub restart_policy: Words,
     pub suspend: Loose<bool>,
     pub unschedulable: Loose<bool>,
-    pub ttl_seconds_after_finished: Present,
+    pub ttl_seconds_after_finished: Exists,
     pub depends_on: Loose<Vec<Reference>>,
     pub interval: Words,
     pub update_strategy: Loose<UpdateStrategy>,
     // Support bundles drop the kind, which these then tell.
     #[serde(rename = "clusterIP")]
-    pub cluster_ip: Present,
-    pub strategy: Present,
-    pub pod_management_policy: Present,
-    pub backoff_limit: Present,
-    pub job_template: Present,
-    pub names: Present,
+    pub cluster_ip: Exists,
+    pub strategy: Exists,
+    pub pod_management_policy: Exists,
+    pub backoff_limit: Exists,
+    pub job_template: Exists,
+    pub names: Exists,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Template {
+pub struct PodTemplate {
     #[serde(deserialize_with = "or_empty")]
     pub metadata: TemplateMetadata,
     #[serde(deserialize_with = "or_empty")]
-    pub spec: Spec,
+    pub spec: ItemSpec,
 }
 
 #[derive(Default, Deserialize)]
@@ -269,7 +269,7 @@ pub struct Variable {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Volume {
-    pub persistent_volume_claim: Present,
+    pub persistent_volume_claim: Exists,
 }
 
 #[derive(Default, Deserialize)]
@@ -306,7 +306,7 @@ pub struct Status {
     pub operation_state: Operation,
     #[serde(deserialize_with = "or_empty")]
     pub sync: SyncStatus,
-    pub history: Loose<Vec<Revision>>,
+    pub history: Loose<Vec<HistoryEntry>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -372,7 +372,7 @@ pub struct Condition {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Revision {
+pub struct HistoryEntry {
     pub deployed_at: Time,
     pub last_deployed: Time,
     pub chart_version: Words,
@@ -396,14 +396,14 @@ pub struct ContainerStatus {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct States {
-    pub waiting: Loose<State>,
-    pub running: Loose<State>,
-    pub terminated: Loose<State>,
+    pub waiting: Loose<ContainerState>,
+    pub running: Loose<ContainerState>,
+    pub terminated: Loose<ContainerState>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct State {
+pub struct ContainerState {
     pub reason: Words,
     pub message: Words,
     pub exit_code: Loose<i32>,
@@ -444,8 +444,36 @@ impl Item {
         })
     }
 
+    /// One of its conditions, if that is true.
+    pub fn holding(&self, name: &str) -> Option<&Condition> {
+        self.condition(name).filter(|condition| condition.is_true())
+    }
+
+    pub fn owners(&self) -> std::slice::Iter<'_, Reference> {
+        self.metadata.owner_references.each()
+    }
+
+    pub fn is_owned_by(&self, kind: &str) -> bool {
+        self.owners().any(|owner| owner.kind.text() == kind)
+    }
+
+    /// The revision of a Deployment or a ReplicaSet.
+    pub fn rollout_number(&self) -> Option<u32> {
+        self.metadata.annotations.revision.text().parse().ok()
+    }
+
     pub fn condition(&self, name: &str) -> Option<&Condition> {
         self.status.conditions.each().find(|condition| condition.name.text() == name)
+    }
+}
+
+impl ItemSpec {
+    /// The name, the image and the resources of each container, with the init containers last.
+    pub fn all_containers(&self) -> impl Iterator<Item = (&str, &Words, &Loose<Resources>)> {
+        let main =
+            self.containers.each().map(|main| (main.name.text(), &main.image, &main.resources));
+        let init = self.init_containers.each();
+        main.chain(init.map(|init| (init.name.text(), &init.image, &init.resources)))
     }
 }
 

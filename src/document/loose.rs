@@ -92,7 +92,7 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for AnyShape<T> {
     fn visit_str<E: serde::de::Error>(self, value: &str) -> Result<Option<T>, E> {
         match scalar(value)? {
             None => value.parse::<i64>().map_or(Ok(None), scalar),
-            own => Ok(own),
+            parsed => Ok(parsed),
         }
     }
 

@@ -3,12 +3,13 @@
 //! A text of documents is a dump of a cluster, or a cloud's export of its logs. Objects go to one
 //! sink. Log lines, whether wrapped by the cloud or printed between the documents, go to another.
 
-mod entry;
+pub mod entry;
 mod export;
 pub mod item;
 mod loose;
 mod pod_log;
 mod recognise;
+mod sieve;
 pub mod status;
 mod stream;
 
@@ -111,10 +112,8 @@ impl<S: Sink> Router<'_, S> {
         if let Some(cluster) = export::cluster(&item) {
             let first = self.cluster.get_or_insert_with(|| cluster.into());
             if first != cluster {
-                return Err(io::Error::other(Error::SeveralClusters(
-                    first.clone(),
-                    cluster.into(),
-                )));
+                let several = Error::SeveralClusters(first.clone(), cluster.into());
+                return Err(io::Error::other(several));
             }
         }
         match export::unwrapped(&item) {

@@ -2,9 +2,7 @@
 
 use std::fmt;
 
-use serde::de::value::{MapAccessDeserializer, StrDeserializer};
-use serde::de::{Deserialize, DeserializeSeed, Deserializer, MapAccess, Visitor};
-use serde_json::Value;
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 
 use super::item::Status;
 use super::loose::Loose;
@@ -42,36 +40,13 @@ impl<'de> Visitor<'de> for WithStates {
 
     fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<Self, A::Error> {
         let mut states = Vec::new();
-        let known =
-            Status::deserialize(MapAccessDeserializer::new(Sieve { fields, states: &mut states }))?;
-        Ok(Self(Status { states, ..known }))
-    }
-}
-
-/// Takes the fields that tell a state out of a map, and passes on the others. Serde's `flatten` would
-/// hold the whole status in memory first.
-struct Sieve<'a, A> {
-    fields: A,
-    states: &'a mut Vec<(String, Value)>,
-}
-
-impl<'de, A: MapAccess<'de>> MapAccess<'de> for Sieve<'_, A> {
-    type Error = A::Error;
-
-    fn next_key_seed<K: DeserializeSeed<'de>>(
-        &mut self,
-        seed: K,
-    ) -> Result<Option<K::Value>, A::Error> {
-        while let Some(field) = self.fields.next_key::<String>()? {
-            if !tells_state(&field) || KNOWN.contains(&&*field) {
-                return seed.deserialize(StrDeserializer::new(&field)).map(Some);
+        let known = Status::deserialize(super::sieve::without(fields, |field, fields| {
+            let is_state = tells_state(field) && !KNOWN.contains(&field);
+            if is_state {
+                states.push((field.to_owned(), fields.next_value()?));
             }
-            self.states.push((field, self.fields.next_value()?));
-        }
-        Ok(None)
-    }
-
-    fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, A::Error> {
-        self.fields.next_value_seed(seed)
+            Ok(is_state)
+        }))?;
+        Ok(Self(Status { states, ..known }))
     }
 }

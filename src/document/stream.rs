@@ -3,7 +3,6 @@
 use std::fmt;
 use std::io::{self, BufRead, BufReader, Read};
 
-use serde::de::value::{MapAccessDeserializer, StringDeserializer};
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::damaged;
@@ -114,8 +113,15 @@ impl<'de, const BY_VALUE: bool> Visitor<'de> for Items<'_, BY_VALUE> {
 
     fn visit_map<A: MapAccess<'de>>(mut self, map: A) -> Result<(), A::Error> {
         let mut is_list = false;
-        let members = WithoutLists { map, items: self.again(), has_list: &mut is_list };
-        let members = MapAccessDeserializer::new(members);
+        // The lists are streamed on the way, and left out of the item that holds them.
+        let members = super::sieve::without(map, |key, map| {
+            let holds_items = LISTS.contains(&key);
+            if holds_items {
+                map.next_value_seed(self.again())?;
+                is_list = true;
+            }
+            Ok(holds_items)
+        });
         let mut item = if BY_VALUE {
             Item::of_value(serde_json::Value::deserialize(members)?).map_err(de::Error::custom)?
         } else {
@@ -144,36 +150,5 @@ impl<'de, const BY_VALUE: bool> Visitor<'de> for Items<'_, BY_VALUE> {
 
     fn visit_f64<E>(self, _: f64) -> Result<(), E> {
         Ok(())
-    }
-}
-
-/// An object's members, of which the lists are streamed on the way and left out.
-struct WithoutLists<'a, A, const BY_VALUE: bool> {
-    map: A,
-    items: Items<'a, BY_VALUE>,
-    has_list: &'a mut bool,
-}
-
-impl<'de, A: MapAccess<'de>, const BY_VALUE: bool> MapAccess<'de>
-    for WithoutLists<'_, A, BY_VALUE>
-{
-    type Error = A::Error;
-
-    fn next_key_seed<K: DeserializeSeed<'de>>(
-        &mut self,
-        seed: K,
-    ) -> Result<Option<K::Value>, A::Error> {
-        while let Some(key) = self.map.next_key::<String>()? {
-            if !LISTS.contains(&&*key) {
-                return seed.deserialize(StringDeserializer::new(key)).map(Some);
-            }
-            *self.has_list = true;
-            self.map.next_value_seed(self.items.again())?;
-        }
-        Ok(None)
-    }
-
-    fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, A::Error> {
-        self.map.next_value_seed(seed)
     }
 }

@@ -8,14 +8,11 @@ use crate::timeline::Milestone;
 pub fn point_at(case: &Case<'_>, finding: &mut Finding, milestone: &Milestone) {
     let (name, candidate) = (milestone.owner(), &case.pair.candidate);
     let usual = case.usual.complaints(name);
-    let is_unusual = |said: &&Evidence| match said
-        .about
-        .as_ref()
-        .filter(|_| finding.kind == FindingKind::Failed && said.kind == Complaint::Event)
-    {
+    let has_failed = finding.kind == FindingKind::Failed;
+    let is_unusual = |said: &&Evidence| match &said.about {
         // A probe that fails for a moment in every run is still the reason if it never stops failing.
-        Some(about) => *about == milestone.seen.name,
-        None => said.kind == Complaint::FailedTry || !usual.contains(&said.message),
+        Some(about) if has_failed && said.kind == Complaint::Event => *about == milestone.seen.name,
+        _ => said.kind == Complaint::FailedTry || !usual.contains(&said.message),
     };
 
     finding.clock = candidate.run.time_of_day(milestone.start());

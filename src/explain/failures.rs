@@ -77,11 +77,10 @@ fn add_steps<'a>(chains: &mut Chains<'a>, failed: &Failed<'a>) {
         };
         failed.values().flatten().find(is_inside).map(|inner| inner.owner())
     };
-    for (name, failures) in failed
-        .iter()
-        .filter(|(_, failures)| failures.iter().all(|step| !step.seen.kind.is_in_cluster()))
-    {
-        if let Some(causes) = failures.iter().map(|step| cause_of(step)).collect::<Option<Vec<_>>>()
+    for (name, failures) in failed {
+        if failures.iter().all(|step| !step.seen.kind.is_in_cluster())
+            && let Some(causes) =
+                failures.iter().map(|step| cause_of(step)).collect::<Option<Vec<_>>>()
         {
             chains.add(name, causes[0], Link::Observed);
         }
@@ -106,10 +105,8 @@ fn add_guesses<'a>(
     let independent =
         failed.iter().filter(|(name, _)| !chains.is_waiting(name) || has_own_error(name));
     let ranked = independent.filter_map(|(name, failures)| {
-        Some((
-            failures.iter().filter_map(|failure| usually_ready.get(&failure.identity)).min()?,
-            *name,
-        ))
+        let ranks = failures.iter().filter_map(|failure| usually_ready.get(&failure.identity));
+        Some((ranks.min()?, *name))
     });
     let ranked: Vec<_> = ranked.collect();
     let Some(&(earliest, first)) = ranked.iter().min() else { return };

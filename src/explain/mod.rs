@@ -4,10 +4,11 @@
 //! [`Findings`] allows nothing else, so no explanation can turn a failing run into a passing one.
 //!
 //! `waiting` finds the waits that only two runs can show. `slowdowns` and `failures` follow the graph of
-//! waits to each cause, `stop` says where a run ended, and `context` adds what the logs said meanwhile.
+//! waits to each cause, `growth` says where the time went, `stop` where a run ended, and `context` adds what the logs said meanwhile.
 
 mod context;
 mod failures;
+mod growth;
 mod slowdowns;
 mod stop;
 mod waiting;

@@ -5,8 +5,7 @@ use crate::decide::{Case, Findings};
 use crate::model::{Detail, Finding, FindingKind, Measure, Micros, Stop, StopReason, Text};
 
 pub fn describe(case: &Case<'_>, findings: &mut Findings) {
-    let failure =
-        findings.iter().find(|finding| finding.kind == FindingKind::Failed && finding.is_proven());
+    let failure = findings.iter().find(|finding| finding.proves(&[FindingKind::Failed]));
     let failed = failure.map(|failure| failure.components[0].clone());
     findings.describe(|finding| match finding.kind {
         FindingKind::NotReached => add_stop(case, finding, failed.as_ref()),
@@ -19,7 +18,7 @@ pub fn describe(case: &Case<'_>, findings: &mut Findings) {
 fn add_stop(case: &Case<'_>, finding: &mut Finding, failed: Option<&Text>) {
     let side = &case.pair.candidate;
     let unfinished = case.faults.iter().copied().filter(|fault| fault.is_unfinished());
-    let open = side.timeline.schedule().last_open().map(|component| &component.name);
+    let open = side.schedule().last_open().map(|component| &component.name);
     // What only the candidate's sources show is not open in the schedule that both runs share.
     let beside = unfinished.clone().rfind(|fault| !fault.is_timed());
     let stuck_in = failed.or(beside.map(|fault| fault.owner())).or(open);
@@ -50,7 +49,8 @@ fn add_stop(case: &Case<'_>, finding: &mut Finding, failed: Option<&Text>) {
         }
         _ => StopReason::LogEnds,
     };
-    let (name, stuck_in) = (last.seen.name.clone(), stuck_in.cloned());
+    let (name, stuck_in, stuck_for) =
+        (last.seen.name.clone(), stuck_in.cloned(), stuck_in.and(Some(stuck_for)));
     finding.detail = Detail::Stop(Stop { last: name, ran_on, stuck_in, stuck_for, usual, ending });
     if failed.is_none() {
         point_at(case, finding, last);

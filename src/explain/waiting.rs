@@ -41,12 +41,8 @@ struct Twins<'a> {
 impl Twins<'_> {
     /// A workload can only wait for one that comes before it in this order. So no two excuse each other.
     fn order(&self) -> impl Ord + use<> {
-        (
-            self.now.first_use(),
-            self.now.seen.kind != Kind::Workload,
-            self.now.seen.end,
-            self.was.seen.end,
-        )
+        let (was, now) = (&self.was.seen, &self.now.seen);
+        (self.now.first_use(), now.kind != Kind::Workload, now.end, was.end)
     }
 
     fn needs(&self, other: &Self) -> bool {
@@ -98,7 +94,7 @@ pub fn observe(case: &Case<'_>, timing: &Timing<'_>) -> Vec<LongerWait> {
     let twins = |index: usize| {
         Some(Twins { index, was: pair.twin(index)?, now: &pair.candidate.milestones[index] })
     };
-    let mut growths = Vec::new();
+    let (resolution, mut growths) = (pair.resolution(), Vec::new());
     for sample in timing.cut.values().flat_map(|samples| &samples.all) {
         let Some(both) = sample.milestone.and_then(twins) else {
             continue;
@@ -115,14 +111,7 @@ pub fn observe(case: &Case<'_>, timing: &Timing<'_>) -> Vec<LongerWait> {
             Piece::Milestone(_) if may_wait => (None, [both.was, both.now].map(Spent::all_of)),
             _ => continue,
         };
-        let growth = Growth {
-            twins: both,
-            piece: sample.piece,
-            stage,
-            was,
-            now,
-            resolution: pair.resolution(),
-        };
+        let growth = Growth { twins: both, piece: sample.piece, stage, was, now, resolution };
         if growth.length() > growth.resolution {
             growths.push(growth);
         }
@@ -159,19 +148,13 @@ impl Growth<'_> {
     fn wait_in_queue(&self, pulls: &[&Growth<'_>]) -> Option<LongerWait> {
         let ended =
             pulls.partition_point(|pull| pull.now.hull.to <= self.now.hull.to + self.resolution);
-        let ahead = pulls[..ended]
-            .iter()
-            .rev()
-            .take(SUSPECTS)
-            .filter(|pull| pull.twins.index != self.twins.index);
+        let ahead = pulls[..ended].iter().rev().take(SUSPECTS);
+        let ahead = ahead.filter(|pull| pull.twins.index != self.twins.index);
         let delay = |pull: &Growth<'_>| pull.length().min(self.now.cover.within(pull.now.hull));
         let slowest =
             ahead.max_by_key(|pull| delay(pull)).filter(|pull| delay(pull) > Micros::ZERO)?;
-        Some(self.wait(
-            &slowest.twins,
-            delay(slowest).min(self.length()),
-            [None, Some(slowest.now.hull.to)],
-        ))
+        let extra = delay(slowest).min(self.length());
+        Some(self.wait(&slowest.twins, extra, [None, Some(slowest.now.hull.to)]))
     }
 
     /// `ready` are the workloads in the order in which they became ready.

@@ -1,30 +1,15 @@
 //! Known changes: as the configuration lists them, and as a report offers them.
 
-use std::fmt::Write;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 
+use crate::model::Length;
 use crate::model::{Code, Detail, Finding, FindingKind, Glob, Micros, StopReason, Text, Warning};
 use crate::yaml;
 
 /// An offered bound leaves this much room, so that the next run's noise does not pass it.
 const ROOM: f64 = 1.25;
 const OFFERED: usize = 40;
-
-/// A length of time with its unit, such as `20s` or `1m30s`.
-#[derive(Clone, Copy, Debug, JsonSchema)]
-#[schemars(rename = "Delta")]
-pub struct Length(#[schemars(with = "String")] pub Micros);
-
-impl<'de> Deserialize<'de> for Length {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        yaml::parsed(deserializer, "a duration such as 20s", |written| {
-            let duration = humantime::parse_duration(written).map(|duration| Self(duration.into()));
-            duration.map_err(|_| format!("`{written}` is not a duration such as `20s` or `1m30s`"))
-        })
-    }
-}
 
 /// A known change. It is shown, and does not fail.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -55,7 +40,7 @@ fn reason<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Text, D::Error> 
 fn size(finding: &Finding) -> Option<Micros> {
     match &finding.detail {
         Detail::Change(change) => Some(change.measure.delta.abs()),
-        Detail::Took(took) => Some(*took),
+        Detail::Newcomer { took } => Some(*took),
         Detail::Stop(stop) if finding.kind == FindingKind::OpenEnd => Some(stop.ran_on),
         _ => None,
     }
@@ -68,14 +53,9 @@ impl Expectation {
 
     /// What is wrong with it, if it bounds a kind that has no time.
     pub fn mistake(&self) -> Option<String> {
-        use FindingKind::{
-            BeyondBaseline, Failed, Missing, Moved, NotReached, NotSeen, Renamed, Unchecked,
-        };
-        let has_no_time = matches!(
-            self.kind,
-            Failed | NotReached | NotSeen | Missing | Moved | Renamed | BeyondBaseline | Unchecked
-        );
-        (has_no_time && self.up_to.is_some())
+        use FindingKind::{Added, Drift, Faster, OpenEnd, OverBudget, Shift, Slower, Trend};
+        let timed = [Slower, Faster, Drift, OverBudget, OpenEnd, Shift, Trend, Added];
+        (!timed.contains(&self.kind) && self.up_to.is_some())
             .then(|| format!("`up-to` bounds a time, and `{}` has none; remove it", self.kind))
     }
 
@@ -95,11 +75,8 @@ impl Expectation {
         // At the end of a stack, a log cannot tell the two of each pair apart.
         let is_kind = self.kind == kind
             || matches!((self.kind, kind), (Missing, NotReached) | (Added, BeyondBaseline));
-        is_kind
-            && self
-                .component
-                .as_ref()
-                .is_none_or(|glob| component.is_some_and(|name| glob.matches_name(name)))
+        let names = |glob: &Glob| component.is_some_and(|name| glob.matches_name(name));
+        is_kind && self.component.as_ref().is_none_or(names)
     }
 
     pub(super) fn allows(&self, finding: &Finding) -> bool {
@@ -130,14 +107,11 @@ pub fn accepting(findings: &[Finding]) -> Option<String> {
         for name in finding.components.iter().map(Some).chain(whole_run) {
             let mut line = format!("  - {{kind: {}", finding.kind);
             if let Some(name) = name {
-                let _ = write!(line, ", component: {}", literal(name));
+                line += &format!(", component: {}", literal(name));
             }
             if let Some(size) = size(finding) {
-                let _ = write!(
-                    line,
-                    ", up-to: {}s",
-                    (size.scaled(ROOM).as_seconds() / 10.0).ceil() * 10.0
-                );
+                let bound = (size.scaled(ROOM).as_seconds() / 10.0).ceil() * 10.0;
+                line += &format!(", up-to: {bound}s");
             }
             lines.push(line + ", reason: say why}\n");
         }

@@ -4,7 +4,7 @@ pub mod budget;
 mod expect;
 pub mod names;
 
-pub use self::expect::{Expectation, Length, accepting};
+pub use self::expect::{Expectation, accepting};
 use crate::model::{Finding, FindingKind, Standing, Warning};
 
 #[derive(Clone, Debug)]
@@ -47,7 +47,7 @@ impl Policy {
             for (expectation, is_used) in self.expectations.iter().zip(&mut *is_used) {
                 if expectation.is_about(finding.kind, name) {
                     *is_used = true;
-                    excuse = Some(expectation).filter(|own| own.allows(finding)).or(excuse);
+                    excuse = Some(expectation).filter(|known| known.allows(finding)).or(excuse);
                 }
             }
             excuses.push(excuse);

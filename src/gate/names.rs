@@ -18,25 +18,23 @@ pub fn unmatched<'a>(
     unmatched
         .retain(|(_, name)| !runs.clone().any(|run| run.schedule().components.contains_key(*name)));
     let names = || {
-        runs.clone()
-            .flat_map(Timeline::milestones)
-            .flat_map(|own| [own.component(), own.name(), own.alias.as_deref().unwrap_or_default()])
+        runs.clone().flat_map(Timeline::milestones).flat_map(|seen| {
+            [seen.component(), seen.name(), seen.alias.as_deref().unwrap_or_default()]
+        })
     };
     let idle = tolerance.ignored.iter().filter(|glob| !names().any(|name| glob.matches_name(name)));
     unmatched.extend(idle.map(|glob| ("ignore", glob.as_str())));
 
     let warning = |(key, name): (&str, &str)| {
         let known: BTreeSet<_> =
-            runs.clone().flat_map(Timeline::components).map(|own| own.name()).collect();
+            runs.clone().flat_map(Timeline::components).map(|component| component.name()).collect();
         let nearest =
             known.into_iter().min_by_key(|known| strsim::damerau_levenshtein(known, name));
         let hint = nearest
             .map(|nearest| format!("; the nearest component is `{nearest}`"))
             .unwrap_or_default();
-        Warning::new(
-            Code::UnusedName,
-            format!("`{name}` under `{key}` matches nothing in these runs{hint}"),
-        )
+        let message = format!("`{name}` under `{key}` matches nothing in these runs{hint}");
+        Warning::new(Code::UnusedName, message)
     };
     unmatched.into_iter().map(warning).collect()
 }

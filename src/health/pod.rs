@@ -2,6 +2,7 @@
 
 use crate::document::item::{Condition, ContainerStatus, Item};
 use crate::model::{Health, Micros, Symptom, Trouble, Witness, counted, in_namespace};
+use std::cmp::Reverse;
 
 const CANNOT_PULL: [&str; 4] =
     ["ImagePullBackOff", "ErrImagePull", "InvalidImageName", "ErrImageNeverPull"];
@@ -17,9 +18,9 @@ pub fn of_pod(pod: &Item) -> Health {
     let all = |test: fn(&ContainerStatus) -> bool| containers().len() > 0 && containers().all(test);
     let is_ready = pod
         .condition("Ready")
-        .map_or_else(|| all(|own| *own.ready == Some(true)), Condition::is_true);
+        .map_or_else(|| all(|container| *container.ready == Some(true)), Condition::is_true);
     // A pod that nothing owns, such as a collector's, has done its work once its containers have ended well.
-    let is_alone = pod.metadata.owner_references.each().len() == 0
+    let is_alone = pod.owners().len() == 0
         && containers().all(|container| container.restart_count.unwrap_or(0) == 0);
     let has_succeeded = status.phase.text() == "Succeeded"
         || ((status.phase.is_none() || is_alone) && all(has_ended_well));
@@ -29,17 +30,14 @@ pub fn of_pod(pod: &Item) -> Health {
         return Health::Idle;
     }
     let faults = containers().chain(status.init_container_statuses.each());
-    let fault = faults
-        .filter_map(|container| {
-            fault(
-                pod,
-                container,
-                container.state.running.is_some() && container.ready.unwrap_or(is_ready),
-            )
-        })
-        .min_by_key(|fault| (std::cmp::Reverse(fault.trouble.symptom), fault.was_told_to_stop));
-    let unscheduled =
-        pod.condition("PodScheduled").filter(|own| own.reason.text() == "Unschedulable");
+    let fault = faults.filter_map(|container| {
+        let is_up = container.state.running.is_some() && container.ready.unwrap_or(is_ready);
+        fault(pod, container, is_up)
+    });
+    let fault = fault.min_by_key(|fault| (Reverse(fault.trouble.symptom), fault.was_told_to_stop));
+    let unscheduled = pod
+        .condition("PodScheduled")
+        .filter(|scheduled| scheduled.reason.text() == "Unschedulable");
     let has_failed = status.phase.text() == "Failed";
     match (fault, unscheduled) {
         (Some(fault), _) if has_failed => Health::Failed(fault.trouble),
@@ -51,11 +49,10 @@ pub fn of_pod(pod: &Item) -> Health {
             Health::Failed(Trouble::new(Symptom::Error, &reason))
         }
         (Some(fault), _) => Health::Unready(fault.trouble),
-        (None, Some(why)) => Health::Unready(witnessed(
-            Trouble::new(Symptom::Error, &format!("cannot be scheduled: {}", why.message.text())),
-            pod,
-            None,
-        )),
+        (None, Some(why)) => {
+            let reason = format!("cannot be scheduled: {}", why.message.text());
+            Health::Unready(witnessed(Trouble::new(Symptom::Error, &reason), pod, None))
+        }
         (None, None) if let Some(trouble) = held_by_sidecar(pod) => Health::Unready(trouble),
         (None, None) if is_ready => Health::Ready,
         (None, None) => Health::Unready(waiting(pod, "a pod is not ready")),
@@ -73,24 +70,18 @@ pub fn waiting(pod: &Item, reason: &str) -> Trouble {
 
 /// A Job is not complete until all of its containers have ended, and a service mesh's proxy never does.
 fn held_by_sidecar(pod: &Item) -> Option<Trouble> {
-    pod.metadata.owner_references.each().find(|owner| owner.kind.text() == "Job")?;
-    let done = pod.status.container_statuses.each().find(|container| has_ended_well(container))?;
-    let running =
-        pod.status.container_statuses.each().find(|container| container.state.running.is_some())?;
-    let reason = format!(
-        "{} has finished, and only {} keeps the Job running",
-        done.name.text(),
-        running.name.text()
-    );
+    let containers = || pod.status.container_statuses.each().filter(|_| pod.is_owned_by("Job"));
+    let done = containers().find(|container| has_ended_well(container))?;
+    let running = containers().find(|container| container.state.running.is_some())?;
+    let (done, sidecar) = (done.name.text(), running.name.text());
+    let reason = format!("{done} has finished, and only {sidecar} keeps the Job running");
     Some(witnessed(Trouble::new(Symptom::OwnError, &reason), pod, Some(running)))
 }
 
 /// Adds where to look, and the message that the container left when it ended.
 fn witnessed(trouble: Trouble, pod: &Item, container: Option<&ContainerStatus>) -> Trouble {
-    let mut witness = Witness {
-        pod: Some(in_namespace(pod.metadata.namespace.text(), pod.metadata.name.text())),
-        ..Witness::default()
-    };
+    let name = in_namespace(pod.metadata.namespace.text(), pod.metadata.name.text());
+    let mut witness = Witness { pod: Some(name), ..Witness::default() };
     if let Some(ContainerStatus { name, state, last_state, .. }) = container {
         let ended = state.terminated.as_ref().or(last_state.terminated.as_ref());
         witness.container =
@@ -118,10 +109,8 @@ pub struct Relapse {
 /// Nothing, unless one of a pod's running containers has crashed again and again.
 pub fn relapse(pod: &Item) -> Option<Relapse> {
     let of_container = |container: &ContainerStatus| {
-        let (started, last) = (
-            container.state.running.as_ref()?.started_at.0?,
-            container.last_state.terminated.as_ref()?,
-        );
+        let started = container.state.running.as_ref()?.started_at.0?;
+        let last = container.last_state.terminated.as_ref()?;
         let is_crash = *last.exit_code != Some(0) && last.reason.text() != "Unknown";
         // The times are whole seconds, so the try may have been a second shorter than they say.
         let lasted = last.finished_at.0? - last.started_at.0? - Micros::SECOND;
@@ -148,15 +137,22 @@ fn fault(pod: &Item, container: &ContainerStatus, has_recovered: bool) -> Option
         ended.and_then(|end| Some((end.exit_code.filter(|code| *code != 0)?, end.reason.text())));
     let restarts = container.restart_count.unwrap_or(0);
 
+    // The status may have rewritten the image, so that is taken from the specification.
+    let specified = pod.spec.all_containers().find(|(name, ..)| *name == container.name.text());
     let times = counted(restarts as usize, "restart");
     let (symptom, what) = match (waiting, exit) {
         (Some(reason), _) if CANNOT_PULL.contains(&reason) => {
-            (Symptom::OwnError, format!("cannot pull {} ({reason})", image(pod, container)))
+            let image = specified.and_then(|(_, image, _)| image.as_deref());
+            let image = image.or(container.image.as_deref()).unwrap_or("its image");
+            (Symptom::OwnError, format!("cannot pull {image} ({reason})"))
         }
         (_, Some((code, reason))) if !has_recovered => {
             let word = if restarts > 0 { "crash loop" } else { "crashed" };
             let symptom = if reason == "OOMKilled" { Symptom::OwnError } else { Symptom::Error };
-            let limit = memory_limit(pod, container).filter(|_| reason == "OOMKilled");
+            let limits = specified.and_then(|(.., resources)| resources.as_ref()?.limits.as_ref());
+            let limit = limits
+                .and_then(|limits| limits.get("memory")?.as_str())
+                .filter(|_| reason == "OOMKilled");
             let limit = limit.map(|limit| format!(" at its limit of {limit}")).unwrap_or_default();
             (symptom, format!("{word}, exit code {code} ({reason}{limit}), {times}"))
         }
@@ -181,23 +177,4 @@ fn fault(pod: &Item, container: &ContainerStatus, has_recovered: bool) -> Option
         trouble: witnessed(Trouble::new(symptom, &reason), pod, Some(container)),
         was_told_to_stop: exit.is_some_and(|(code, _)| TOLD_TO_STOP.contains(&code)),
     })
-}
-
-/// The image as the specification writes it. The status may have rewritten it.
-fn image<'a>(pod: &'a Item, container: &'a ContainerStatus) -> &'a str {
-    let main = pod.spec.containers.each().map(|own| (&own.name, &own.image));
-    let mut all = main.chain(pod.spec.init_containers.each().map(|own| (&own.name, &own.image)));
-    let specified = all.find(|(name, _)| name.text() == container.name.text());
-    specified
-        .and_then(|(_, image)| image.as_deref())
-        .or(container.image.as_deref())
-        .unwrap_or("its image")
-}
-
-fn memory_limit<'a>(pod: &'a Item, container: &ContainerStatus) -> Option<&'a str> {
-    let main = pod.spec.containers.each().map(|main| (&main.name, &main.resources));
-    let mut all =
-        main.chain(pod.spec.init_containers.each().map(|init| (&init.name, &init.resources)));
-    let (_, resources) = all.find(|(name, _)| name.text() == container.name.text())?;
-    resources.as_ref()?.limits.as_ref()?.get("memory")?.as_str()
 }

@@ -18,7 +18,7 @@ pub fn has_succeeded(item: &Item) -> bool {
 
 /// Nothing, if the resource says nothing about its health.
 pub fn of_resource(item: &Item, kind: &str) -> Option<Health> {
-    let own = match (item.argo_health().filter(|_| kind == "Application"), readiness(item)) {
+    let stated = match (item.argo_health().filter(|_| kind == "Application"), readiness(item)) {
         (Some(health), _) => Some(application(item, &health)),
         (None, Some(ready)) if ready.is_true() => Some(Health::Ready),
         (None, Some(ready)) if ready.reason.text().ends_with("Failed") => {
@@ -27,7 +27,7 @@ pub fn of_resource(item: &Item, kind: &str) -> Option<Health> {
         (None, Some(ready)) => Some(Health::pending(ready.said())),
         (None, None) => by_phase(item, kind),
     };
-    let health = bad_condition(item).or(own);
+    let health = bad_condition(item).or(stated);
     let is_resting = *item.spec.suspend == Some(true) || *item.spec.replicas == Some(0);
     match &health {
         // Suspending a resource does not mend an error that it had before.
@@ -43,8 +43,9 @@ pub fn of_resource(item: &Item, kind: &str) -> Option<Health> {
 }
 
 fn bad_condition(item: &Item) -> Option<Health> {
-    let bad = item.all_conditions().find(|own| {
-        let (name, status, reason) = (own.name.text(), own.status.text(), own.reason.text());
+    let bad = item.all_conditions().find(|condition| {
+        let (name, status, reason) =
+            (condition.name.text(), condition.status.text(), condition.reason.text());
         let is_bad = (status == "False" && lists(&TABLE.good, name))
             || (matches!(status, "True" | "") && lists(&TABLE.bad, name))
             || lists(&TABLE.bad_reasons, reason);
@@ -55,11 +56,8 @@ fn bad_condition(item: &Item) -> Option<Health> {
 }
 
 fn by_phase(item: &Item, kind: &str) -> Option<Health> {
-    let states = item
-        .status
-        .states
-        .iter()
-        .filter(|(field, _)| ["state", "status", "health"].contains(&&**field));
+    let states = item.status.states.iter();
+    let states = states.filter(|(field, _)| ["state", "status", "health"].contains(&&**field));
     let states = states.filter_map(|(field, word)| Some((&**field, word.as_str()?)));
     let all = item.status.phase.as_deref().map(|phase| ("phase", phase)).into_iter().chain(states);
     let (field, phase) = all.max_by_key(|(_, word)| {

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub struct Table {
+pub struct ConditionTable {
     pub readiness: Vec<String>,
     pub good: Vec<String>,
     pub bad: Vec<String>,
@@ -24,7 +24,7 @@ pub struct Phases {
     pub broken: Vec<String>,
 }
 
-pub static TABLE: LazyLock<Table> = LazyLock::new(|| {
+pub static TABLE: LazyLock<ConditionTable> = LazyLock::new(|| {
     crate::yaml::from_str(include_str!("conditions.yaml")).expect("a test reads it")
 });
 

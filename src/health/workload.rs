@@ -129,10 +129,9 @@ fn of_rollout(item: &Item, wanted: u32) -> Health {
 }
 
 fn job(item: &Item) -> Health {
-    let holds = |name| item.condition(name).filter(|own| own.is_true());
-    match holds("Failed").or(holds("FailureTarget")) {
+    match item.holding("Failed").or(item.holding("FailureTarget")) {
         Some(failed) => Health::Failed(Trouble::new(Symptom::Error, failed.said())),
-        None if item.status.completion_time.0.is_some() || holds("Complete").is_some() => {
+        None if item.status.completion_time.0.is_some() || item.holding("Complete").is_some() => {
             Health::Ready
         }
         None if *item.spec.suspend == Some(true) => Health::Idle,
@@ -141,15 +140,15 @@ fn job(item: &Item) -> Health {
 }
 
 fn deployment(item: &Item, wanted: u32) -> Health {
-    let progress = item.condition("Progressing").map(|own| own.reason.text());
-    let is_available = item.condition("Available").map(|own| own.is_true());
+    let progress = item.condition("Progressing").map(|condition| condition.reason.text());
+    let is_available = item.condition("Available").map(|condition| condition.is_true());
     let is_rolled_out = progress == Some("NewReplicaSetAvailable");
     let ready =
         ready_pods(item).unwrap_or(if is_available.unwrap_or(is_rolled_out) { wanted } else { 0 });
     let has_old_pods =
         item.status.updated_replicas.is_some_and(|updated| *item.status.replicas > Some(updated));
     let is_rolling = has_old_pods || (progress.is_some() && !is_rolled_out);
-    let refused = item.condition("ReplicaFailure").filter(|own| own.is_true());
+    let refused = item.holding("ReplicaFailure");
     if let Some(refused) = refused {
         let reason = format!("its pods cannot be created: {}", refused.said());
         Health::Unready(Trouble::new(Symptom::OwnError, &reason))

@@ -3,7 +3,7 @@
 use std::io::{self, Cursor, Read, Seek};
 
 use super::compression::Blaming;
-use super::{Cause, Error, Walk, is_litter};
+use super::{Error, ReadFailure, Walk, is_litter};
 use crate::limits;
 
 pub fn is_zip(head: &[u8]) -> bool {
@@ -16,7 +16,7 @@ pub fn is_tar(head: &[u8]) -> bool {
 
 impl Walk<'_> {
     pub(super) fn tar(&mut self, name: &str, bytes: impl Read, depth: usize) -> io::Result<()> {
-        let damaged = |error| Cause::damaged("tar", error);
+        let damaged = |error| ReadFailure::damaged("tar", error);
         let mut archive = tar::Archive::new(Unending(bytes));
         for entry in archive.entries().map_err(damaged)? {
             let entry = entry.map_err(damaged)?;
@@ -38,7 +38,7 @@ impl Walk<'_> {
         let mut held = Vec::new();
         bytes.take(limits::STREAMED_ZIP_BYTES as u64 + 1).read_to_end(&mut held)?;
         if held.len() > limits::STREAMED_ZIP_BYTES {
-            return Err(io::Error::other(Cause::ZipTooLarge));
+            return Err(io::Error::other(ReadFailure::ZipTooLarge));
         }
         self.zip(name, Cursor::new(held), depth)
     }
@@ -51,10 +51,10 @@ impl Walk<'_> {
     ) -> io::Result<()> {
         let damaged = |error| match error {
             zip::result::ZipError::UnsupportedArchive(_)
-            | zip::result::ZipError::CompressionMethodNotSupported(_) => {
-                io::Error::other(Cause::Unsupported("this zip file's encryption or compression"))
-            }
-            error => Cause::damaged("zip", error.into()),
+            | zip::result::ZipError::CompressionMethodNotSupported(_) => io::Error::other(
+                ReadFailure::Unsupported("this zip file's encryption or compression"),
+            ),
+            error => ReadFailure::damaged("zip", error.into()),
         };
         let mut archive = zip::ZipArchive::new(bytes).map_err(damaged)?;
         for index in 0..archive.len() {

@@ -7,7 +7,7 @@ use lzma_rust2::XzReader;
 use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
-use super::Cause;
+use super::ReadFailure;
 use crate::limits;
 
 #[derive(Clone, Copy)]
@@ -45,8 +45,8 @@ pub struct Blaming<R>(pub &'static str, pub R);
 impl<R: Read> Read for Blaming<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.1.read(buffer).map_err(|error| match error.kind() {
-            io::ErrorKind::OutOfMemory => io::Error::other(Cause::WindowTooLarge),
-            _ => Cause::damaged(self.0, error),
+            io::ErrorKind::OutOfMemory => io::Error::other(ReadFailure::WindowTooLarge),
+            _ => ReadFailure::damaged(self.0, error),
         })
     }
 }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::rc::Rc;
 
-use super::Cause;
+use super::ReadFailure;
 use crate::limits;
 
 #[derive(Clone)]
@@ -50,7 +50,7 @@ impl<R: Read> Read for Metered<'_, R> {
         } else {
             expanded.set(expanded.get() + count as u64);
             if expanded.get() > limits::EXPANSION_GRACE.max(input.get() * limits::EXPANSION) {
-                return Err(io::Error::other(Cause::TooExpanded));
+                return Err(io::Error::other(ReadFailure::TooExpanded));
             }
         }
         Ok(count)

@@ -30,12 +30,12 @@ pub struct Member<'a> {
 #[error("{}{cause}", if member.is_empty() { String::new() } else { format!("{member}: ") })]
 pub struct Error {
     member: crate::model::Text,
-    cause: Cause,
+    cause: ReadFailure,
 }
 
 /// Travels inside an `io::Error`, through the decoders, up to the walk.
 #[derive(Debug, thiserror::Error)]
-enum Cause {
+enum ReadFailure {
     #[error("no such file or directory; check the path")]
     Absent,
     #[error("cannot be read: {0}; check the file and its permissions")]
@@ -65,7 +65,7 @@ enum Cause {
     Content(Box<dyn std::error::Error + Send + Sync>),
 }
 
-impl Cause {
+impl ReadFailure {
     /// Blames `format` for an error, unless a layer below has already explained it.
     fn damaged(format: &'static str, error: io::Error) -> io::Error {
         let explained =
@@ -81,29 +81,31 @@ impl Cause {
 fn is_damage(error: &io::Error) -> bool {
     matches!(
         error.get_ref().and_then(|inner| inner.downcast_ref()),
-        Some(Cause::Damaged(..) | Cause::Unreadable(_))
+        Some(ReadFailure::Damaged(..) | ReadFailure::Unreadable(_))
     )
 }
 
 impl Error {
     /// Whether a file was deleted between the listing of its directory and its reading.
     pub fn has_vanished(&self) -> bool {
-        !self.member.is_empty() && matches!(self.cause, Cause::Absent)
+        !self.member.is_empty() && matches!(self.cause, ReadFailure::Absent)
     }
 
     /// Whether the input itself does not exist.
     pub fn is_absent(&self) -> bool {
-        self.member.is_empty() && matches!(self.cause, Cause::Absent)
+        self.member.is_empty() && matches!(self.cause, ReadFailure::Absent)
     }
 
     fn of(member: &str, error: io::Error) -> Self {
         let cause = match error.downcast::<Self>() {
             Ok(deeper) => return deeper,
-            Err(error) => error.downcast::<Cause>().unwrap_or_else(|error| match error.kind() {
-                io::ErrorKind::NotFound => Cause::Absent,
-                _ if error.raw_os_error().is_some() => Cause::Unreadable(error),
-                _ => Cause::Content(error.into()),
-            }),
+            Err(error) => {
+                error.downcast::<ReadFailure>().unwrap_or_else(|error| match error.kind() {
+                    io::ErrorKind::NotFound => ReadFailure::Absent,
+                    _ if error.raw_os_error().is_some() => ReadFailure::Unreadable(error),
+                    _ => ReadFailure::Content(error.into()),
+                })
+            }
         };
         Self { member: member.into(), cause }
     }
@@ -167,7 +169,7 @@ impl<'a> Walk<'a> {
     fn file_in_directory(&mut self, name: &str, path: &Path) -> io::Result<()> {
         let damage = match self.file(name, path) {
             Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
-                io::Error::other(Cause::Unreadable(error))
+                io::Error::other(ReadFailure::Unreadable(error))
             }
             Err(error) if is_damage(&error) => error,
             read => return read,
@@ -190,7 +192,7 @@ impl<'a> Walk<'a> {
 
     fn stream(&mut self, name: &str, reader: &mut dyn Read, depth: usize) -> io::Result<()> {
         if depth > limits::NESTING {
-            return Err(io::Error::other(Cause::TooDeep));
+            return Err(io::Error::other(ReadFailure::TooDeep));
         }
         let bytes = Peeked::new(reader)?;
         if let Some(compression) = Compression::of(bytes.head()) {

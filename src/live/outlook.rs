@@ -58,7 +58,7 @@ impl<'a> Outlook<'a> {
                 .flat_map(Timeline::faults)
                 .filter(|fault| usual.votes.is_usual_fault(fault));
             usual_faults.extend(faults.map(|fault| fault.identity.clone()));
-            let judged = usual.typical.milestones().filter(|milestone| milestone.is_judged());
+            let judged = usual.typical.judged_milestones();
             for milestone in judged.filter(|milestone| !tolerance.ignores(milestone.owner())) {
                 let component = expected.entry(milestone.owner().clone()).or_default();
                 component.duration = usual.duration(milestone.owner());
@@ -87,8 +87,7 @@ impl<'a> Outlook<'a> {
         before: Option<&Progress>,
     ) -> Progress {
         let nothing = Timeline::default();
-        let both: Vec<_> =
-            self.baselines.get(self.typical).into_iter().chain([run.unwrap_or(&nothing)]).collect();
+        let both: Vec<_> = self.typical().into_iter().chain([run.unwrap_or(&nothing)]).collect();
         let run = self.config.translate(&both).0.pop().map(|run| run.timeline).unwrap_or_default();
         let now = if run.milestones.is_empty() { elapsed.into() } else { run.run.end };
         let look = Look::new(self, &run, now);
@@ -127,6 +126,10 @@ impl<'a> Outlook<'a> {
         }
     }
 
+    fn typical(&self) -> Option<&Timeline> {
+        self.baselines.get(self.typical)
+    }
+
     /// Whether a milestone is still at work or broken, and is not so in the baselines.
     fn is_open(&self, milestone: &Milestone) -> bool {
         milestone.is_fault()
@@ -163,23 +166,13 @@ impl<'a> Look<'a> {
                 .find_map(|was| Some(was.seen.at - (*present.get(&was.identity)?)?));
             now + lead.unwrap_or_default()
         };
-        let typical = outlook.baselines.get(outlook.typical);
+        let typical = outlook.typical();
         let usual_start = |component: &Component| Some(typical?.judged(&component.name)?.start);
-        Self {
-            outlook,
-            run,
-            now,
-            clocks: outlook.baselines.iter().map(clock).collect(),
-            members: run.by_component(),
-            chains: Chains::declared(&run.milestones, |milestone| outlook.is_open(milestone)),
-            reached: run
-                .schedule()
-                .judged()
-                .filter(|component| !component.is_untouched)
-                .filter_map(usual_start)
-                .max(),
-            present,
-        }
+        let touched = run.schedule().judged().filter(|component| !component.is_untouched);
+        let reached = touched.filter_map(usual_start).max();
+        let clocks = outlook.baselines.iter().map(clock).collect();
+        let chains = Chains::declared(&run.milestones, |milestone| outlook.is_open(milestone));
+        Self { outlook, run, now, clocks, members: run.by_component(), chains, reached, present }
     }
 
     /// How much later it now is than a `time` in each baseline that has it.
@@ -196,11 +189,7 @@ impl<'a> Look<'a> {
         let lacks = expected.is_some_and(|expected| {
             expected.milestones.iter().any(|due| !self.present.contains_key(due))
         });
-        let usually = self
-            .outlook
-            .baselines
-            .get(self.outlook.typical)
-            .and_then(|typical| typical.judged(name));
+        let usually = self.outlook.typical().and_then(|typical| typical.judged(name));
         let state = match (members.is_empty(), open.is_empty()) {
             // The run has gone on to what usually comes after it, so it is probably not coming.
             (true, _) if usually.map(|was| was.end().unwrap_or(was.extent.to)) < self.reached => {
@@ -260,10 +249,7 @@ fn end_of(baseline: &Timeline) -> Option<Micros> {
 
 /// The longest time in which nothing began or ended.
 fn longest_pause(run: &Timeline) -> Micros {
-    let judged = run
-        .milestones()
-        .filter(|milestone| milestone.is_judged())
-        .map(|milestone| milestone.seen.extent());
+    let judged = run.judged_milestones().map(|milestone| milestone.seen.extent());
     let mut times: Vec<_> = judged.flat_map(|Interval { from, to }| [from, to]).collect();
     times.sort_unstable();
     times.windows(2).map(|two| two[1] - two[0]).max().unwrap_or_default()

@@ -25,7 +25,14 @@ impl<'a> Output<'a> {
     }
 
     /// Takes whole lines that arrived at one time.
-    pub fn read(&mut self, lines: &[u8], arrived: SystemTime) {
+    pub fn read(&mut self, mut lines: &[u8], arrived: SystemTime) {
+        // Of lines that mean nothing, only the last is read, since a step may begin with it.
+        if self.feed.sink().sleep_through(lines)
+            && let Some(end) = memchr::memrchr(b'\n', lines.trim_ascii_end())
+        {
+            self.lines += memchr::memchr_iter(b'\n', &lines[..=end]).count() as u64;
+            lines = &lines[end + 1..];
+        }
         let mut stamped = format!("{} ", humantime::format_rfc3339_micros(arrived)).into_bytes();
         let stamp_bytes = stamped.len();
         for line in lines.split_inclusive(|byte| *byte == b'\n') {

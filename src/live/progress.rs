@@ -67,13 +67,13 @@ impl Progress {
 
     /// Whether everything that has begun or is expected is ready.
     pub fn is_ready(&self) -> bool {
-        !self.activities.is_empty() && !self.activities.iter().any(|own| own.is_awaited)
+        !self.activities.is_empty() && !self.activities.iter().any(|activity| activity.is_awaited)
     }
 
     /// Whether a component is at least `limit` later than in any baseline.
     pub fn is_overdue_by(&self, limit: Duration) -> bool {
         self.past_the_end.is_some()
-            && self.most_overdue().is_some_and(|own| own.overdue >= limit.into())
+            && self.most_overdue().is_some_and(|activity| activity.overdue >= limit.into())
     }
 
     /// Whether the whole run is at least `limit` later than the end of any baseline.
@@ -85,9 +85,9 @@ impl Progress {
     pub(super) fn most_overdue(&self) -> Option<&Activity> {
         let latest = |state| {
             self.having(state)
-                .filter(|own| own.waits_for.is_none())
+                .filter(|activity| activity.waits_for.is_none())
                 .rev()
-                .max_by_key(|own| own.overdue)
+                .max_by_key(|activity| activity.overdue)
         };
         latest(State::AtWork)
             .or_else(|| self.having(State::AtWork).next())
@@ -98,6 +98,6 @@ impl Progress {
         &self,
         state: State,
     ) -> impl DoubleEndedIterator<Item = &Activity> + Clone {
-        self.activities.iter().filter(move |own| own.state == state)
+        self.activities.iter().filter(move |activity| activity.state == state)
     }
 }

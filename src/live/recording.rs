@@ -9,6 +9,7 @@ use crate::document::PodLog;
 use crate::document::item::Item;
 use crate::error::Error;
 use crate::load::Loader;
+use crate::model::Witness;
 use crate::model::{
     Code, Coverage, End, Facts, Health, Interval, Kind, Micros, Place, Run, Sighting, Source, Text,
     WATCH, Warning, shortened,
@@ -123,15 +124,10 @@ impl Recording {
             .flat_map(|account| account.track.sightings.values())
             .filter_map(|seen| seen.health.trouble());
         let witnesses = troubles.filter_map(|trouble| trouble.witness.as_deref());
-        witnesses
-            .filter_map(|witness| {
-                Some((
-                    witness.pod.as_ref()?.to_string(),
-                    witness.container.as_ref()?.to_string(),
-                    witness.has_restarted,
-                ))
-            })
-            .collect()
+        let log_of = |Witness { pod, container, has_restarted, .. }: &Witness| {
+            Some((pod.as_ref()?.to_string(), container.as_ref()?.to_string(), *has_restarted))
+        };
+        witnesses.filter_map(log_of).collect()
     }
 
     /// Takes the end of a container's log.
@@ -184,11 +180,8 @@ impl Recording {
         coverage
             .kinds
             .extend(kinds.into_iter().filter(|(name, _)| is_seen(name)).map(|(_, kind)| kind));
-        coverage.watched = readable
-            .clone()
-            .filter(|kind| kind.is_custom)
-            .map(|kind| kind.kind.as_str().into())
-            .collect();
+        let custom = readable.clone().filter(|kind| kind.is_custom);
+        coverage.watched = custom.map(|kind| kind.kind.as_str().into()).collect();
         for (WatchedKind { kind, .. }, reason) in &self.refused {
             coverage
                 .refused

@@ -28,55 +28,59 @@ impl Activity {
 }
 
 impl Progress {
-    fn is_overdue(&self, own: &Activity) -> bool {
-        own.state == State::AtWork && self.past_the_end.is_some() && own.overdue >= self.margin
+    fn is_overdue(&self, activity: &Activity) -> bool {
+        activity.state == State::AtWork
+            && self.past_the_end.is_some()
+            && activity.overdue >= self.margin
     }
 
     fn count(&self) -> String {
-        let all = self
-            .activities
-            .iter()
-            .filter(|own| {
-                !matches!(own.state, State::Skipped | State::Untouched | State::Unmeasured)
-            })
-            .count();
+        let uncounted = [State::Skipped, State::Untouched, State::Unmeasured];
+        let all = self.activities.iter().filter(|activity| !uncounted.contains(&activity.state));
         let left = match self.left {
             Some(left) if left > Micros::ZERO => format!(", about {left} left"),
             Some(left) => format!(", {} longer than usual", -left),
             None => String::new(),
         };
-        format!(
-            "{} of {} done after {}{left}",
-            self.having(State::Done).count(),
-            counted(all, "component"),
-            self.elapsed
-        )
+        let (done, all) = (self.having(State::Done).count(), counted(all.count(), "component"));
+        format!("{done} of {all} done after {}{left}", self.elapsed)
     }
 
     /// For a CI log: one line for each component that is done, has failed or has become overdue, unless
     /// that has been `told` before.
     pub fn news(&self, told: &mut Told) -> Vec<String> {
-        let line = |own: &Activity| {
-            let line = match own.state {
+        let line = |activity: &Activity| {
+            let line = match activity.state {
                 State::Done => {
-                    format!("{} is done after {}{}", own.name, own.took, own.usually())
+                    format!(
+                        "{} is done after {}{}",
+                        activity.name,
+                        activity.took,
+                        activity.usually()
+                    )
                 }
-                State::Failed => format!("{} has failed", own.name),
-                _ if self.is_overdue(own) => {
-                    format!("{} is overdue after {}{}", own.name, own.took, own.usually())
+                State::Failed => format!("{} has failed", activity.name),
+                _ if self.is_overdue(activity) => {
+                    format!(
+                        "{} is overdue after {}{}",
+                        activity.name,
+                        activity.took,
+                        activity.usually()
+                    )
                 }
                 _ => return None,
             };
             let obstacle =
-                own.obstacle().map(|obstacle| format!(": {obstacle}")).unwrap_or_default();
-            told.0.insert((own.name.clone(), own.state)).then(|| line + &obstacle)
+                activity.obstacle().map(|obstacle| format!(": {obstacle}")).unwrap_or_default();
+            told.0.insert((activity.name.clone(), activity.state)).then(|| line + &obstacle)
         };
         self.activities.iter().filter_map(line).collect()
     }
 
     /// For a CI log: one line that says how the run stands.
     pub fn reminder(&self) -> String {
-        let at_work: Vec<_> = self.having(State::AtWork).map(|own| own.name.clone()).collect();
+        let at_work: Vec<_> =
+            self.having(State::AtWork).map(|activity| activity.name.clone()).collect();
         let names = if at_work.is_empty() {
             String::new()
         } else {
@@ -89,7 +93,8 @@ impl Progress {
     pub fn panel(&self, style: &Style, status: Option<&str>) -> String {
         let mut screen = Screen::new(style);
         screen.put("bootdiff  ", DIM).put(&self.count(), BOLD).end();
-        let mut done: Vec<_> = self.having(State::Done).map(|own| own.name.clone()).collect();
+        let mut done: Vec<_> =
+            self.having(State::Done).map(|activity| activity.name.clone()).collect();
         if !done.is_empty() {
             done.reverse();
             let names = screen.put("  done  ", GREEN).fitting(&done, 1);
@@ -97,23 +102,21 @@ impl Progress {
         }
         let mut busy: Vec<_> =
             self.having(State::Failed).chain(self.having(State::AtWork)).collect();
-        busy.sort_by_key(|own| (own.state != State::Failed, own.waits_for.is_some(), -own.overdue));
-        let width =
-            widest(busy.iter().take(PANEL_ROWS).map(|own| &*own.name)).min(screen.width / 3);
-        for own in busy.iter().take(PANEL_ROWS) {
-            let (mark, ink) = match own.state {
+        busy.sort_by_key(|activity| {
+            (activity.state != State::Failed, activity.waits_for.is_some(), -activity.overdue)
+        });
+        let width = widest(busy.iter().take(PANEL_ROWS).map(|activity| &*activity.name))
+            .min(screen.width / 3);
+        for activity in busy.iter().take(PANEL_ROWS) {
+            let (mark, ink) = match activity.state {
                 State::Failed => ("x ", RED),
-                _ if self.is_overdue(own) => ("! ", YELLOW),
+                _ if self.is_overdue(activity) => ("! ", YELLOW),
                 _ => ("  ", PLAIN),
             };
-            let usual = own.usual.map(|usual| format!("usually {usual}")).unwrap_or_default();
-            screen
-                .put(mark, ink)
-                .left(&own.name, width, ink)
-                .right(&own.took.to_string(), 8, ink)
-                .space(2)
-                .left(&usual, 15, DIM);
-            screen.put(&own.obstacle().unwrap_or_default(), DIM).end();
+            let usual = activity.usual.map(|usual| format!("usually {usual}")).unwrap_or_default();
+            screen.put(mark, ink).left(&activity.name, width, ink);
+            screen.right(&activity.took.to_string(), 8, ink).space(2).left(&usual, 15, DIM);
+            screen.put(&activity.obstacle().unwrap_or_default(), DIM).end();
         }
         if busy.len() > PANEL_ROWS {
             screen

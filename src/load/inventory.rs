@@ -13,13 +13,13 @@ use crate::timeline::fuse;
 const LISTED_RUNS: usize = 40;
 
 /// One source's runs, oldest first.
-struct Series {
+struct SourceRuns {
     runs: Vec<Account>,
     /// The indices of the runs that make each deployment.
     deployments: Vec<Vec<usize>>,
 }
 
-impl Series {
+impl SourceRuns {
     fn is_in_cluster(&self) -> bool {
         self.runs[0].is_in_cluster()
     }
@@ -43,12 +43,8 @@ impl Series {
             .map(|(offset, _)| offset)
             .min();
         let of = |indices: &Vec<usize>| {
-            indices
-                .iter()
-                .filter_map(overlap)
-                .filter(|(offset, _)| Some(*offset) == nearest)
-                .map(|(_, shared)| shared)
-                .max()
+            let nearest = indices.iter().filter_map(overlap).filter(|(by, _)| Some(*by) == nearest);
+            nearest.map(|(_, shared)| shared).max()
         };
         let all = self.deployments.iter().filter_map(|indices| Some((of(indices)?, indices)));
         all.filter(|(shared, _)| *shared >= Micros::ZERO).collect()
@@ -56,7 +52,7 @@ impl Series {
 }
 
 /// The most telling source comes first.
-pub struct Inventory(Vec<Series>);
+pub struct Inventory(Vec<SourceRuns>);
 
 impl Inventory {
     pub fn of(
@@ -81,12 +77,8 @@ impl Inventory {
             // The configuration's patterns add to whichever source is read.
             sources.retain(|runs| [wanted, Source::Patterns].contains(&source(runs)));
         }
-        Ok(Self(
-            sources
-                .into_iter()
-                .map(|runs| Series { deployments: assemble::deployments(&runs), runs })
-                .collect(),
-        ))
+        let runs_of = |runs: Vec<_>| SourceRuns { deployments: assemble::deployments(&runs), runs };
+        Ok(Self(sources.into_iter().map(runs_of).collect()))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -110,7 +102,10 @@ impl Inventory {
                 leading.joined(&[number - 1])?
             }
             _ => {
-                return Err(which_run(name, leading.runs.iter().map(Listed::of_account).collect()));
+                return Err(which_run(
+                    name,
+                    leading.runs.iter().map(ListedRun::of_account).collect(),
+                ));
             }
         };
         let (mut accounts, mut warnings) = (Vec::new(), Vec::new());
@@ -144,12 +139,12 @@ impl Inventory {
 
     /// The source whose runs are counted.
     fn leading(&self, choice: Choice) -> usize {
-        let first = |test: &dyn Fn(&Series) -> bool| self.0.iter().position(test);
-        let is_single = |series: &Series| series.deployments.len() == 1;
+        let first = |test: &dyn Fn(&SourceRuns) -> bool| self.0.iter().position(test);
+        let is_single = |series: &SourceRuns| series.deployments.len() == 1;
         let found = match choice {
             // A job's log is one run even if it brought up two clusters, and must not hide that.
             Choice::Only => first(&|series| series.is_in_cluster() && is_single(series))
-                .or_else(|| first(&Series::is_in_cluster))
+                .or_else(|| first(&SourceRuns::is_in_cluster))
                 .or_else(|| first(&is_single)),
             Choice::Number(number) => first(&|series| series.runs.len() >= number.max(2)),
             Choice::Last => first(&|series| series.is_in_cluster() && !is_single(series))
@@ -159,28 +154,24 @@ impl Inventory {
     }
 }
 
-fn left_out(series: &Series) -> Warning {
+fn left_out(series: &SourceRuns) -> Warning {
     let source = series.runs[0].track.coverage.name();
-    Warning::new(
-        Code::Unplaced,
-        format!("the {source} source shows no run at the time of this one, and is left out"),
-    )
+    let message =
+        format!("the {source} source shows no run at the time of this one, and is left out");
+    Warning::new(Code::Unplaced, message)
 }
 
 /// A run as the list of runs shows it.
-pub struct Listed {
+pub struct ListedRun {
     length: Micros,
     milestones: usize,
     first: Option<Place>,
 }
 
-impl Listed {
+impl ListedRun {
     fn of_account(Account { track, .. }: &Account) -> Self {
-        let first = track
-            .sightings
-            .values()
-            .min_by_key(|sighting| sighting.at)
-            .map(|first| first.place.clone());
+        let first = track.sightings.values().min_by_key(|sighting| sighting.at);
+        let first = first.map(|first| first.place.clone());
         Self { length: track.window().length(), milestones: track.sightings.len(), first }
     }
 
@@ -190,16 +181,13 @@ impl Listed {
 }
 
 /// Lists the runs, of which the newest matter most.
-pub fn which_run(name: &str, runs: Vec<Listed>) -> Problem {
+pub fn which_run(name: &str, runs: Vec<ListedRun>) -> Problem {
     let hidden = runs.len().saturating_sub(LISTED_RUNS);
     let mut list =
         if hidden > 0 { format!("\n  {name}#1, {name}#2 and so on") } else { String::new() };
-    for (Listed { length, milestones, first }, number) in runs.iter().zip(1..).skip(hidden) {
-        let _ = write!(
-            list,
-            "\n  {name}#{number:<3} {length:>7}, {}",
-            counted(*milestones, "milestone")
-        );
+    for (ListedRun { length, milestones, first }, number) in runs.iter().zip(1..).skip(hidden) {
+        let milestones = counted(*milestones, "milestone");
+        let _ = write!(list, "\n  {name}#{number:<3} {length:>7}, {milestones}");
         if let Some(first) = first {
             let _ = write!(list, ", from {first}");
         }

@@ -13,7 +13,9 @@ pub fn distinct(runs: &[Named]) -> Vec<Text> {
     let mut repeats: HashMap<&[String], usize> = HashMap::new();
     for path in &paths {
         if repeats.insert(path, 0).is_none() {
-            (1..=path.len()).for_each(|length| *endings.entry(&path[..length]).or_default() += 1);
+            for length in 1..=path.len() {
+                *endings.entry(&path[..length]).or_default() += 1;
+            }
         }
     }
     let mut used: HashMap<String, usize> = HashMap::new();

@@ -4,17 +4,19 @@ mod inventory;
 mod label;
 #[cfg(feature = "watch")]
 mod live;
+mod named;
 mod problem;
 mod scan;
 
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::SystemTime;
 
 use rayon::prelude::*;
 
-use self::inventory::{Inventory, Listed};
+use self::inventory::{Inventory, ListedRun};
+use self::named::{Choice, Named};
 use self::problem::Problem;
 use self::scan::Scan;
 use crate::catalogue::Catalogue;
@@ -41,7 +43,7 @@ pub struct Loader<'a> {
 }
 
 /// A run, and the member that it was saved as if its input holds only saved timelines.
-type Held = (Option<Text>, Timeline);
+type Loaded = (Option<Text>, Timeline);
 
 impl<'a> Loader<'a> {
     pub(crate) fn new(catalogue: Catalogue<'a>, rules: OwnRules<'a>) -> Self {
@@ -131,8 +133,8 @@ impl<'a> Loader<'a> {
                 loaded
             }
         };
-        let names_of = |(named, held): (&Named, &Result<Vec<Held>, _>)| {
-            let name = |(member, _): &Held| {
+        let names_of = |(named, held): (&Named, &Result<Vec<Loaded>, _>)| {
+            let name = |(member, _): &Loaded| {
                 member.as_ref().map_or(named.clone(), |member| named.member(member))
             };
             held.iter().flatten().map(name).collect::<Vec<_>>()
@@ -141,17 +143,18 @@ impl<'a> Loader<'a> {
             label::distinct(&named.iter().zip(&loaded).flat_map(names_of).collect::<Vec<_>>());
         let is_alone = labels.len() == 1;
         let mut labels = labels.into_iter();
-        let mut labelled = |(member, mut timeline): Held| {
+        let mut labelled = |(member, mut timeline): Loaded| {
             // A folder's runs go by their files however many it holds, as `watch` labels them all alike.
             let keeps_its_label = is_alone && member.is_none() && !timeline.run.label.is_empty();
-            let label = labels.next().filter(|_| !keeps_its_label);
-            label.into_iter().for_each(|label| timeline.set_label(label));
+            if let Some(label) = labels.next().filter(|_| !keeps_its_label) {
+                timeline.set_label(label);
+            }
             timeline
         };
         loaded.into_iter().map(|held| Ok(held?.into_iter().map(&mut labelled).collect())).collect()
     }
 
-    fn at_path(&self, named: &Named, is_set: bool) -> Result<Vec<Held>, Problem> {
+    fn at_path(&self, named: &Named, is_set: bool) -> Result<Vec<Loaded>, Problem> {
         match self.as_one_input(named, is_set) {
             Err(problem) if is_set && named.path.is_dir() && problem.is_several_runs() => {
                 self.one_by_one(named, &problem)?.ok_or(problem)
@@ -162,7 +165,11 @@ impl<'a> Loader<'a> {
 
     /// Reads each entry of a folder as a run of its own. Nothing, unless they are whole runs of one sort:
     /// the rotated files of two runs, or a log and a dump of each, must not be taken for more runs.
-    fn one_by_one(&self, folder: &Named, problem: &Problem) -> Result<Option<Vec<Held>>, Problem> {
+    fn one_by_one(
+        &self,
+        folder: &Named,
+        problem: &Problem,
+    ) -> Result<Option<Vec<Loaded>>, Problem> {
         let Ok(entries) = std::fs::read_dir(&folder.path) else { return Ok(None) };
         let mut names: Vec<_> = entries
             .flatten()
@@ -172,7 +179,7 @@ impl<'a> Loader<'a> {
         names.sort();
         let loaded: Vec<_> =
             names.par_iter().map(|name| self.as_one_input(&folder.member(name), false)).collect();
-        let (mut runs, mut passed_over) = (Vec::<Held>::new(), Vec::new());
+        let (mut runs, mut passed_over) = (Vec::<Loaded>::new(), Vec::new());
         for (name, held) in names.iter().zip(loaded) {
             match held {
                 Ok(mut held) => {
@@ -206,7 +213,7 @@ impl<'a> Loader<'a> {
         Ok((is_whole && is_alike && runs.len() > 1).then_some(runs))
     }
 
-    fn as_one_input(&self, named: &Named, is_set: bool) -> Result<Vec<Held>, Problem> {
+    fn as_one_input(&self, named: &Named, is_set: bool) -> Result<Vec<Loaded>, Problem> {
         let read = || self.held(named, is_set, |walk| walk.path(&named.path));
         let was_pruned = |held: &Result<_, _>| matches!(held, Err(Problem::Input(error)) if error.has_vanished());
         (0..RELISTINGS).map(|_| read()).find(|held| !was_pruned(held)).unwrap_or_else(read)
@@ -218,7 +225,7 @@ impl<'a> Loader<'a> {
         named: &Named,
         is_set: bool,
         walk: impl FnOnce(&mut Walk<'_>) -> Result<(), input::Error>,
-    ) -> Result<Vec<Held>, Problem> {
+    ) -> Result<Vec<Loaded>, Problem> {
         let mut scan = Scan::new(self.rules);
         walk(&mut Walk::new(&mut |member| scan.member(member), self.progress))?;
         let (unread, warnings) = (scan.unread(), scan.warnings().collect::<Vec<_>>());
@@ -240,10 +247,8 @@ impl<'a> Loader<'a> {
             if self.since.is_some()
                 && (!sources.contains(&Source::Objects) || sources.iter().any(is_of_whole_cluster))
             {
-                return Err(Problem::SinceWithoutObjects(format!(
-                    "read as {}",
-                    facts.run.source_names()
-                )));
+                let what = format!("read as {}", facts.run.source_names());
+                return Err(Problem::SinceWithoutObjects(what));
             }
             facts.run.unread = unread;
             facts.run.warnings.extend(warnings);
@@ -316,44 +321,9 @@ fn choose(
         }
         _ => {
             let listed = |(file, facts): &(Text, Facts)| {
-                Listed::of_saved(Place { file: Some(file.clone()), ..Place::default() }, facts)
+                ListedRun::of_saved(Place { file: Some(file.clone()), ..Place::default() }, facts)
             };
             Err(inventory::which_run(name, saved.iter().map(listed).collect()))
         }
-    }
-}
-
-/// `PATH`, `PATH#N` or `PATH#last`.
-#[derive(Clone)]
-struct Named {
-    path: PathBuf,
-    choice: Choice,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Choice {
-    Only,
-    Number(usize),
-    Last,
-}
-
-impl Named {
-    fn parse(written: &Path) -> Self {
-        let chosen = || {
-            let (path, choice) = written.to_str()?.rsplit_once('#')?;
-            let choice =
-                if choice == "last" { Choice::Last } else { Choice::Number(choice.parse().ok()?) };
-            Some(Self { path: path.into(), choice })
-        };
-        let whole = Self { path: written.to_owned(), choice: Choice::Only };
-        if written.exists() { whole } else { chosen().unwrap_or(whole) }
-    }
-
-    fn member(&self, member: &str) -> Self {
-        Self { path: self.path.join(member), choice: Choice::Only }
-    }
-
-    fn is_stdin(&self) -> bool {
-        self.path == Path::new("-")
     }
 }

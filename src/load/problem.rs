@@ -51,13 +51,8 @@ pub enum Problem {
 
 impl Problem {
     pub fn is_several_runs(&self) -> bool {
-        matches!(
-            self,
-            Self::WhichRun { .. }
-                | Self::Objects(
-                    objects::Error::SeveralClusters | objects::Error::SeveralDeployments
-                )
-        )
+        use objects::Error::{SeveralClusters, SeveralDeployments};
+        matches!(self, Self::WhichRun { .. } | Self::Objects(SeveralClusters | SeveralDeployments))
     }
 
     pub fn about(self, subject: &str) -> Error {

@@ -55,11 +55,8 @@ impl<'a> Scan<'a> {
             Err(error)
                 if is_member && !is_baseline && (is_reported || document::is_damage(&error)) =>
             {
-                self.barren.push(Barren {
-                    name: name.into(),
-                    trouble: Some(error.to_string()),
-                    is_empty_list: false,
-                });
+                let trouble = Some(error.to_string());
+                self.barren.push(Barren { name: name.into(), trouble, is_empty_list: false });
                 Ok(())
             }
             result => result,
@@ -91,15 +88,15 @@ impl<'a> Scan<'a> {
     /// empty with good reason.
     pub fn unread(&self) -> Vec<Text> {
         let barren =
-            self.barren.iter().filter(|own| !own.is_empty_list || self.members < BUNDLE_FILES);
-        barren.map(|own| own.name.clone()).take(limits::UNREAD_FILES).collect()
+            self.barren.iter().filter(|file| !file.is_empty_list || self.members < BUNDLE_FILES);
+        barren.map(|file| file.name.clone()).take(limits::UNREAD_FILES).collect()
     }
 
     /// Each member that could not be read, with the reason.
     pub fn troubles(&self) -> impl Iterator<Item = String> {
         self.barren
             .iter()
-            .filter_map(|own| Some(format!("{}: {}", own.name, own.trouble.as_ref()?)))
+            .filter_map(|file| Some(format!("{}: {}", file.name, file.trouble.as_ref()?)))
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = Warning> {

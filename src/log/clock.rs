@@ -92,7 +92,9 @@ impl Calendar {
     /// What to add to this file's yearless instants to put them in the year around `near`.
     pub fn shift(&self, near: Micros) -> Micros {
         match (self.first, DateTime::from_timestamp_micros(near.0)) {
-            (Some((date, own)), Some(near)) => midnight(nearest(date, near.date_naive())) - own,
+            (Some((date, counted)), Some(near)) => {
+                midnight(nearest(date, near.date_naive())) - counted
+            }
             _ => self.first_time_of_day.map_or(Micros::ZERO, |time| {
                 Micros::seconds(((near - time).share_of(Micros::DAY).round() as i64) * 86_400)
             }),
@@ -105,7 +107,7 @@ impl Calendar {
 }
 
 #[derive(Clone, Default)]
-pub struct Clock {
+pub struct Timekeeper {
     pub calendar: Calendar,
     /// Set once a klog record has come in an envelope with a year.
     dated: Option<DatedKlog>,
@@ -124,7 +126,7 @@ struct DatedKlog {
     observed: Option<Micros>,
 }
 
-impl Clock {
+impl Timekeeper {
     pub fn of_stamp(&mut self, stamp: Stamp) -> Moment {
         let at = match stamp.date {
             Date::Full(_) => return Moment::dated(stamp).expect("the date is full"),

@@ -5,7 +5,7 @@
 use std::io;
 use std::mem;
 
-use super::json::{self, Object};
+use super::json::{self, JsonRecord};
 use super::lead::Lead;
 use super::lines::{self, Line};
 use super::prefix::{self, Field};
@@ -20,7 +20,7 @@ const OPEN_LINES: usize = 64;
 
 #[derive(Clone)]
 pub struct Envelopes<S> {
-    records: Records<S>,
+    pub records: Records<S>,
     /// The section's title, then the labels of the current line.
     origin: Vec<u8>,
     title_bytes: usize,
@@ -40,15 +40,8 @@ struct Unfinished {
 
 impl<S: Sink> Envelopes<S> {
     pub fn new(records: Records<S>) -> Self {
-        Self {
-            records,
-            origin: Vec::new(),
-            title_bytes: 0,
-            unfinished: Vec::new(),
-            lead: None,
-            docker_payload: Vec::new(),
-            scratch: Vec::new(),
-        }
+        let (origin, title_bytes, unfinished, lead, docker_payload, scratch) = Default::default();
+        Self { records, origin, title_bytes, unfinished, lead, docker_payload, scratch }
     }
 
     #[inline]
@@ -197,9 +190,11 @@ impl<S: Sink> Envelopes<S> {
             self.records.single(Form::Text, text, text, &context, &self.origin)?;
             return Ok(true);
         }
-        let Some(object) = Object::parse(text) else { return Ok(false) };
+        let Some(object) = JsonRecord::parse(text) else { return Ok(false) };
         let stamp = object.stamp();
-        stamp.inspect(|&stamp| context.note(stamp));
+        if let Some(stamp) = stamp {
+            context.note(stamp);
+        }
         context.layers += 1;
         if let Some(message) = object.message() {
             let (form, message) = match object.kubernetes_header().filter(|_| stamp.is_some()) {

@@ -28,7 +28,7 @@ pub fn audit_stamp(line: &[u8]) -> Option<Stamp> {
 }
 
 /// A line exactly as Docker writes it: whether it went to standard error, and when. Its text is
-/// put in `payload`. Any other spelling is left to [`Object`].
+/// put in `payload`. Any other spelling is left to [`JsonRecord`].
 #[inline]
 pub fn docker_line(line: &[u8], payload: &mut Vec<u8>) -> Option<(bool, Stamp)> {
     payload.clear();
@@ -40,7 +40,7 @@ pub fn docker_line(line: &[u8], payload: &mut Vec<u8>) -> Option<(bool, Stamp)> 
 
 /// The members that mean something. Where a key is repeated, the first counts.
 #[derive(Default)]
-pub struct Object<'a> {
+pub struct JsonRecord<'a> {
     text: &'a [u8],
     ts: Option<Raw<'a>>,
     time: Option<Raw<'a>>,
@@ -59,7 +59,7 @@ pub struct Object<'a> {
 
 /// How klog refers to an object.
 #[derive(Deserialize)]
-struct Reference {
+struct KlogReference {
     name: String,
     namespace: String,
 }
@@ -68,7 +68,7 @@ fn is_header(key: &[u8]) -> bool {
     matches!(key, b"ts" | b"caller" | b"msg" | b"v")
 }
 
-impl<'a> Object<'a> {
+impl<'a> JsonRecord<'a> {
     pub fn parse(text: &'a [u8]) -> Option<Self> {
         let mut object = Self { text, ..Self::default() };
         members::split(text, |key, value| {
@@ -112,7 +112,9 @@ impl<'a> Object<'a> {
     }
 
     pub fn name_writer(&self, origin: &mut Vec<u8>) {
-        self.writer.iter().flatten().for_each(|name| prefix::name_writer(origin, name.bare()));
+        for name in self.writer.iter().flatten() {
+            prefix::name_writer(origin, name.bare());
+        }
     }
 
     pub fn message(&self) -> Option<Cow<'a, [u8]>> {
@@ -133,14 +135,17 @@ impl<'a> Object<'a> {
             return message.trim_ascii_end();
         }
         out.clear();
-        let mut write =
-            |pieces: &[&[u8]]| pieces.iter().for_each(|piece| out.extend_from_slice(piece));
+        let mut write = |pieces: &[&[u8]]| {
+            for piece in pieces {
+                out.extend_from_slice(piece)
+            }
+        };
         write(&[b"\"", message.trim_ascii_end(), b"\""]);
         members::split(self.text, |key, value| {
             let may_refer = value.0.starts_with(b"{")
                 && memchr::memmem::find(value.0, b"\"namespace\"").is_some();
             match may_refer.then(|| value.decoded()).flatten() {
-                Some(Reference { name, namespace }) => {
+                Some(KlogReference { name, namespace }) => {
                     write(&[b" ", key, b"=\"", namespace.as_bytes(), b"/", name.as_bytes(), b"\""]);
                 }
                 None if is_header(key) => {}

@@ -124,6 +124,11 @@ impl<S: Sink> Feed<S> {
         })
     }
 
+    #[cfg(feature = "watch")]
+    pub fn sink(&self) -> &S {
+        &self.0.records.sink
+    }
+
     pub fn finish(self) -> io::Result<(Calendar, S)> {
         self.0.finish()
     }

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::clock::{Clock, Moment};
+use super::clock::{Moment, Timekeeper};
 use super::klog::{self, Header};
 use super::{Calendar, Form, Position, Record, Severity, Sink};
 use crate::model::Micros;
@@ -34,7 +34,9 @@ impl Context {
 
     #[inline]
     pub fn set_time_of_day(&mut self, time: Micros) {
-        self.stamp.iter_mut().chain(&mut self.with_year).for_each(|stamp| stamp.time = time);
+        for stamp in self.stamp.iter_mut().chain(&mut self.with_year) {
+            stamp.time = time;
+        }
     }
 
     pub fn note(&mut self, stamp: Stamp) {
@@ -51,9 +53,9 @@ impl Context {
 
 #[derive(Clone)]
 pub struct Records<S> {
-    sink: S,
-    clock: Clock,
-    held: Held,
+    pub sink: S,
+    clock: Timekeeper,
+    held: HeldRecord,
     /// The JSON object whose payload is being read.
     pub fields: Vec<u8>,
 }
@@ -61,7 +63,7 @@ pub struct Records<S> {
 /// A warning or an error whose following lines may belong to it. Other records say what matters
 /// in their first line, and go out without being copied.
 #[derive(Clone, Default)]
-struct Held {
+struct HeldRecord {
     start: Option<(Moment, Position)>,
     severity: Severity,
     /// Inside a value of several lines, where even a header is only text.
@@ -72,7 +74,7 @@ struct Held {
     text: Vec<u8>,
 }
 
-impl Held {
+impl HeldRecord {
     fn append(&mut self, line: &[u8]) {
         if let Some(room) = HELD_BYTES.checked_sub(self.text.len() + 1) {
             self.text.push(b'\n');
@@ -97,7 +99,7 @@ fn refill(buffer: &mut Vec<u8>, bytes: &[u8]) {
 
 impl<S: Sink> Records<S> {
     pub fn new(sink: S) -> Self {
-        Self { sink, clock: Clock::default(), held: Held::default(), fields: Vec::new() }
+        Self { sink, clock: Timekeeper::default(), held: HeldRecord::default(), fields: Vec::new() }
     }
 
     /// Takes a line that begins with `header`, and every further record in it.
@@ -130,16 +132,9 @@ impl<S: Sink> Records<S> {
                 refill(&mut held.text, text);
                 return Ok(());
             }
-            let (form, whole) = (Form::Kubernetes { severity, caller }, &line[..end]);
-            self.sink.record(&Record {
-                form,
-                time: Some(time),
-                text,
-                whole,
-                fields: b"",
-                origin,
-                position,
-            })?;
+            let (form, whole, time) =
+                (Form::Kubernetes { severity, caller }, &line[..end], Some(time));
+            self.sink.record(&Record { form, time, text, whole, fields: b"", origin, position })?;
             let Some((_, following)) = next else { return Ok(()) };
             (header, line) = (following, &line[end..]);
             position.offset += end as u64;
@@ -149,14 +144,14 @@ impl<S: Sink> Records<S> {
     /// Takes the line if it is part of the held record's `key=<` value.
     pub fn continues_value(&mut self, line: &[u8]) -> bool {
         let held = &mut self.held;
-        let Some(own) = after(line, &held.lead).filter(|_| held.in_value) else {
+        let Some(rest) = after(line, &held.lead).filter(|_| held.in_value) else {
             return false;
         };
         // klog indents by a tab, which journald turns into spaces and rsyslog into `#011`.
-        let own_text = own.strip_prefix(b"#011").unwrap_or(own.trim_ascii_start());
-        let is_indented = own_text.len() < own.len();
+        let own_text = rest.strip_prefix(b"#011").unwrap_or(rest.trim_ascii_start());
+        let is_indented = own_text.len() < rest.len();
         if is_indented {
-            held.in_value = !own.starts_with(b" >");
+            held.in_value = !rest.starts_with(b" >");
             held.append(own_text);
         }
         is_indented
@@ -173,9 +168,9 @@ impl<S: Sink> Records<S> {
         let held = &mut self.held;
         if held.start.is_some()
             && after(&held.origin, origin).is_some()
-            && let Some(own) = after(text, &held.lead)
+            && let Some(rest) = after(text, &held.lead)
         {
-            held.append(own);
+            held.append(rest);
         }
         self.emit(Form::Text, text, whole, context, origin)
     }
@@ -202,32 +197,17 @@ impl<S: Sink> Records<S> {
         origin: &[u8],
     ) -> io::Result<()> {
         let time = context.stamp.map(|stamp| self.clock.of_stamp(stamp));
-        self.sink.record(&Record {
-            form,
-            time,
-            text,
-            whole,
-            fields: &self.fields,
-            origin,
-            position: context.position,
-        })
+        let (fields, position) = (&self.fields, context.position);
+        self.sink.record(&Record { form, time, text, whole, fields, origin, position })
     }
 
     #[inline]
     pub fn release(&mut self) -> io::Result<()> {
         let Some((time, position)) = self.held.start.take() else { return Ok(()) };
         self.held.in_value = false;
-        let Held { severity, caller, text, origin, .. } = &self.held;
-        let form = Form::Kubernetes { severity: *severity, caller };
-        self.sink.record(&Record {
-            form,
-            time: Some(time),
-            text,
-            whole: text,
-            fields: b"",
-            origin,
-            position,
-        })
+        let HeldRecord { severity, caller, text, origin, .. } = &self.held;
+        let (form, time) = (Form::Kubernetes { severity: *severity, caller }, Some(time));
+        self.sink.record(&Record { form, time, text, whole: text, fields: b"", origin, position })
     }
 
     pub fn finish(mut self) -> io::Result<(Calendar, S)> {

@@ -41,22 +41,22 @@ const WARNING_SIGNS: [&str; 20] = [
 /// The new name of each step whose name changes. Commands that come out alike are numbered in the order in
 /// which they ran. Shortening twice changes nothing.
 pub fn short_names<'a>(run: impl Iterator<Item = &'a Sighting>) -> FxHashMap<Text, Text> {
-    let mut steps: Vec<_> = run.filter(|own| is_command(own)).collect();
-    steps.sort_by_key(|own| own.at);
+    let mut steps: Vec<_> = run.filter(|step| is_command(step)).collect();
+    steps.sort_by_key(|step| step.at);
     let mut counts: FxHashMap<String, usize> = FxHashMap::default();
-    let renamed = |own: &Sighting| {
-        let short = shortened(&own.name);
+    let renamed = |step: &Sighting| {
+        let short = shortened(&step.name);
         let name = match *counts.entry(short.clone()).and_modify(|count| *count += 1).or_insert(1) {
             1 => short,
             number => format!("{short} ({number})"),
         };
-        (name != *own.name).then(|| (own.name.clone(), name.into()))
+        (name != *step.name).then(|| (step.name.clone(), name.into()))
     };
     steps.into_iter().filter_map(renamed).collect()
 }
 
-pub fn is_command(own: &Sighting) -> bool {
-    own.tool.as_deref() == Some(TOOL)
+pub fn is_command(step: &Sighting) -> bool {
+    step.tool.as_deref() == Some(TOOL)
 }
 
 fn shortened(command: &str) -> String {

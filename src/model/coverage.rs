@@ -1,7 +1,6 @@
 //! What a source can show. Later stages ask this, and never which source they have before them.
 
 use std::collections::BTreeSet;
-use std::fmt;
 use std::str::FromStr;
 
 use schemars::JsonSchema;
@@ -48,11 +47,7 @@ impl Source {
     }
 }
 
-impl fmt::Display for Source {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
+serde_plain::derive_display_from_serialize!(Source);
 
 impl FromStr for Source {
     type Err = Error;

@@ -1,8 +1,6 @@
 //! Why a finding may not be what it seems, and why a time could not be compared.
 //! `docs/reference.md` has the same lists as tables.
 
-use std::fmt;
-
 use serde::Serialize;
 
 use super::Text;
@@ -103,8 +101,4 @@ impl Untimed {
     }
 }
 
-impl fmt::Display for Untimed {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
+serde_plain::derive_display_from_serialize!(Untimed);

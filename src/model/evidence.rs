@@ -28,19 +28,22 @@ pub enum Complaint {
 }
 
 /// Complaints of one meaning that came close together.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Evidence {
+    pub at: Micros,
+    pub until: Micros,
     pub kind: Complaint,
     pub message: Text,
     pub count: u64,
-    pub at: Micros,
-    pub until: Micros,
-    /// That of the first.
-    pub place: Place,
     /// The longest of the slow requests.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub longest: Option<Micros>,
     /// The milestone that it is about, where the source says.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub about: Option<Text>,
+    /// That of the first.
+    #[serde(flatten)]
+    pub place: Place,
 }
 
 impl Evidence {

@@ -1,15 +1,14 @@
 //! One difference between runs.
 
-use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
+use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Difference, Doubt, Evidence, Measure, Micros, Phase, Place, Spread, Standing, Text, Witness,
-};
+use super::{Cause, Change, Detail, Stop, StopReason};
+use super::{Difference, Doubt, Evidence, Measure, Place, Standing, Text};
 use crate::error::Error;
 
 /// The sorts of difference.
@@ -80,11 +79,7 @@ impl FindingKind {
     }
 }
 
-impl fmt::Display for FindingKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
+serde_plain::derive_display_from_serialize!(FindingKind);
 
 impl FromStr for FindingKind {
     type Err = Error;
@@ -135,134 +130,6 @@ pub struct Victim {
     pub error: Option<Text>,
 }
 
-#[derive(Clone, Debug)]
-pub enum Detail {
-    None,
-    Failure(Failure),
-    Stop(Stop),
-    /// What is absent would fall in a silence of this length between two rotated files.
-    BetweenFiles(Micros),
-    /// A newcomer's own time.
-    Took(Micros),
-    Move(Move),
-    Change(Box<Change>),
-    /// It stands for many findings of one kind, in a report for people.
-    Folded,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Failure {
-    pub message: Option<Text>,
-    pub witness: Option<Box<Witness>>,
-    /// How long the component had been at work, and how long it usually takes.
-    pub after: Micros,
-    pub usual: Option<Micros>,
-}
-
-/// Where a run stopped.
-#[derive(Clone, Debug)]
-pub struct Stop {
-    /// The candidate's last milestone.
-    pub last: Text,
-    /// How long its log goes on after that.
-    pub ran_on: Micros,
-    /// The component that was at work, for how long, and how long it usually takes.
-    pub stuck_in: Option<Text>,
-    pub stuck_for: Micros,
-    pub usual: Option<Micros>,
-    pub ending: StopReason,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum StopReason {
-    /// The component has a finding of its own, that it failed.
-    Failed,
-    /// The log goes on for longer than the component should have taken.
-    Stuck,
-    /// The log may only have been cut short.
-    LogEnds,
-}
-
-#[derive(Clone, Debug)]
-pub struct Move {
-    pub direction: Direction,
-    /// At most three of the components that it passed.
-    pub passed: Vec<Text>,
-    pub passed_count: usize,
-    /// Two components traded places, and either may be the one that moved.
-    pub is_swap: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Direction {
-    Earlier,
-    Later,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Change {
-    /// Against a budget, the baseline is the budget.
-    pub measure: Measure,
-    pub spread: Option<Spread>,
-    pub part: Option<GrownPart>,
-    pub cause: Option<Cause>,
-    /// Whether it delayed the run.
-    pub critical: Option<bool>,
-    /// If not, the most that it could still grow before it would.
-    pub slack: Option<Micros>,
-    /// Whether `measure` is that of one part, because the component as a whole hardly grew.
-    pub is_of_part: bool,
-    /// If noise excuses it, by how much healthy steps of this length vary.
-    pub noise: Option<Micros>,
-    /// For drift, the largest entry of the ledger that has no finding of its own.
-    pub largest: Option<(Text, Micros)>,
-}
-
-/// The part of a component's time that grew most.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-#[schemars(rename = "Step")]
-pub struct GrownPart {
-    pub from: Text,
-    /// The same as `from` for a measured milestone, such as a task or a release.
-    pub to: Text,
-    #[serde(flatten)]
-    pub measure: Measure,
-    /// The gap ends at this other component's milestone, so the time may be that one's.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub may_be: Option<Text>,
-}
-
-/// The phase that grew most.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Cause {
-    pub(crate) phase: Phase,
-    /// The workload, or for a wait the component that did not start.
-    pub(crate) object: Text,
-    #[serde(flatten)]
-    pub(crate) measure: Measure,
-    /// Where its pods were started one after another: the time in this phase of each.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) pods: Vec<Micros>,
-}
-
-impl Cause {
-    /// Such as `image-pull`. Later releases may add phases.
-    pub fn phase(&self) -> String {
-        self.phase.to_string()
-    }
-
-    /// The workload, or for a wait the component that did not start.
-    pub fn object(&self) -> &str {
-        &self.object
-    }
-
-    /// By how much the phase grew.
-    pub fn delta(&self) -> Duration {
-        self.measure.delta.to_duration()
-    }
-}
-
 impl Finding {
     pub(crate) fn new(kind: FindingKind, components: Vec<Text>, doubt: Option<Doubt>) -> Self {
         Self {
@@ -276,7 +143,7 @@ impl Finding {
             place: None,
             evidence: Vec::new(),
             changed: Vec::new(),
-            detail: Detail::None,
+            detail: Detail::None {},
         }
     }
 
@@ -348,6 +215,16 @@ impl Finding {
         self.standing == Standing::Proven
     }
 
+    /// Whether it is proven, and of one of these kinds.
+    pub(crate) fn proves(&self, kinds: &[FindingKind]) -> bool {
+        self.is_proven() && kinds.contains(&self.kind)
+    }
+
+    /// The components about which one of these kinds is proven.
+    pub(crate) fn proven_in<'a>(all: &'a [Self], kinds: &[FindingKind]) -> FxHashSet<&'a Text> {
+        all.iter().filter(|found| found.proves(kinds)).flat_map(|found| &found.components).collect()
+    }
+
     pub(crate) fn change(&self) -> Option<&Change> {
         match &self.detail {
             Detail::Change(change) => Some(change),
@@ -364,8 +241,7 @@ impl Finding {
 
     /// Where the run stopped, if this finding proves that it did.
     pub(crate) fn proven_stop(&self) -> Option<(&Text, &Stop)> {
-        let stop =
-            self.stop().filter(|_| self.kind == FindingKind::NotReached && self.is_proven())?;
+        let stop = self.stop().filter(|_| self.proves(&[FindingKind::NotReached]))?;
         Some((stop.stuck_in.as_ref()?, stop))
     }
 

@@ -7,11 +7,12 @@ use serde::{Deserialize, Serialize};
 use super::Text;
 
 /// The state of one milestone or object. The worst comes last.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Health {
     /// It is asked to do nothing: it is scaled to zero, suspended, or on its way out.
     Idle,
     /// Its source reports no trouble. Whether it has ended is a separate fact.
+    #[default]
     Ready,
     /// It is not ready, and may still become so.
     Unready(Trouble),
@@ -35,14 +36,19 @@ pub struct Trouble {
 
 /// Where to look for more about a failure, and what was said there. It goes into reports only, since
 /// such lines can hold anything.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 pub struct Witness {
-    /// As `namespace/name`. Nothing for a step of a log.
+    /// The pod that shows it, as `namespace/name`. Nothing for a step of a log.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub pod: Option<Text>,
     /// Nothing, if no container has run, and so none has a log.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub container: Option<Text>,
     /// Whether the log that matters is that of the container's previous try.
+    #[serde(skip)]
     pub has_restarted: bool,
+    /// The last lines of that container, or the last errors of a step.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub last_words: Vec<Text>,
 }
 

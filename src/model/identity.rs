@@ -1,6 +1,8 @@
 //! What makes two sightings the same milestone.
 
 use super::{Kind, Sighting, Text, generated};
+use schemars::JsonSchema;
+use serde::Serialize;
 
 /// A milestone's kind, namespace and name, without the words that a machine made up.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -13,7 +15,8 @@ pub struct Identity {
 }
 
 /// A name, or a pattern with `*` for the rest of a name, as two runs write it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
+#[schemars(rename = "Names")]
 pub struct NamePair {
     pub baseline: Text,
     pub candidate: Text,
@@ -80,6 +83,6 @@ pub fn task_of(name: &str) -> Option<&str> {
 
 /// The last word of a role's name.
 pub fn short_role(role: &str) -> String {
-    let own = role.rsplit(['.', '/']).find(|word| !word.is_empty());
-    own.unwrap_or(role).replace('_', "-")
+    let last = role.rsplit(['.', '/']).find(|word| !word.is_empty());
+    last.unwrap_or(role).replace('_', "-")
 }

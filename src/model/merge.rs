@@ -5,6 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use indexmap::map::Entry;
 
+use super::Rollout;
 use super::{End, Health, Identity, Kind, Micros, Sighting, Sort};
 
 /// The sightings of a run, or of a part of one, each under its identity.
@@ -63,8 +64,10 @@ fn repeat(first: &mut Sighting, later: Sighting) {
 
 /// Two sources saw one thing, or two objects share an identity. The worse health wins.
 fn combine(first: &mut Sighting, mut other: Sighting) {
-    // The migration that this run made must not get the start of last month's.
-    if first.is_untouched() && !other.is_untouched() {
+    // The migration that this run made must not get the start of last month's. Nor must the end of a
+    // later rollout get the start of the first, which an audit log has seen.
+    let is_of_later = first.end == End::Unstated && matches!(other.rollout, Rollout::Later(_));
+    if is_of_later || (first.is_untouched() && !other.is_untouched()) {
         std::mem::swap(first, &mut other);
     }
     let length = |seen: &Sighting| seen.end.time().map(|end| end - seen.at);
@@ -79,10 +82,9 @@ fn combine(first: &mut Sighting, mut other: Sighting) {
     };
 
     // A Job may have the name of a Deployment. It must not stand in for that when the Deployment is gone.
-    let sort = |seen: &Sighting| seen.workload.as_ref().and_then(|workload| workload.sort);
-    let lasting_sort = sort(first).into_iter().chain(sort(&other)).min();
+    let lasting_sort = first.sort().into_iter().chain(other.sort()).min();
     let is_off = |seen: &Sighting| {
-        let runs_for_good = sort(seen).is_some_and(|sort| sort < Sort::Job);
+        let runs_for_good = seen.sort().is_some_and(|sort| sort < Sort::Job);
         seen.health == Health::Idle && (runs_for_good || first.end == End::Unstated)
     };
     let is_switched_off = is_off(first) || is_off(&other);

@@ -2,6 +2,7 @@
 
 pub mod command;
 mod coverage;
+mod detail;
 mod doubt;
 mod evidence;
 mod finding;
@@ -25,12 +26,12 @@ mod warning;
 mod workload;
 
 pub use self::coverage::{Coverage, Sight, Source};
+pub use self::detail::{
+    Cause, Change, Detail, Direction, Failure, GrownPart, Move, Stop, StopReason,
+};
 pub use self::doubt::{Doubt, Standing, Untimed};
 pub use self::evidence::{Complaint, Evidence};
-pub use self::finding::{
-    Cause, Change, Detail, Direction, Failure, Finding, FindingKind, GrownPart, Link, Move, Stop,
-    StopReason, Victim,
-};
+pub use self::finding::{Finding, FindingKind, Link, Victim};
 pub use self::glob::{Glob, Subject};
 pub use self::health::{Health, ReadyCount, Symptom, Trouble, Witness};
 pub use self::identity::{
@@ -45,7 +46,7 @@ pub use self::spec::{Aspect, Difference, Setting, Spec, SpecChange};
 pub use self::stamp::Stamp;
 pub use self::text::{Text, clipped, counted, shortened, some_of};
 pub use self::time::{Measure, Micros, Spread};
-pub use self::tolerance::{Budgets, NoiseSetting, Thresholds, Tolerance};
+pub use self::tolerance::{Budgets, Length, NoiseSetting, Thresholds, Tolerance};
 pub use self::verdict::{Sides, Verdict};
 pub use self::warning::{Code, Warning};
 pub use self::workload::{Phase, Sort, Spell, Stage, Workload};

@@ -97,7 +97,11 @@ impl Run {
 
     /// Whether it has objects, and was not saved by a release that kept less of them.
     pub fn has_statuses(&self) -> bool {
-        self.coverage.iter().any(|coverage| coverage.sights.contains(&Sight::Statuses))
+        self.has_sight(Sight::Statuses)
+    }
+
+    pub fn has_sight(&self, sight: Sight) -> bool {
+        self.coverage.iter().any(|coverage| coverage.sights.contains(&sight))
     }
 
     /// Whether its command failed, or its watch was ended early.
@@ -119,12 +123,10 @@ impl Facts {
     /// Keeps no more of a command line than [`command::short_names`] allows.
     pub fn shorten_commands(&mut self) {
         let short = command::short_names(self.sightings.iter());
-        let names = self
-            .sightings
-            .iter_mut()
-            .filter(|own| command::is_command(own))
-            .map(|own| &mut own.name);
-        for name in names.chain(self.run.evidence.iter_mut().filter_map(|own| own.about.as_mut())) {
+        let commands = self.sightings.iter_mut().filter(|seen| command::is_command(seen));
+        let names = commands.map(|command| &mut command.name);
+        for name in names.chain(self.run.evidence.iter_mut().filter_map(|said| said.about.as_mut()))
+        {
             *name = short.get(name).unwrap_or(name).clone();
         }
     }

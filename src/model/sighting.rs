@@ -7,6 +7,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Sort;
 use super::{Health, Interval, Micros, Spec, Text, Workload};
 
 /// The tool of the milestones that say why a watch ended badly.
@@ -14,7 +15,18 @@ pub const WATCH: &str = "watch";
 
 /// What sort of thing a milestone is.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    JsonSchema,
 )]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
@@ -27,6 +39,7 @@ pub enum Kind {
     Play,
     Role,
     Task,
+    #[default]
     Custom,
     Resource,
     Step,
@@ -49,16 +62,14 @@ impl Kind {
     }
 }
 
-impl fmt::Display for Kind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
+serde_plain::derive_display_from_serialize!(Kind);
 
 /// Where a record stands in the input.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
 pub struct Place {
     /// Set where the run came from a directory or an archive.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<Text>,
     /// Counted from 1; 0 if unknown.
     pub line: u64,
@@ -82,7 +93,7 @@ impl fmt::Display for Place {
 /// What is known of when a milestone was done or first ready. This says nothing about its health.
 ///
 /// The best knowledge comes first, so the least of several versions of an object is the one to keep.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum End {
     At(Micros),
     /// It was ready at this time, and may have been ready before.
@@ -90,6 +101,7 @@ pub enum End {
     /// It was ready at some time, but a restart or a rollout has overwritten that time.
     Lost,
     /// Its source gives no end for it, as for an instant.
+    #[default]
     Unstated,
     /// Its source ends while it is at work. The time is that at which an earlier turn of it ended.
     Open(Option<Micros>),
@@ -183,7 +195,7 @@ impl Rollout {
 }
 
 /// The facts of a milestone: the first time that a source shows something.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Sighting {
     pub at: Micros,
     pub kind: Kind,
@@ -226,41 +238,18 @@ pub struct Sighting {
 
 impl Sighting {
     pub fn new(at: Micros, kind: Kind, name: Text, place: Place) -> Self {
-        Self {
-            at,
-            kind,
-            name,
-            place,
-            tool: None,
-            owner: None,
-            end: End::Unstated,
-            health: Health::Ready,
-            turns: Vec::new(),
-            took: None,
-            calls: None,
-
-            replayed: false,
-            transient: false,
-
-            is_frame: false,
-            needs: Vec::new(),
-            poll: None,
-            workload: None,
-            is_clockless: false,
-            status: None,
-            copies: None,
-            rollout: Rollout::First,
-            spec: None,
-        }
+        Self { at, kind, name, place, ..Self::default() }
     }
 
     /// Makes it the milestone of a later rollout, which began `at` that time.
     pub fn rolled_out(self, at: Micros) -> Self {
-        Self {
-            rollout: Rollout::Later((at - self.at).max(Micros::ZERO)),
-            at: at.max(self.at),
-            ..self
-        }
+        let age = (at - self.at).max(Micros::ZERO);
+        Self { rollout: Rollout::Later(age), at: at.max(self.at), ..self }
+    }
+
+    /// The kind of its object, if it is a workload and that is known.
+    pub fn sort(&self) -> Option<Sort> {
+        self.workload.as_ref()?.sort
     }
 
     pub fn is_untouched(&self) -> bool {

@@ -2,12 +2,11 @@
 //!
 //! A spec never holds the value of a variable or an argument.
 
-use std::fmt;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Text;
+use super::workload::repository;
 
 /// What a setting is about.
 #[derive(
@@ -34,11 +33,7 @@ impl Aspect {
     }
 }
 
-impl fmt::Display for Aspect {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
+serde_plain::derive_display_from_serialize!(Aspect);
 
 /// An aspect, with the container or the property of the nodes that it is of, if there are several.
 pub type Setting = (Aspect, Option<Text>);
@@ -91,11 +86,35 @@ impl Spec {
         self.0.binary_search_by(|(other, _)| other.cmp(setting)).ok().map(|index| &self.0[index].1)
     }
 
+    /// Each container with the program that it runs.
+    fn programs(&self) -> impl Iterator<Item = (&Option<Text>, &str)> {
+        let images = self.settings().filter(|((what, _), _)| *what == Aspect::Image);
+        images.map(|((_, container), image)| (container, repository(image)))
+    }
+
+    /// Some generators number their containers, so a new sidecar may take the name of the one that was there.
+    /// This gives such a container the name under which the `other` spec runs its program.
+    fn in_containers_of(&self, other: &Self) -> Self {
+        let successor = |container: &Option<Text>| {
+            let (_, program) = self.programs().find(|(name, _)| *name == container)?;
+            other.programs().find(|&(name, now)| name == container && now != program)?;
+            let mut added = other
+                .programs()
+                .filter(|(name, _)| self.programs().all(|(known, _)| known != *name));
+            added.find(|(_, now)| *now == program)?.0.clone()
+        };
+        let renamed = |((what, of), value): &(Setting, Text)| {
+            ((*what, successor(of).or(of.clone())), value.clone())
+        };
+        self.settings().map(renamed).collect()
+    }
+
     /// How this one differs from the same object's `usual` one.
     pub fn differences(&self, usual: &Self) -> Vec<Difference> {
         if self == usual {
             return Vec::new();
         }
+        let usual = &usual.in_containers_of(self);
         let mut settings: Vec<_> =
             self.settings().chain(usual.settings()).map(|(setting, _)| setting).collect();
         settings.sort();

@@ -1,11 +1,14 @@
 //! How much may change before it is a finding.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde::Deserializer;
 
 use super::{Glob, Measure, Micros, Subject, Text};
+use crate::yaml;
 
 /// Whether a slowdown must also stand out from the scatter of the runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -18,11 +21,27 @@ pub enum NoiseSetting {
     Off,
 }
 
-/// The times that a run may take, whatever its baselines took.
-#[derive(Clone, Debug, Default)]
+/// A length of time with its unit, such as `20s` or `1m30s`.
+#[derive(Clone, Copy, Debug, JsonSchema)]
+#[schemars(rename = "Delta")]
+pub struct Length(#[schemars(with = "String")] pub Micros);
+
+impl<'de> Deserialize<'de> for Length {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        yaml::parsed(deserializer, "a duration such as 20s", |written| {
+            let duration = humantime::parse_duration(written).map(|duration| Self(duration.into()));
+            duration.map_err(|_| format!("`{written}` is not a duration such as `20s` or `1m30s`"))
+        })
+    }
+}
+
+/// The longest that things may take, whatever the baselines took.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
 pub struct Budgets {
-    pub total: Option<Micros>,
-    pub components: BTreeMap<Text, Micros>,
+    /// From the first judged milestone to the last.
+    pub total: Option<Length>,
+    pub components: BTreeMap<Text, Length>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -102,8 +121,6 @@ impl Tolerance {
 }
 
 fn any_matches(globs: &[Glob], name: &str) -> bool {
-    !globs.is_empty() && {
-        let name = Subject::new(name);
-        globs.iter().any(|glob| glob.matches(&name))
-    }
+    let name = LazyCell::new(|| Subject::new(name));
+    globs.iter().any(|glob| glob.matches(&name))
 }

@@ -1,7 +1,6 @@
 //! What a dump tells about a workload besides its times.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -27,14 +26,7 @@ impl Sort {
         [Self::Deployment, Self::StatefulSet, Self::DaemonSet, Self::Job, Self::CronJob];
 
     pub fn named(kind: &str) -> Option<Self> {
-        Some(match kind {
-            "Deployment" => Self::Deployment,
-            "StatefulSet" => Self::StatefulSet,
-            "DaemonSet" => Self::DaemonSet,
-            "Job" => Self::Job,
-            "CronJob" => Self::CronJob,
-            _ => return None,
-        })
+        serde_plain::from_str(kind).ok().filter(|sort| Self::ALL.contains(sort))
     }
 }
 
@@ -62,11 +54,7 @@ pub enum Phase {
     Wait,
 }
 
-impl fmt::Display for Phase {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
+serde_plain::derive_display_from_serialize!(Phase);
 
 /// The phases in groups by which two runs can be compared. The phases within one stage depend on luck,
 /// such as whether a container restarted.
@@ -126,15 +114,15 @@ impl Workload {
         }
     }
 
-    /// Its images without their registries and versions: `openstack/nova` for `registry.example/openstack/nova:2`.
     pub fn repositories(&self) -> impl Iterator<Item = &str> {
-        self.images.iter().map(|image| {
-            let is_host = |first: &str| first.contains(['.', ':']) || first == "localhost";
-            let path = image
-                .split_once('/')
-                .filter(|(first, _)| is_host(first))
-                .map_or(&**image, |(_, path)| path);
-            path.split([':', '@']).next().unwrap_or(path)
-        })
+        self.images.iter().map(|image| repository(image))
     }
+}
+
+/// An image without its registry and its version: `openstack/nova` for `registry.example/openstack/nova:2`.
+pub fn repository(image: &str) -> &str {
+    let is_host = |first: &str| first.contains(['.', ':']) || first == "localhost";
+    let path =
+        image.split_once('/').filter(|(first, _)| is_host(first)).map_or(image, |(_, path)| path);
+    path.split([':', '@']).next().unwrap_or(path)
 }

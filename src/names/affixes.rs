@@ -80,10 +80,8 @@ pub fn rules<'a>(known: &[&'a str], own: &[&'a str]) -> Vec<(Rewrite<'a>, Vec<Re
                 && !is_shared(known_affix.prefix, own_affix.prefix)
                 && !is_shared(known_affix.suffix, own_affix.suffix)
             {
-                found
-                    .entry(Rewrite { known: known_affix, own: own_affix })
-                    .or_default()
-                    .push(Rewritten { stem, known, own });
+                let rule = Rewrite { known: known_affix, own: own_affix };
+                found.entry(rule).or_default().push(Rewritten { stem, known, own });
             }
         }
     }

@@ -15,10 +15,9 @@ pub struct Aliases(BTreeMap<Text, Text>);
 
 impl Aliases {
     pub fn mistake(&self) -> Option<String> {
-        let (word, other) = self
-            .0
-            .iter()
-            .find(|(word, other)| word.trim().is_empty() || other.trim().is_empty())?;
+        let is_blank = |word: &Text| word.trim().is_empty();
+        let (word, other) =
+            self.0.iter().find(|(word, other)| is_blank(word) || is_blank(other))?;
         Some(format!(
             "the alias `{word}: {other}` needs a word on each side, such as `sso: keycloak`"
         ))
@@ -30,7 +29,7 @@ impl Aliases {
             return (things, Vec::new());
         }
         let mut taken: FxHashSet<Identity> =
-            things.iter().map(|own| own.identity.clone()).collect();
+            things.iter().map(|thing| thing.identity.clone()).collect();
         let mut used = BTreeSet::new();
         for thing in &mut things {
             let mut renamed = thing.clone();
@@ -55,14 +54,8 @@ impl Aliases {
                     .is_some_and(|after| !after.starts_with(char::is_alphanumeric))
             };
             let alias = self.0.iter().filter(fits).max_by_key(|(word, _)| word.len());
-            let length = alias.map_or_else(
-                || {
-                    rest.split_inclusive(|c: char| !c.is_alphanumeric())
-                        .next()
-                        .map_or(rest.len(), str::len)
-                },
-                |(word, _)| word.len(),
-            );
+            let first = rest.split_inclusive(|c: char| !c.is_alphanumeric()).next().unwrap_or(rest);
+            let length = alias.map_or(first.len(), |(word, _)| word.len());
             out += alias.map_or(&rest[..length], |(_, other)| other);
             used.extend(alias.map(|(word, _)| word));
             rest = &rest[length..];

@@ -49,7 +49,7 @@ pub fn proposals(known: &Holdings<'_>, own: &Holdings<'_>) -> Vec<((usize, usize
         for &other in holding.filter(|all| all.len() <= MOST_HOLDERS).flatten() {
             let shares_word = lasting[0][other].split('-').any(|word| {
                 !["", "system"].contains(&word)
-                    && lasting[1][index].split('-').any(|own| own == word)
+                    && lasting[1][index].split('-').any(|ours| ours == word)
             });
             let kinship = if shares_word { Kinship::Related } else { Kinship::None };
             found.entry((other, index)).or_insert((kinship, 0)).1 += 1;
@@ -60,8 +60,8 @@ pub fn proposals(known: &Holdings<'_>, own: &Holdings<'_>) -> Vec<((usize, usize
     }
     // Two namespaces that merely end alike, such as `a-system` and `b-system`, are no such rule.
     let rules = affixes::rules(&names[0], &names[1]).into_iter();
-    for own in rules.flat_map(|(_, matches)| matches) {
-        found.entry((own.known, own.own)).or_insert((Kinship::Same, 0)).0 = Kinship::Same;
+    for pair in rules.flat_map(|(_, matches)| matches) {
+        found.entry((pair.known, pair.own)).or_insert((Kinship::Same, 0)).0 = Kinship::Same;
     }
     found.sort_by_key(|indices, (kinship, votes)| (Reverse((*kinship, *votes)), *indices));
     found.into_iter().map(|(indices, (kinship, _))| (indices, kinship)).collect()

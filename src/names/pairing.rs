@@ -9,12 +9,13 @@ use super::single;
 use super::steps::{self, NumberedStep};
 use super::thing::{Thing, run_the_same};
 use crate::catalogue::{Catalogue, is_generic};
+use crate::model::in_namespace;
 use crate::model::{Identity, Kind, NamePair, Text, generated};
 
-type Known<'a> = IndexMap<Identity, Thing<'a>, FxBuildHasher>;
+type KnownThings<'a> = IndexMap<Identity, Thing<'a>, FxBuildHasher>;
 
 pub struct Pairing<'a> {
-    known: &'a Known<'a>,
+    known: &'a KnownThings<'a>,
     own: &'a [Thing<'a>],
     catalogue: Catalogue<'a>,
     /// For each thing of this run, the index of the known one that it is.
@@ -33,7 +34,7 @@ pub struct Pairing<'a> {
 impl<'a> Pairing<'a> {
     /// Gives `things` the names and owners of the `known` ones, and returns what was translated.
     pub fn translate(
-        known: &Known<'_>,
+        known: &KnownThings<'_>,
         things: &mut [Thing<'_>],
         catalogue: Catalogue<'_>,
     ) -> Vec<NamePair> {
@@ -55,7 +56,7 @@ impl<'a> Pairing<'a> {
         shown.into_iter().collect()
     }
 
-    fn new(known: &'a Known<'a>, own: &'a [Thing<'a>], catalogue: Catalogue<'a>) -> Self {
+    fn new(known: &'a KnownThings<'a>, own: &'a [Thing<'a>], catalogue: Catalogue<'a>) -> Self {
         let twins: Vec<_> = own.iter().map(|thing| known.get_index_of(&thing.identity)).collect();
         let mut is_taken = vec![false; known.len()];
         for &twin in twins.iter().flatten() {
@@ -87,6 +88,10 @@ impl<'a> Pairing<'a> {
         [known.filter(may_differ).collect(), own.filter(may_differ).collect()]
     }
 
+    fn run_the_same(&self, known: usize, own: usize) -> Option<bool> {
+        run_the_same(self.known[known].milestone, self.own[own].milestone)
+    }
+
     fn link(&mut self, known: usize, own: usize) {
         (self.twins[own], self.is_taken[known]) = (Some(known), true);
     }
@@ -109,10 +114,8 @@ impl<'a> Pairing<'a> {
         let mut used = FxHashSet::default();
         for (rule, mut matches) in affixes::rules(&left, &right) {
             let sameness = |own_match: &affixes::Rewritten<'_>| {
-                run_the_same(
-                    known[left[own_match.known]].milestone,
-                    own[right[own_match.own]].milestone,
-                )
+                let (theirs, ours) = (known[left[own_match.known]], own[right[own_match.own]]);
+                run_the_same(theirs.milestone, ours.milestone)
             };
             matches.retain(|m| {
                 !used.contains(&m.known)
@@ -163,8 +166,7 @@ impl<'a> Pairing<'a> {
             // `billing/api` and `search/api` have nothing in common but a word that anyone may use.
             let is_telling = |&(known, own): &(usize, usize)| {
                 !is_generic(self.known[known].halves().1)
-                    || run_the_same(self.known[known].milestone, self.own[own].milestone)
-                        == Some(true)
+                    || self.run_the_same(known, own) == Some(true)
             };
             let is_mostly_same = matches.len() * 2 > theirs.len().min(ours.len());
             let is_same = match kinship {
@@ -193,10 +195,8 @@ impl<'a> Pairing<'a> {
             for (index, thing) in things {
                 let (namespace, name) = thing.halves();
                 let name = self.rewritten.get(name).filter(|_| side == 1).unwrap_or(&name);
-                sides[side]
-                    .entry(namespace)
-                    .or_default()
-                    .push(((thing.group(), generated::lasting_words(name)), index));
+                let content = (thing.group(), generated::lasting_words(name));
+                sides[side].entry(namespace).or_default().push((content, index));
             }
         }
         sides
@@ -231,11 +231,7 @@ impl<'a> Pairing<'a> {
             ours.iter().filter_map(twin).collect()
         };
         let found = by_content.into_values().flat_map(of_content);
-        found
-            .filter(|&(known, own)| {
-                run_the_same(self.known[known].milestone, self.own[own].milestone) != Some(false)
-            })
-            .collect()
+        found.filter(|&(known, own)| self.run_the_same(known, own) != Some(false)).collect()
     }
 
     fn link_objects(&mut self, matches: Vec<(usize, usize)>) {
@@ -255,27 +251,18 @@ impl<'a> Pairing<'a> {
 
     fn pair_steps(&mut self) {
         let [_, unpaired] = self.unpaired();
-        let groups: IndexSet<_> = unpaired
-            .iter()
-            .filter(|(_, own)| own.is_phrase())
-            .map(|(_, own)| own.group())
-            .collect();
+        let phrases = unpaired.iter().filter(|(_, thing)| thing.is_phrase());
+        let groups: IndexSet<_> = phrases.map(|(_, thing)| thing.group()).collect();
         for group in groups {
             let in_group = |(_, thing): &(usize, &Thing<'_>)| thing.group() == group;
             let known: Vec<_> = self.known.values().enumerate().filter(in_group).collect();
             let own: Vec<_> = self.own.iter().enumerate().filter(in_group).collect();
-            let old: Vec<_> = known
-                .iter()
-                .map(|&(number, thing)| NumberedStep { number, name: &thing.identity.name })
-                .collect();
+            let step =
+                |number, thing: &'a Thing<'a>| NumberedStep { number, name: &thing.identity.name };
+            let old: Vec<_> = known.iter().map(|&(number, thing)| step(number, thing)).collect();
             let number = |index: usize| self.twins[index].unwrap_or(self.known.len() + index);
-            let new: Vec<_> = own
-                .iter()
-                .map(|&(index, thing)| NumberedStep {
-                    number: number(index),
-                    name: &thing.identity.name,
-                })
-                .collect();
+            let new: Vec<_> =
+                own.iter().map(|&(index, thing)| step(number(index), thing)).collect();
             for (left, right) in steps::pairs(&old, &new, self.catalogue) {
                 let ((known, theirs), (own, ours)) = (known[left], own[right]);
                 if !self.is_taken[known] && self.twins[own].is_none() {
@@ -320,26 +307,18 @@ impl<'a> Pairing<'a> {
     /// The new name and owner of each thing for which either changes. What has no twin is translated
     /// by the same rules, so that a third run which has it can be paired with it.
     fn changes(&self) -> Vec<(usize, Text, Option<Text>)> {
-        let paired = self
-            .own
-            .iter()
-            .zip(&self.twins)
-            .filter_map(|(own, twin)| Some((own, &self.known[(*twin)?])));
+        let paired = self.own.iter().zip(&self.twins);
+        let paired = paired.filter_map(|(thing, twin)| Some((thing, &self.known[(*twin)?])));
         let mut owners: FxHashMap<&Text, &Text> = FxHashMap::default();
         for (own, twin) in paired.filter(|_| self.twins.contains(&None)) {
             owners.extend(own.owner.as_ref().zip(twin.owner.as_ref()));
             // A task names its role as its owner.
-            owners.extend(
-                matches!(own.identity.kind, Kind::Role | Kind::Play)
-                    .then_some((&own.written, &twin.written)),
-            );
+            if matches!(own.identity.kind, Kind::Role | Kind::Play) {
+                owners.insert(&own.written, &twin.written);
+            }
         }
-        let by_rule = |name: &str| {
-            self.rules
-                .iter()
-                .filter(|rule| rule.own != Affix::default())
-                .find_map(|rule| rule.apply(name))
-        };
+        let rules = self.rules.iter().filter(|rule| rule.own != Affix::default());
+        let by_rule = |name: &str| rules.clone().find_map(|rule| rule.apply(name));
         let mut taken = FxHashSet::default();
         let unpaired = self.own.iter().zip(&self.twins).filter(|(_, twin)| twin.is_none());
         taken.extend(unpaired.map(|(own, _)| own.identity.clone()));
@@ -352,19 +331,13 @@ impl<'a> Pairing<'a> {
                 None => {
                     let (namespace, name) = own.halves();
                     let namespace = self.namespaces.get(namespace).unwrap_or(&namespace);
-                    let written = crate::model::in_namespace(
-                        namespace,
-                        by_rule(name).as_deref().unwrap_or(name),
-                    );
+                    let written = in_namespace(namespace, by_rule(name).as_deref().unwrap_or(name));
                     let identity =
                         Identity::new(own.identity.kind, own.identity.tool.clone(), &written);
                     let is_free = !self.known.contains_key(&identity) && taken.insert(identity);
-                    let owner = own.owner.as_ref().map(|owner| {
-                        owners
-                            .get(owner)
-                            .map(|known| (*known).clone())
-                            .or_else(|| by_rule(owner).map(Text::from))
-                            .unwrap_or(owner.clone())
+                    let owner = own.owner.as_ref().map(|owner| match owners.get(owner) {
+                        Some(&known) => known.clone(),
+                        None => by_rule(owner).map_or(owner.clone(), Text::from),
                     });
                     (if is_free { written } else { own.written.clone() }, owner)
                 }

@@ -17,7 +17,7 @@ pub fn may_be_same(usual: &Milestone, other: &Milestone) -> bool {
 
 /// Whether a workload that runs for good is gone, and only a Job of its name is left.
 pub fn is_only_its_job(usual: &Milestone, other: &Milestone) -> bool {
-    let is_job = |milestone: &Milestone| Some(milestone.seen.workload.as_ref()?.sort? >= Sort::Job);
+    let is_job = |milestone: &Milestone| Some(milestone.seen.sort()? >= Sort::Job);
     (is_job(usual), is_job(other)) == (Some(false), Some(true))
 }
 

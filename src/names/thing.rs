@@ -19,14 +19,8 @@ pub type Group<'a> = (Kind, Option<&'a Text>);
 
 impl<'a> Thing<'a> {
     pub fn new(milestone: &'a Milestone) -> Self {
-        let seen = &milestone.seen;
-        Self {
-            milestone,
-            identity: milestone.identity.clone(),
-            written: seen.name.clone(),
-            owner: seen.owner.clone(),
-            is_renamed: false,
-        }
+        let (written, owner) = (milestone.seen.name.clone(), milestone.seen.owner.clone());
+        Self { milestone, identity: milestone.identity.clone(), written, owner, is_renamed: false }
     }
 
     pub fn rename(&mut self, written: Text) {

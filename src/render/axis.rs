@@ -15,7 +15,7 @@ impl Axis {
     /// gets room to show, but not so much that it crushes the rest.
     pub fn over<'a>(components: impl IntoIterator<Item = &'a Component>) -> Self {
         let (mut closed, mut open) = (Micros::SECOND, Micros::ZERO);
-        for component in components.into_iter().filter(|own| own.trust > Trust::Info) {
+        for component in components.into_iter().filter(|component| component.trust > Trust::Info) {
             closed = closed
                 .max(component.extent.to)
                 .max(component.work.parts().last().map_or(closed, |last| last.to));
@@ -42,10 +42,8 @@ impl Axis {
             .find(|(unit, _)| step >= *unit)
             .unwrap_or((1, "s"));
         let tick = |at: i64| {
-            (
-                self.position(Micros::seconds(at)),
-                if at == 0 { "0".into() } else { format!("{}{suffix}", at / unit) },
-            )
+            let label = if at == 0 { "0".into() } else { format!("{}{suffix}", at / unit) };
+            (self.position(Micros::seconds(at)), label)
         };
         (0..=seconds / step).map(|count| tick(count * step)).collect()
     }

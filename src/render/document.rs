@@ -2,10 +2,11 @@
 
 use crate::model::{self, Micros, Text, Verdict};
 use crate::report::{self, Diff, Matrix, MatrixRow, Row};
+use crate::usual::Yardstick;
 use crate::wire;
 use crate::wire::report::{
     ComponentRow, DIFF, DiffDocument, Durations, Flaky, JudgedRun, LedgerRow, MATRIX,
-    MatrixDocument, Names, Noise, Odd, Run, Shift, Trend, Unjudged,
+    MatrixDocument, NoiseFigures, Odd, Run, Shift, Trend, Unjudged,
 };
 
 impl<'a> From<&'a model::Run> for Run<'a> {
@@ -22,13 +23,6 @@ impl<'a> From<&'a model::Run> for Run<'a> {
             end: run.end,
         }
     }
-}
-
-fn names(pairs: &[model::NamePair]) -> Vec<Names<'_>> {
-    pairs
-        .iter()
-        .map(|pair| Names { baseline: &pair.baseline, candidate: &pair.candidate })
-        .collect()
 }
 
 fn component<'a>(diff: &Diff, row: &'a Row) -> ComponentRow<'a> {
@@ -51,6 +45,12 @@ impl<'a> From<&'a Diff> for DiffDocument<'a> {
     fn from(diff: &'a Diff) -> Self {
         let comparison = &diff.comparison;
         let percent = |change: Micros| (change.share_of(Micros::MINUTE) * 1000.0).round() / 10.0;
+        let noise = |yardstick: Yardstick| {
+            let most = yardstick.allows(Micros::MINUTE);
+            let seen = if diff.voters > 1 { most } else { yardstick.speed_up(Micros::MINUTE) };
+            NoiseFigures { percent: percent(seen), provable_percent: percent(most) }
+        };
+        let ledger = comparison.ledger.rows.iter();
         let unjudged = comparison.untimed.iter().map(|(why, components)| Unjudged {
             components,
             reason: why.reason(),
@@ -61,27 +61,15 @@ impl<'a> From<&'a Diff> for DiffDocument<'a> {
             verdict: diff.verdict(),
             baselines: diff.baselines.iter().map(|baseline| (&*baseline.run).into()).collect(),
             candidate: (&*diff.candidate.run).into(),
-            names: names(&diff.names),
-            noise: comparison.yardstick.map(|own| Noise {
-                percent: percent(if diff.voters > 1 {
-                    own.allows(Micros::MINUTE)
-                } else {
-                    own.speed_up(Micros::MINUTE)
-                }),
-                provable_percent: percent(own.allows(Micros::MINUTE)),
-            }),
+            names: &diff.names,
+            noise: comparison.yardstick.map(noise),
             findings: diff.findings(),
             changes: &diff.changes,
             unjudged: unjudged.collect(),
             components: diff.comparison.rows.iter().map(|row| component(diff, row)).collect(),
             critical_path: comparison.traced[1].schedule().critical().into_iter().collect(),
             total: comparison.ledger.total,
-            ledger: comparison
-                .ledger
-                .rows
-                .iter()
-                .map(|(component, delta)| LedgerRow { component, delta: *delta })
-                .collect(),
+            ledger: ledger.map(|(component, &delta)| LedgerRow { component, delta }).collect(),
             warnings: diff.warnings(),
         }
     }
@@ -91,7 +79,7 @@ impl<'a> From<&'a Matrix> for MatrixDocument<'a> {
     fn from(matrix: &'a Matrix) -> Self {
         let runs = matrix.runs.iter().map(|judged| JudgedRun {
             run: (&*judged.run).into(),
-            names: names(&judged.names),
+            names: &judged.names,
             verdict: Verdict::of(&judged.findings),
             findings: &judged.findings,
         });
@@ -111,6 +99,20 @@ impl<'a> From<&'a Matrix> for MatrixDocument<'a> {
             before: levels.baseline,
             after: levels.candidate,
         };
+        let trends = matrix.trends.iter();
+        let trends = trends
+            .map(|trend| Trend { component: named(&trend.component), per_run: trend.per_run });
+        let flaky =
+            matrix.flaky.iter().map(|&report::Flaky { ref component, failed, runs, .. }| Flaky {
+                component,
+                failed,
+                runs,
+            });
+        let odd = matrix.oddities.iter().map(|odd| Odd {
+            runs: odd.runs.iter().map(|&run| &matrix.runs[run].run.label).collect(),
+            lacks: &odd.lacks,
+            changes: &odd.changes,
+        });
         Self {
             schema: MATRIX,
             verdict: matrix.verdict(),
@@ -119,29 +121,9 @@ impl<'a> From<&'a Matrix> for MatrixDocument<'a> {
             components: matrix.rows.iter().map(row).collect(),
             total: row(&matrix.total),
             shifts: matrix.shifts.iter().map(shift).collect(),
-            trends: matrix
-                .trends
-                .iter()
-                .map(|own| Trend { component: named(&own.component), per_run: own.per_run })
-                .collect(),
-            flaky: matrix
-                .flaky
-                .iter()
-                .map(|flaky| Flaky {
-                    component: &flaky.component,
-                    failed: flaky.failed,
-                    runs: flaky.runs,
-                })
-                .collect(),
-            odd: matrix
-                .oddities
-                .iter()
-                .map(|odd| Odd {
-                    runs: odd.runs.iter().map(|&run| &matrix.runs[run].run.label).collect(),
-                    lacks: &odd.lacks,
-                    changes: &odd.changes,
-                })
-                .collect(),
+            trends: trends.collect(),
+            flaky: flaky.collect(),
+            odd: odd.collect(),
             warnings: matrix.warnings(),
         }
     }

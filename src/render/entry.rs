@@ -2,6 +2,7 @@
 
 use super::changes;
 use super::words::{self, phase, task, without_namespace};
+use crate::model::Spread;
 use crate::model::{
     Cause, Change, Detail, Finding, FindingKind, GrownPart, Link, Micros, Phase, Standing,
     StopReason, Text, Witness, counted, some_of, split_namespace,
@@ -38,34 +39,24 @@ pub enum Weight {
 impl Entry {
     /// No line names more than `most` components.
     pub fn of(finding: &Finding, most: usize) -> Self {
-        let reasons = reasons(finding).into_iter().map(|line| (Weight::Reason, line));
-        let evidence =
-            finding.evidence.iter().map(|said| (Weight::Evidence, words::placed_complaint(said)));
-        let witness = if let Detail::Failure(failure) = &finding.detail {
-            failure.witness.as_deref()
-        } else {
-            None
+        let witness = match &finding.detail {
+            Detail::Failure(failure) => failure.witness.as_deref(),
+            _ => None,
         };
-        let quotes = witness
-            .iter()
-            .flat_map(|witness| &witness.last_words)
-            .map(|line| (Weight::Quote, line.to_string()));
-        let more = witness.and_then(command).map(|line| (Weight::Command, line));
-        let pointer = whereabouts(finding).map(|line| (Weight::Pointer, line));
-        let consequences =
-            consequences(finding, most).into_iter().map(|line| (Weight::Consequence, line));
-        Self {
-            mark: words::mark_of(finding),
-            subject: words::subject(finding),
-            headline: words::sentence(finding),
-            lines: reasons
-                .chain(quotes)
-                .chain(evidence)
-                .chain(pointer)
-                .chain(more)
-                .chain(consequences)
-                .collect(),
-        }
+        let mut lines = Vec::new();
+        let mut add =
+            |weight, more: Vec<String>| lines.extend(more.into_iter().map(|line| (weight, line)));
+        add(Weight::Reason, reasons(finding));
+        add(
+            Weight::Quote,
+            witness.iter().flat_map(|said| &said.last_words).map(Text::to_string).collect(),
+        );
+        add(Weight::Evidence, finding.evidence.iter().map(words::placed_complaint).collect());
+        add(Weight::Pointer, Vec::from_iter(whereabouts(finding)));
+        add(Weight::Command, Vec::from_iter(witness.and_then(command)));
+        add(Weight::Consequence, consequences(finding, most));
+        let (mark, subject) = (words::mark_of(finding), words::subject(finding));
+        Self { mark, subject, headline: words::sentence(finding), lines }
     }
 
     /// For a format that shows only the subject's first names, and no weights.
@@ -94,17 +85,15 @@ fn reasons(finding: &Finding) -> Vec<String> {
             if said.is_empty() { said } else { vec![said.join(" on ")] }
         }
         Detail::Stop(stop) if stop.ending != StopReason::Failed => {
-            vec![format!(
-                "the last milestone is {}",
-                task(&stop.last).unwrap_or(stop.last.to_string())
-            )]
+            let last = task(&stop.last).unwrap_or(stop.last.to_string());
+            vec![format!("the last milestone is {last}")]
         }
-        Detail::BetweenFiles(silence) => {
+        Detail::Absence { between_files: silence } => {
             vec![format!(
                 "it was due in the {silence} between two rotated files; one may be missing"
             )]
         }
-        Detail::None if finding.kind == FindingKind::Unchecked => {
+        Detail::None {} if finding.kind == FindingKind::Unchecked => {
             vec![format!("these could not be judged: {}", some_of(&finding.milestones, 3))]
         }
         _ => Vec::new(),
@@ -126,12 +115,8 @@ fn of_change(change: &Change) -> Vec<String> {
         ));
     }
     if let Some(spread) = change.spread.filter(|spread| spread.runs > 1) {
-        lines.push(format!(
-            "{} took {} to {}",
-            counted(spread.runs, "run"),
-            spread.fastest,
-            spread.slowest
-        ));
+        let Spread { runs, fastest, slowest, .. } = spread;
+        lines.push(format!("{} took {fastest} to {slowest}", counted(runs, "run")));
     }
     if let Some(most) = change.noise {
         lines.push(format!("a step of this length may vary by {most} between these runs"));
@@ -201,11 +186,8 @@ fn cause(cause: &Cause) -> String {
             } else {
                 format!("; pod by pod: {}", some_of(&pods, 6))
             };
-            format!(
-                "{}: {} took {took}, was {was}{pods}",
-                without_namespace(&cause.object),
-                phase(other)
-            )
+            let object = without_namespace(&cause.object);
+            format!("{object}: {} took {took}, was {was}{pods}", phase(other))
         }
     }
 }
@@ -225,10 +207,8 @@ fn command(witness: &Witness) -> Option<String> {
 fn part(part: &GrownPart) -> String {
     let (took, was) = (part.measure.candidate, part.measure.baseline);
     if part.from == part.to {
-        return format!(
-            "{} took {took}, was {was}",
-            task(&part.from).unwrap_or(part.from.to_string())
-        );
+        let name = task(&part.from).unwrap_or(part.from.to_string());
+        return format!("{name} took {took}, was {was}");
     }
     let (from, to) = (without_namespace(&part.from), without_namespace(&part.to));
     let (from, to) = if from == to { (&*part.from, &*part.to) } else { (from, to) };

@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use indexmap::{IndexMap, IndexSet};
 
 use super::words;
-use crate::model::{Detail, Finding, FindingKind, Micros};
+use crate::model::FindingKind::{Failed, Moved, OverBudget, Slower};
+use crate::model::{Detail, Finding, Micros};
 
 /// From this many, findings that differ only in their component are one entry.
 const MANY: usize = 4;
@@ -19,26 +20,16 @@ pub fn folded<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<Cow<'a
     let mut groups: IndexMap<_, Vec<&Finding>> = IndexMap::new();
     for (position, finding) in sorted.into_iter().enumerate() {
         let stands_alone = words::is_stretch(finding) || finding.components.is_empty();
-        groups
-            .entry((finding.kind, finding.reason(), stands_alone.then_some(position)))
-            .or_default()
-            .push(finding);
+        let likeness = (finding.kind, finding.reason(), stands_alone.then_some(position));
+        groups.entry(likeness).or_default().push(finding);
     }
     let mut entries = Vec::new();
     for mut group in groups.into_values() {
-        let has_story = group[0].is_proven()
-            && matches!(
-                group[0].kind,
-                FindingKind::Failed
-                    | FindingKind::Slower
-                    | FindingKind::OverBudget
-                    | FindingKind::Moved
-            );
-        let told = if has_story { TOLD } else { 0 };
+        let told = if group[0].proves(&[Failed, Slower, OverBudget, Moved]) { TOLD } else { 0 };
         let mut rest = Vec::new();
         if group.len() >= told + MANY {
-            group.sort_by_key(|own| {
-                -own.change().map_or(Micros::ZERO, |change| change.measure.delta.abs())
+            group.sort_by_key(|found| {
+                -found.change().map_or(Micros::ZERO, |change| change.measure.delta.abs())
             });
             rest = group.split_off(told);
         }
@@ -50,9 +41,9 @@ pub fn folded<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<Cow<'a
 
 fn merged(all: &[&Finding]) -> Option<Finding> {
     let first = all.first()?;
-    let components: IndexSet<_> = all.iter().flat_map(|own| &own.components).cloned().collect();
+    let components: IndexSet<_> = all.iter().flat_map(|found| &found.components).cloned().collect();
     Some(Finding {
-        milestones: all.iter().flat_map(|own| &own.milestones).cloned().collect(),
+        milestones: all.iter().flat_map(|found| &found.milestones).cloned().collect(),
         standing: first.standing.clone(),
         fails: first.fails,
         detail: Detail::Folded,

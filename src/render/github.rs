@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::entry::Entry;
 use super::{Report, changes, fold, story, summary, words};
 use crate::model::{Finding, Warning, clipped, counted};
+use crate::render::verdict;
 use crate::report::{Diff, Matrix};
 
 /// GitHub drops what is over ten of one severity in a step, and cuts a message at 4,096.
@@ -29,16 +30,12 @@ pub fn diff(diff: &Diff) -> String {
 
 pub fn matrix(matrix: &Matrix) -> String {
     let findings = matrix.runs().flat_map(|(label, all)| {
-        fold::folded(all.iter().filter(|own| own.fails || !summary::is_course(own)))
+        fold::folded(all.iter().filter(|found| found.fails || !verdict::is_course(found)))
             .into_iter()
             .map(move |finding| (format!("{label}: "), finding))
     });
-    commands(
-        findings,
-        matrix.warnings(),
-        story::of(matrix).into_iter().map(|statement| statement.text).collect(),
-    ) + &matrix.summary()
-        + "\n"
+    let story = story::of(matrix).into_iter().map(|statement| statement.text);
+    commands(findings, matrix.warnings(), story.collect()) + &matrix.summary() + "\n"
 }
 
 fn commands<'a>(

@@ -58,11 +58,8 @@ fn suite<'a>(
     let has_no_row = |finding: &&Finding| {
         words::subjects(finding).iter().all(|name| by_component.contains_key(name))
     };
-    suite.add_test_case(case(
-        name,
-        Matrix::WHOLE_RUN,
-        &findings.iter().filter(has_no_row).collect::<Vec<_>>(),
-    ));
+    let others: Vec<_> = findings.iter().filter(has_no_row).collect();
+    suite.add_test_case(case(name, Matrix::WHOLE_RUN, &others));
     suite
 }
 

@@ -4,6 +4,9 @@ use super::entry::Entry;
 use super::{Report, changes, fold, story, summary, words};
 use crate::gate;
 use crate::model::{Finding, Run, Warning, clipped, counted};
+use crate::model::{Measure, Verdict};
+use crate::render::verdict;
+use crate::report::Row;
 use crate::report::{Diff, Matrix};
 use crate::timeline::Timeline;
 
@@ -28,37 +31,23 @@ pub fn timeline(timeline: &Timeline) -> String {
     if !wins.is_empty() {
         table += &format!("\n**{}**\n\n{wins}", summary::WINS);
     }
-    format!(
-        "### bootdiff: {title}\n\n{about}, {}.\n\n{notes}{}{table}",
-        escaped(&timeline.summary()),
-        warnings(timeline.warnings())
-    )
+    let (summary, warnings) = (escaped(&timeline.summary()), warnings(timeline.warnings()));
+    format!("### bootdiff: {title}\n\n{about}, {summary}.\n\n{notes}{warnings}{table}")
 }
 
 pub fn diff(diff: &Diff) -> String {
-    let total = diff.comparison.ledger.total;
-    let mut out = format!(
-        "### bootdiff: {} · {}\n\n",
-        summary::verdict(diff.verdict()),
-        escaped(&summary::of_diff(diff).join("; "))
-    );
-    out += &format!(
-        "{} against {}",
-        run(diff.candidate.label(), &words::particulars(&diff.candidate.run)),
-        run(&summary::baseline_label(diff), &summary::baseline_particulars(diff))
-    );
+    let mut out = heading(diff.verdict(), &verdict::of_diff(diff));
+    out += &run(diff.candidate.label(), &words::particulars(&diff.candidate.run));
+    out += " against ";
+    out += &run(&summary::baseline_label(diff), &summary::baseline_particulars(diff));
     if summary::has_ledger(diff) {
-        out += &format!(
-            ": end to end {} → {} ({})",
-            total.baseline,
-            total.candidate,
-            total.delta.signed()
-        );
+        let Measure { baseline, candidate, delta } = diff.comparison.ledger.total;
+        out += &format!(": end to end {baseline} → {candidate} ({})", delta.signed());
     }
     out += &format!(".{}\n\n", link(&diff.candidate.run));
     out += &warnings(diff.warnings());
     if !diff.findings().is_empty() {
-        let rows = fold::folded(diff.findings()).into_iter().map(|own| finding(&own));
+        let rows = fold::folded(diff.findings()).into_iter().map(|found| finding(&found));
         out += &table(&["Gate", "Component", "Finding"], 3, rows);
         out += "\n";
     }
@@ -83,43 +72,25 @@ pub fn diff(diff: &Diff) -> String {
         out +=
             &folded("Where the time went", &table(&["Component", "Change"], 1, ledger.into_iter()));
     }
-    let rows = diff
-        .comparison
-        .rows
-        .iter()
-        .map(|row| [escaped(&row.name)].into_iter().chain(words::durations(row)).collect());
-    out + &folded(
-        "All components",
-        &table(&["Component", "Baseline", "Candidate", "Change"], 1, rows),
-    )
+    let cells = |row: &Row| [escaped(&row.name)].into_iter().chain(words::durations(row)).collect();
+    let rows = diff.comparison.rows.iter().map(cells);
+    let header = ["Component", "Baseline", "Candidate", "Change"];
+    out + &folded("All components", &table(&header, 1, rows))
 }
 
 pub fn matrix(matrix: &Matrix) -> String {
-    let mut out = format!(
-        "### bootdiff: {} · {}\n\n",
-        summary::verdict(matrix.verdict()),
-        escaped(&summary::of_matrix(matrix).join("; "))
-    );
+    let mut out = heading(matrix.verdict(), &verdict::of_matrix(matrix));
     for statement in story::of(matrix).iter().take(FAULTS) {
-        out += &format!(
-            "- {}{}\n",
-            escaped(&clipped(&statement.text, 500)),
-            statement.run.map(link).unwrap_or_default()
-        );
+        let link = statement.run.map(link).unwrap_or_default();
+        out += &format!("- {}{link}\n", escaped(&clipped(&statement.text, 500)));
     }
     out += "\n";
     out += &paragraphs(summary::names_of_runs(matrix, COLUMNS));
     out += &warnings(matrix.warnings());
-    let mut findings: Vec<_> = matrix
-        .runs
-        .iter()
-        .enumerate()
-        .flat_map(|(run, judged)| {
-            let untold =
-                judged.findings.iter().filter(|finding| !story::tells(matrix, run, finding));
-            fold::folded(untold).into_iter().map(|finding| (&*judged.run, finding))
-        })
-        .collect();
+    let mut findings = Vec::new();
+    for (run, judged) in matrix.runs.iter().enumerate() {
+        findings.extend(story::untold(matrix, run).into_iter().map(|found| (&*judged.run, found)));
+    }
     findings.sort_by_key(|(_, finding)| finding.gravity());
     if !findings.is_empty() {
         let rows = findings.into_iter().map(|(run, found)| {
@@ -127,19 +98,13 @@ pub fn matrix(matrix: &Matrix) -> String {
         });
         out += &(table(&["Run", "Gate", "Component", "Finding"], 4, rows) + "\n");
     }
-    let labels: Vec<_> = matrix
-        .runs()
-        .map(|(label, _)| escaped(label))
-        .filter(|_| matrix.runs.len() <= COLUMNS)
-        .collect();
+    let shown = matrix.runs().filter(|_| matrix.runs.len() <= COLUMNS);
+    let labels: Vec<_> = shown.map(|(label, _)| escaped(label)).collect();
     let mut header = vec!["Component", "Median", "Fastest", "Slowest"];
     header.extend(labels.iter().map(String::as_str));
     let rows = matrix.all_rows().map(|row| {
-        let usual = [
-            row.usual.map(|u| u.median),
-            row.usual.map(|u| u.fastest),
-            row.usual.map(|u| u.slowest),
-        ];
+        let usual = row.usual.map(|usual| [usual.median, usual.fastest, usual.slowest].map(Some));
+        let usual = usual.unwrap_or_default();
         let cells = (0..labels.len()).map(|run| row.cell(run)).map(|cell| match cell.finding {
             _ if !cell.is_present => "absent".into(),
             Some((_, true)) => format!("**{}**", words::duration(cell.duration)),
@@ -148,6 +113,10 @@ pub fn matrix(matrix: &Matrix) -> String {
         [escaped(&row.name)].into_iter().chain(usual.map(words::duration)).chain(cells).collect()
     });
     out + &folded("Durations", &table(&header, 1, rows))
+}
+
+fn heading(verdict: Verdict, summary: &[String]) -> String {
+    format!("### bootdiff: {} · {}\n\n", verdict::word(verdict), escaped(&summary.join("; ")))
 }
 
 fn run(label: &str, particulars: &[String]) -> String {
@@ -198,11 +167,8 @@ fn table(
     while let Some(row) = rows.next() {
         let line = format!("| {} |\n", row.join(" | "));
         if out.len() + line.len() > TABLE_BYTES {
-            return out
-                + &format!(
-                    "\nAnd {}; the JSON report has them all.\n",
-                    counted(rows.count() + 1, "more row")
-                );
+            let more = counted(rows.count() + 1, "more row");
+            return out + &format!("\nAnd {more}; the JSON report has them all.\n");
         }
         out += &line;
     }

@@ -15,13 +15,14 @@ pub(crate) mod story;
 mod summary;
 pub(crate) mod text;
 mod trace;
+mod verdict;
 mod words;
 
-use std::fmt;
 use std::str::FromStr;
 
 use serde::Serialize;
 
+use self::Format::{Github, Html, Json, Junit, Markdown, Otlp, Text, Trace, Yaml};
 pub use self::schema::Schema;
 use crate::error::Error;
 use crate::report::{Diff, Matrix};
@@ -54,24 +55,10 @@ pub enum Format {
 }
 
 impl Format {
-    const ALL: &[Self] = &[
-        Self::Text,
-        Self::Yaml,
-        Self::Json,
-        Self::Markdown,
-        Self::Html,
-        Self::Junit,
-        Self::Github,
-        Self::Trace,
-        Self::Otlp,
-    ];
+    const ALL: &[Self] = &[Text, Yaml, Json, Markdown, Html, Junit, Github, Trace, Otlp];
 }
 
-impl fmt::Display for Format {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
+serde_plain::derive_display_from_serialize!(Format);
 
 impl FromStr for Format {
     type Err = Error;
@@ -140,10 +127,8 @@ fn encode(document: &impl Serialize, format: Format) -> Result<String, EncodeErr
 
 fn lacking<R: Report>(format: Format) -> Error {
     let names: Vec<_> = R::FORMATS.iter().map(Format::to_string).collect();
-    Error::new(
-        &format.to_string(),
-        format!("this report has only the formats {}", names.join(", ")),
-    )
+    let why = format!("this report has only the formats {}", names.join(", "));
+    Error::new(&format.to_string(), why)
 }
 
 fn blaming(format: Format, rendered: Result<String, EncodeError>) -> Result<String, Error> {
@@ -151,92 +136,65 @@ fn blaming(format: Format, rendered: Result<String, EncodeError>) -> Result<Stri
 }
 
 impl Report for Timeline {
-    const FORMATS: &[Format] = &[
-        Format::Text,
-        Format::Yaml,
-        Format::Json,
-        Format::Markdown,
-        Format::Html,
-        Format::Trace,
-        Format::Otlp,
-    ];
+    const FORMATS: &[Format] = &[Text, Yaml, Json, Markdown, Html, Trace, Otlp];
 
     fn render(&self, format: Format, style: &Style) -> Result<String, Error> {
         let rendered = match format {
-            Format::Text => Ok(text::timeline(self, style)),
-            Format::Yaml | Format::Json => encode(&wire::timeline::Document::from(self), format),
-            Format::Markdown => Ok(markdown::timeline(self)),
-            Format::Html => html::timeline(self),
-            Format::Trace => trace::runs([self]),
-            Format::Otlp => otlp::timeline(self),
-            Format::Junit | Format::Github => return Err(lacking::<Self>(format)),
+            Text => Ok(text::timeline(self, style)),
+            Yaml | Json => encode(&wire::timeline::Document::from(self), format),
+            Markdown => Ok(markdown::timeline(self)),
+            Html => html::timeline(self),
+            Trace => Ok(trace::runs([self])),
+            Otlp => otlp::timeline(self),
+            Junit | Github => return Err(lacking::<Self>(format)),
         };
         blaming(format, rendered)
     }
 
     fn summary(&self) -> String {
-        summary::of_timeline(self)
+        verdict::of_timeline(self)
     }
 }
 
 impl Report for Diff {
-    const FORMATS: &[Format] = &[
-        Format::Text,
-        Format::Yaml,
-        Format::Json,
-        Format::Markdown,
-        Format::Html,
-        Format::Junit,
-        Format::Github,
-        Format::Trace,
-    ];
+    const FORMATS: &[Format] = &[Text, Yaml, Json, Markdown, Html, Junit, Github, Trace];
 
     fn render(&self, format: Format, style: &Style) -> Result<String, Error> {
         let rendered = match format {
-            Format::Text => Ok(text::diff(self, style)),
-            Format::Yaml | Format::Json => encode(&wire::report::DiffDocument::from(self), format),
-            Format::Markdown => Ok(markdown::diff(self)),
-            Format::Html => html::diff(self),
-            Format::Junit => junit::diff(self),
-            Format::Github => Ok(github::diff(self)),
-            Format::Trace => trace::runs(self.baselines.iter().chain([&self.candidate])),
-            Format::Otlp => return Err(lacking::<Self>(format)),
+            Text => Ok(text::diff(self, style)),
+            Yaml | Json => encode(&wire::report::DiffDocument::from(self), format),
+            Markdown => Ok(markdown::diff(self)),
+            Html => html::diff(self),
+            Junit => junit::diff(self),
+            Github => Ok(github::diff(self)),
+            Trace => Ok(trace::runs(self.baselines.iter().chain([&self.candidate]))),
+            Otlp => return Err(lacking::<Self>(format)),
         };
         blaming(format, rendered)
     }
 
     fn summary(&self) -> String {
-        format!("{}  {}", summary::verdict(self.verdict()), summary::of_diff(self).join("; "))
+        format!("{}  {}", verdict::word(self.verdict()), verdict::of_diff(self).join("; "))
     }
 }
 
 impl Report for Matrix {
-    const FORMATS: &[Format] = &[
-        Format::Text,
-        Format::Yaml,
-        Format::Json,
-        Format::Markdown,
-        Format::Html,
-        Format::Junit,
-        Format::Github,
-    ];
+    const FORMATS: &[Format] = &[Text, Yaml, Json, Markdown, Html, Junit, Github];
 
     fn render(&self, format: Format, style: &Style) -> Result<String, Error> {
         let rendered = match format {
-            Format::Text => Ok(text::matrix(self, style)),
-            Format::Yaml | Format::Json => {
-                encode(&wire::report::MatrixDocument::from(self), format)
-            }
-            Format::Markdown => Ok(markdown::matrix(self)),
-            Format::Html => html::matrix(self),
-            Format::Junit => junit::matrix(self),
-            Format::Github => Ok(github::matrix(self)),
-            Format::Trace | Format::Otlp => return Err(lacking::<Self>(format)),
+            Text => Ok(text::matrix(self, style)),
+            Yaml | Json => encode(&wire::report::MatrixDocument::from(self), format),
+            Markdown => Ok(markdown::matrix(self)),
+            Html => html::matrix(self),
+            Junit => junit::matrix(self),
+            Github => Ok(github::matrix(self)),
+            Trace | Otlp => return Err(lacking::<Self>(format)),
         };
         blaming(format, rendered)
     }
 
     fn summary(&self) -> String {
-        format!("{}  {}", summary::verdict(self.verdict()), summary::of_matrix(self).join("; "))
+        format!("{}  {}", verdict::word(self.verdict()), verdict::of_matrix(self).join("; "))
     }
 }

@@ -1,6 +1,5 @@
 //! JSON Schemas, generated from the types that read and write the documents.
 
-use std::fmt;
 use std::str::FromStr;
 
 use schemars::generate::SchemaSettings;
@@ -37,17 +36,13 @@ impl Schema {
             Self::Timeline => written.into_root_schema_for::<wire::timeline::Document>(),
             Self::Diff => written.into_root_schema_for::<DiffDocument<'_>>(),
             Self::Matrix => written.into_root_schema_for::<MatrixDocument<'_>>(),
-            Self::Config => settings.into_generator().into_root_schema_for::<config::Document>(),
+            Self::Config => settings.into_generator().into_root_schema_for::<config::Settings>(),
         };
         serde_json::to_string_pretty(&schema).expect("a schema is JSON already") + "\n"
     }
 }
 
-impl fmt::Display for Schema {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
+serde_plain::derive_display_from_serialize!(Schema);
 
 impl FromStr for Schema {
     type Err = Error;

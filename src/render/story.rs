@@ -1,8 +1,12 @@
 //! What a matrix leads with: how a history went, or what is odd in a fleet.
 
+use super::fold;
 use super::{changes, words};
+use crate::model::Measure;
 use crate::model::{Company, Finding, FindingKind, Micros, Run, Text, counted, some_of};
+use crate::report::Flaky;
 use crate::report::{Matrix, Shift, Trend};
+use std::borrow::Cow;
 
 /// From this many on, trends are one statement.
 const COMMON_TRENDS: usize = 3;
@@ -33,13 +37,8 @@ pub fn of(matrix: &Matrix) -> Vec<Statement<'_>> {
     for flaky in matrix.flaky.iter().filter(|_| matrix.company == Company::History) {
         let run = &*matrix.runs[flaky.last].run;
         let said = flaky.message.as_ref().map(|said| format!(": {said}")).unwrap_or_default();
-        let text = format!(
-            "{} failed in {} of {} runs, last on {}{said}.",
-            flaky.component,
-            flaky.failed,
-            flaky.runs,
-            words::run_name(run)
-        );
+        let (Flaky { component, failed, runs, .. }, last) = (flaky, words::run_name(run));
+        let text = format!("{component} failed in {failed} of {runs} runs, last on {last}{said}.");
         story.push(Statement { text, component: Some(&flaky.component), run: Some(run) });
     }
     for odd in matrix.oddities.iter().take(ODD_GROUPS) {
@@ -59,6 +58,11 @@ pub fn of(matrix: &Matrix) -> Vec<Statement<'_>> {
     story
 }
 
+/// The findings of the `run` with this index that the story does not tell.
+pub fn untold(matrix: &Matrix, run: usize) -> Vec<Cow<'_, Finding>> {
+    fold::folded(matrix.runs[run].findings.iter().filter(|found| !tells(matrix, run, found)))
+}
+
 /// Whether the story has said what a finding would of the `run` with this index.
 pub fn tells(matrix: &Matrix, run: usize, finding: &Finding) -> bool {
     let name = words::subjects(finding).first();
@@ -73,11 +77,8 @@ pub fn tells(matrix: &Matrix, run: usize, finding: &Finding) -> bool {
         }
         _ if matrix.company != Company::History => false,
         FindingKind::Slower | FindingKind::Faster | FindingKind::Drift => {
-            let mut courses = matrix
-                .shifts
-                .iter()
-                .map(|shift| &shift.component)
-                .chain(matrix.trends.iter().map(|trend| &trend.component));
+            let shifted = matrix.shifts.iter().map(|shift| &shift.component);
+            let mut courses = shifted.chain(matrix.trends.iter().map(|trend| &trend.component));
             courses.any(|component| name.is_none() || component.as_ref() == name)
         }
         FindingKind::Failed => matrix.flaky.iter().any(|flaky| Some(&flaky.component) == name),
@@ -94,10 +95,8 @@ fn growth(matrix: &Matrix) -> Option<Statement<'_>> {
         false => format!("{percent:.0}% less than"),
     };
     let then = words::day(&matrix.runs[first].run);
-    let text = format!(
-        "The whole run takes {how} on {then} ({} → {}).",
-        lengths.baseline, lengths.candidate
-    );
+    let Measure { baseline, candidate, .. } = lengths;
+    let text = format!("The whole run takes {how} on {then} ({baseline} → {candidate}).");
     Some(Statement { text, component: None, run: None })
 }
 
@@ -113,44 +112,24 @@ fn shift<'a>(
         if changed.is_empty() { String::new() } else { format!(": {}", changed.join(", ")) };
     let way = if levels.delta > Micros::ZERO { "longer" } else { "less" };
     let subject = words::subject_of(component.as_slice());
-    let text = format!(
-        "{subject} takes {} {way} since {}{commits}{changed}.",
-        levels.delta.abs(),
-        words::day(run)
-    );
+    let (change, day) = (levels.delta.abs(), words::day(run));
+    let text = format!("{subject} takes {change} {way} since {day}{commits}{changed}.");
     Statement { text, component: component.as_ref(), run: Some(run) }
 }
 
-fn trends(trends: &[Trend]) -> Vec<Statement<'_>> {
-    let sentence = |Trend { component, per_run, ends }: &Trend| {
-        format!(
-            "{} grows by {per_run} a run, from {} to {}.",
-            words::subject_of(component.as_slice()),
-            ends.baseline,
-            ends.candidate
-        )
+fn trends<'a>(trends: &'a [Trend]) -> Vec<Statement<'a>> {
+    let statement = |Trend { component, per_run, ends }: &'a Trend| {
+        let (subject, from, to) =
+            (words::subject_of(component.as_slice()), ends.baseline, ends.candidate);
+        let text = format!("{subject} grows by {per_run} a run, from {from} to {to}.");
+        Statement { text, component: component.as_ref(), run: None }
     };
     let of_components = trends.iter().filter(|trend| trend.component.is_some());
-    match of_components
-        .clone()
-        .max_by_key(|trend| trend.per_run)
-        .filter(|_| trends.len() >= COMMON_TRENDS)
-    {
-        Some(steepest) => {
-            let text = format!(
-                "{} grow steadily. Most of all, {}",
-                counted(of_components.count(), "component"),
-                sentence(steepest)
-            );
-            vec![Statement { text, component: None, run: None }]
-        }
-        None => trends
-            .iter()
-            .map(|trend| Statement {
-                text: sentence(trend),
-                component: trend.component.as_ref(),
-                run: None,
-            })
-            .collect(),
-    }
+    let steepest = of_components.clone().max_by_key(|trend| trend.per_run);
+    let Some(steepest) = steepest.filter(|_| trends.len() >= COMMON_TRENDS) else {
+        return trends.iter().map(statement).collect();
+    };
+    let many = counted(of_components.count(), "component");
+    let text = format!("{many} grow steadily. Most of all, {}", statement(steepest).text);
+    vec![Statement { text, component: None, run: None }]
 }

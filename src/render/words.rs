@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use crate::model::Measure;
 use crate::model::stamp::Date;
 use crate::model::{
     Company, Complaint, Detail, Direction, Evidence, Finding, FindingKind, Health, Micros,
@@ -43,23 +44,17 @@ pub fn name(kind: FindingKind) -> String {
 
 /// A word or two for what happened to its subject.
 pub fn label(finding: &Finding) -> String {
-    finding.culprit().map_or_else(
-        || name(finding.kind),
-        |(_, stop)| {
-            if stop.ending == StopReason::Stuck { "stuck" } else { "the log ends here" }.into()
-        },
-    )
+    match finding.culprit() {
+        Some((_, stop)) if stop.ending == StopReason::Stuck => "stuck".into(),
+        Some(_) => "the log ends here".into(),
+        None => name(finding.kind),
+    }
 }
 
 /// Whether the finding is about a whole stretch outside one of the logs.
 pub fn is_stretch(finding: &Finding) -> bool {
-    matches!(
-        finding.kind,
-        FindingKind::NotReached
-            | FindingKind::NotSeen
-            | FindingKind::BeyondBaseline
-            | FindingKind::Unchecked
-    )
+    use FindingKind::{BeyondBaseline, NotReached, NotSeen, Unchecked};
+    matches!(finding.kind, NotReached | NotSeen | BeyondBaseline | Unchecked)
 }
 
 /// The components that it stands beside in a report.
@@ -88,7 +83,7 @@ pub fn headline(finding: &Finding) -> String {
     if let Some((_, stop)) = finding.culprit() {
         let what =
             if stop.ending == StopReason::Stuck { "stuck for" } else { "the log ends after" };
-        return format!("{what} {}{}", stop.stuck_for, usually(stop.usual));
+        return format!("{what} {}{}", duration(stop.stuck_for), usually(stop.usual));
     }
     match (&finding.detail, finding.kind) {
         (Detail::Folded, _) => {
@@ -113,7 +108,7 @@ pub fn headline(finding: &Finding) -> String {
             let amount = percent.clone().unwrap_or_else(|| delta.abs().to_string());
             match finding.kind {
                 FindingKind::Drift => {
-                    let percent = percent.map(|own| format!(" ({own})")).unwrap_or_default();
+                    let percent = percent.map(|share| format!(" ({share})")).unwrap_or_default();
                     format!("drift of {}{percent}", delta.signed())
                 }
                 FindingKind::OverBudget => format!("{delta} over its budget of {baseline}"),
@@ -148,24 +143,20 @@ pub fn headline(finding: &Finding) -> String {
 pub fn sentence(finding: &Finding) -> String {
     match &finding.detail {
         Detail::Change(change) if finding.kind != FindingKind::OverBudget => {
-            format!(
-                "{} ({} → {})",
-                headline(finding),
-                change.measure.baseline,
-                change.measure.candidate
-            )
+            let Measure { baseline, candidate, .. } = change.measure;
+            format!("{} ({baseline} → {candidate})", headline(finding))
         }
-        Detail::Took(took) => format!("{}; it took {took}", headline(finding)),
+        Detail::Newcomer { took } => format!("{}; it took {took}", headline(finding)),
         _ => headline(finding),
     }
 }
 
 /// One of the largest items on the critical path, and what there is to gain in it.
 pub fn win(win: &Win) -> String {
-    let phases = win.phases.iter().map(|(own, time)| match own {
+    let phases = win.phases.iter().map(|(spent_in, time)| match spent_in {
         Phase::Wait => format!("idle before it {time}"),
         Phase::Restarts => format!("restarts and back-off {time}"),
-        own => format!("{} {time}", phase(*own)),
+        spent_in => format!("{} {time}", phase(*spent_in)),
     });
     let phases = phases.collect::<Vec<_>>().join(", ");
     let gain = win.limit.as_ref().map(|(gain, other)| match *gain {
@@ -206,7 +197,7 @@ pub fn fault(milestone: &Milestone) -> String {
 pub fn without_namespace(name: &str) -> &str {
     name.split_once('/')
         .filter(|(namespace, _)| !namespace.contains(' '))
-        .map_or(name, |(_, own)| own)
+        .map_or(name, |(_, bare)| bare)
 }
 
 pub fn complaint(evidence: &Evidence) -> String {
@@ -257,7 +248,7 @@ pub fn durations(row: &Row) -> [String; 3] {
 pub fn durations_beside(row: &Row, findings: &[&Finding]) -> [String; 3] {
     let stopped = |finding: &&Finding| match (&finding.detail, finding.culprit()) {
         (_, Some((_, stop))) => {
-            Some([duration(stop.usual), format!("≥{}", stop.stuck_for), String::new()])
+            Some([duration(stop.usual), format!("≥{}", duration(stop.stuck_for)), String::new()])
         }
         (Detail::Failure(failure), _) if finding.is_proven() => {
             Some([duration(failure.usual), failure.after.to_string(), String::new()])

@@ -36,8 +36,7 @@ impl Comparison {
     /// Fails if the runs have too little in common. A failure needs no comparison.
     pub fn of(case: &Case<'_>) -> Result<Self, Error> {
         let comparison = Self::regardless(case);
-        let has_failed =
-            |finding: &Finding| finding.kind == FindingKind::Failed && finding.is_proven();
+        let has_failed = |finding: &Finding| finding.proves(&[FindingKind::Failed]);
         if case.shares_enough() || comparison.findings.iter().any(has_failed) {
             return Ok(comparison);
         }

@@ -13,9 +13,10 @@ use crate::align::Alignment;
 use crate::config::Config;
 use crate::decide::Case;
 use crate::error::{Error, ErrorKind};
+use crate::model::FindingKind::{Failed, Missing, NotReached, NotSeen, Slower, Unchecked};
 use crate::model::{
-    Aspect, Code, Difference, Finding, FindingKind, NamePair, Run, SpecChange, Standing, Tolerance,
-    Verdict, Warning,
+    Aspect, Code, Difference, Finding, NamePair, Run, SpecChange, Standing, Tolerance, Verdict,
+    Warning,
 };
 use crate::names::Translated;
 use crate::timeline::{Component, Timeline};
@@ -73,24 +74,11 @@ impl Diff {
         let case = Case::new(&usual, &aligned, candidate, &tolerance);
         let mut comparison = Comparison::regardless(&case);
         rows::add_milestones(&case, &mut comparison.rows);
-        comparison.findings.retain(|finding| {
-            matches!(
-                finding.kind,
-                FindingKind::Failed | FindingKind::NotReached | FindingKind::Unchecked
-            )
-        });
+        comparison.findings.retain(|found| matches!(found.kind, Failed | NotReached | Unchecked));
         let message = "there is no baseline to compare with, so only the run's health is judged";
         comparison.warnings = vec![Warning::new(Code::NoBaseline, message)];
         comparison.warnings.extend(warnings::of_run(&aligned));
-        Self {
-            baselines: Vec::new(),
-            voters: 0,
-            changes: Vec::new(),
-            names: Vec::new(),
-            candidate: candidate.clone(),
-            comparison,
-        }
-        .through_gate(config)
+        Self::of(&[], 0, candidate, comparison).through_gate(config)
     }
 
     /// The comparison, before the gate has seen it.
@@ -129,30 +117,25 @@ impl Diff {
         }
         // Whether a silence ends the bootstrap depends on the other runs, so these are the narrowed ones'.
         comparison.warnings.extend(runs.iter().chain([&narrowed]).flat_map(warnings::of_run));
-        Ok(Self {
-            baselines: baselines.to_vec(),
-            voters: runs.len(),
-            changes: Vec::new(),
-            names: Vec::new(),
+        Ok(Self::of(baselines, runs.len(), candidate, comparison))
+    }
 
-            candidate: candidate.clone(),
-            comparison,
-        })
+    fn of(baselines: &[Timeline], voters: usize, run: &Timeline, comparison: Comparison) -> Self {
+        let (baselines, candidate) = (baselines.to_vec(), run.clone());
+        Self { baselines, voters, candidate, names: Vec::new(), comparison, changes: Vec::new() }
     }
 
     fn through_gate(mut self, config: &Config) -> Self {
         let (tolerance, comparison) = (config.tolerance(), &mut self.comparison);
         comparison.add_budgets(&self.candidate, &tolerance.budgets);
-        comparison.warnings.extend(gate::names::unmatched(
-            self.baselines.iter().chain([&self.candidate]),
-            &tolerance,
-        ));
+        let runs = self.baselines.iter().chain([&self.candidate]);
+        comparison.warnings.extend(gate::names::unmatched(runs, &tolerance));
         let unused = config.policy().apply(&mut comparison.findings);
         if self.candidate.run.has_broken_off() {
             // No setting lets a run pass that was not seen to its end.
             for finding in &mut comparison.findings {
-                finding.fails |= finding.kind == FindingKind::Failed
-                    && !matches!(finding.standing, Standing::Doubted(_));
+                finding.fails |=
+                    finding.kind == Failed && !matches!(finding.standing, Standing::Doubted(_));
             }
         }
         comparison.warnings.extend(unused.into_iter().filter(|_| self.voters > 0));
@@ -172,9 +155,7 @@ impl Diff {
         }
         let mut failing = HashSet::new();
         for finding in &mut self.comparison.findings {
-            if matches!(finding.kind, FindingKind::Slower | FindingKind::Failed)
-                || finding.culprit().is_some()
-            {
+            if matches!(finding.kind, Slower | Failed) || finding.culprit().is_some() {
                 let name =
                     finding.culprit().map_or(&finding.components[0], |(name, _)| name).clone();
                 let differences = by_component.get(&name).into_iter().flatten();
@@ -204,12 +185,9 @@ impl Diff {
     /// Whether the run is broken or lacks something, whatever `fail-on` says. As a baseline, such a run would
     /// excuse the next one like it.
     pub fn is_incomplete(&self) -> bool {
-        use FindingKind::{Failed, Missing, NotReached, NotSeen, Unchecked};
-        let mut proven = self.findings().iter().filter(|finding| finding.is_proven());
+        let kinds = [Failed, Missing, NotReached, NotSeen, Unchecked];
         self.candidate.run.has_broken_off()
-            || proven.any(|finding| {
-                matches!(finding.kind, Failed | Missing | NotReached | NotSeen | Unchecked)
-            })
+            || self.findings().iter().any(|finding| finding.proves(&kinds))
     }
 
     /// Adds the candidate to a folder that keeps the newest 500 runs, healthy or not. Returns the new file.

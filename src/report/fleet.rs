@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::matrix::MatrixRow;
+use super::MatrixRow;
 use crate::model::{SpecChange, Text};
 use crate::timeline::Timeline;
 use crate::usual::Specs;
@@ -21,8 +21,7 @@ pub struct Oddity {
 pub fn oddities(runs: &[Timeline], rows: &[MatrixRow]) -> Vec<Oddity> {
     let mut groups: IndexMap<Vec<usize>, Oddity> = IndexMap::new();
     // A run that broke lacks all that would have come afterwards.
-    let whole: Vec<_> =
-        (0..runs.len()).filter(|&index| runs[index].faults().next().is_none()).collect();
+    let whole: Vec<_> = (0..runs.len()).filter(|&index| runs[index].is_healthy()).collect();
     for row in rows
         .iter()
         .filter(|row| row.cells.values().filter(|cell| cell.is_present).count() * 2 > runs.len())
@@ -38,7 +37,9 @@ pub fn oddities(runs: &[Timeline], rows: &[MatrixRow]) -> Vec<Oddity> {
         for change in specs.changes(run).into_iter().filter(|change| !change.is_routine) {
             let key = (change.component.clone(), change.difference.clone());
             let (having, _): &mut (Vec<_>, _) = changed.entry(key).or_insert((Vec::new(), change));
-            having.extend((having.last() != Some(&index)).then_some(index));
+            if having.last() != Some(&index) {
+                having.push(index);
+            }
         }
     }
     for (having, change) in changed.into_values() {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::matrix::{MatrixRow, MatrixRun};
+use super::{MatrixRow, MatrixRun};
 use crate::model::{Detail, Finding, FindingKind, Measure, Micros, Text};
 use crate::timeline::Timeline;
 
@@ -36,17 +36,13 @@ impl<'a> Lifespans<'a> {
     pub fn of(runs: &'a [Timeline]) -> Self {
         let (mut components, mut milestones) = (IndexMap::default(), FxHashMap::default());
         // A run that broke says nothing about what it would have had.
-        let whole: Vec<_> =
-            (0..runs.len()).filter(|&index| runs[index].faults().next().is_none()).collect();
+        let whole: Vec<_> = (0..runs.len()).filter(|&index| runs[index].is_healthy()).collect();
         for (index, run) in runs.iter().enumerate() {
             let whole_before = whole.partition_point(|other| *other < index);
             let whole_after = whole.len() - whole.partition_point(|other| *other <= index);
-            let life = if whole_before == 0 { 0 } else { index }..if whole_after < GONE_RUNS {
-                runs.len()
-            } else {
-                index + 1
-            };
-            for milestone in run.milestones().filter(|milestone| milestone.is_judged()) {
+            let first = if whole_before == 0 { 0 } else { index };
+            let life = first..if whole_after < GONE_RUNS { runs.len() } else { index + 1 };
+            for milestone in run.judged_milestones() {
                 components.entry(milestone.owner()).or_insert(life.clone()).end = life.end;
                 milestones.entry(&milestone.seen.name).or_insert(life.clone()).end = life.end;
             }
@@ -87,16 +83,8 @@ pub fn flaky(runs: &[MatrixRun], rows: &[MatrixRow]) -> Vec<Flaky> {
         let mut counted = FxHashSet::default();
         for (component, message) in failures.filter(|(component, _)| counted.insert(*component)) {
             let failed = found.get(component).map_or(0, |flaky| flaky.failed) + 1;
-            found.insert(
-                component,
-                Flaky {
-                    component: component.clone(),
-                    failed,
-                    runs: runs.len(),
-                    last: index,
-                    message,
-                },
-            );
+            let (name, runs) = (component.clone(), runs.len());
+            found.insert(component, Flaky { component: name, failed, runs, last: index, message });
         }
     }
     // The command of a watch is a component only in the runs in which it failed.
@@ -117,8 +105,6 @@ pub fn growth(runs: &[Timeline], total: &MatrixRow) -> Option<(usize, Measure)> 
         healthy.filter_map(|index| Some((index, total.cell(index).duration?))).collect();
     let count = END_RUNS.min(lengths.len() / 2);
     let median = |some: &[(usize, Micros)]| Micros::median(some.iter().map(|(_, length)| *length));
-    Some((
-        lengths.first()?.0,
-        Measure::new(median(&lengths[..count])?, median(&lengths[lengths.len() - count..])?),
-    ))
+    let (then, now) = (median(&lengths[..count])?, median(&lengths[lengths.len() - count..])?);
+    Some((lengths.first()?.0, Measure::new(then, now)))
 }

@@ -41,12 +41,9 @@ pub struct Paired {
 }
 
 pub fn align(case: &Case<'_>, timing: &Timing<'_>, findings: &[Finding]) -> Vec<Row> {
-    let [mut old, mut new] = [&case.pair.baseline, &case.pair.candidate].map(|side| {
-        side.timeline
-            .schedule()
-            .judged()
-            .map(|component| (&component.name, component.start))
-            .collect::<IndexMap<_, _>>()
+    let [mut old, mut new] = case.pair.sides().map(|side| {
+        let judged = side.schedule().judged();
+        IndexMap::<_, _>::from_iter(judged.map(|component| (&component.name, component.start)))
     });
     for (milestone, at) in &case.usual.votes.beyond_typical {
         if !new.contains_key(milestone.owner()) {
@@ -90,8 +87,7 @@ pub fn align(case: &Case<'_>, timing: &Timing<'_>, findings: &[Finding]) -> Vec<
                 .filter(|_| !case.tolerance.ignores(name)),
             times,
             is_partial,
-            is_untouched: [&case.pair.baseline, &case.pair.candidate]
-                .map(|side| side.has(name) && !side.has_touched(name)),
+            is_untouched: case.pair.sides().map(|side| side.has(name) && !side.has_touched(name)),
             is_ignored: case.tolerance.ignores(name),
             has_fault: faulty.contains(name),
             spread: case.usual.times.spread(name),
@@ -134,9 +130,9 @@ pub fn add_milestones(case: &Case<'_>, rows: &mut [Row]) {
     let (old, new) = (&case.pair.baseline, &case.pair.candidate);
     let time = |side: &Side<'_>, index: usize| {
         let milestone = &side.milestones[index];
-        milestone.length().unwrap_or(
-            milestone.seen.at - side.timeline.schedule().components[milestone.owner()].start,
-        )
+        milestone
+            .length()
+            .unwrap_or(milestone.seen.at - side.schedule().components[milestone.owner()].start)
     };
     for row in rows {
         let kept = new.of(&row.name).map(|(index, now)| {

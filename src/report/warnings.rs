@@ -24,7 +24,8 @@ pub fn of_comparison(
 }
 
 fn fewer_hosts(pair: &Pair<'_>) -> Option<Warning> {
-    let [usual, now] = [&pair.baseline, &pair.candidate]
+    let [usual, now] = pair
+        .sides()
         .map(|side| side.run.coverage.iter().filter_map(|coverage| coverage.hosts).max());
     let (usual, now, label) = (usual?, now?, &pair.candidate.run.label);
     let message = format!("{label} ran on {now} of the baseline's {usual} hosts");
@@ -36,9 +37,8 @@ fn parallel(pair: &Pair<'_>, untimed: &IndexMap<Untimed, Vec<Text>>) -> Option<W
                    audit log or a dump of the objects would measure them";
     // The control plane's own time is inferred even where all else is measured.
     let matters = untimed.get(&Untimed::Parallel)?.iter().any(|name| &**name != KUBERNETES);
-    let has_objects = [&pair.baseline, &pair.candidate]
-        .iter()
-        .all(|side| side.run.sees(Kind::Workload, Sight::Readiness));
+    let has_objects =
+        pair.sides().iter().all(|side| side.run.sees(Kind::Workload, Sight::Readiness));
     (matters && !has_objects).then(|| Warning::new(Code::Parallel, message))
 }
 
@@ -65,11 +65,8 @@ pub fn partial_view(runs: [&Timeline; 2], scope: &Scope) -> Option<Warning> {
             names.push("headless Services".into());
         }
         if !names.is_empty() {
-            gaps.push(format!(
-                "{} cannot show {}, so these are not compared",
-                blind.label(),
-                names.join(", ")
-            ));
+            let (label, names) = (blind.label(), names.join(", "));
+            gaps.push(format!("{label} cannot show {names}, so these are not compared"));
         }
     }
     // In a matrix, the typical run is compared with itself.

@@ -54,8 +54,10 @@ pub fn deployments(runs: &[Account]) -> Vec<Vec<usize>> {
     let mut found: Vec<Vec<usize>> = Vec::new();
     let (mut window, mut seen) = (Interval::default(), HashSet::new());
     for (index, Account { track, .. }) in runs.iter().enumerate() {
-        let own = || track.sightings.iter().filter(|(_, s)| s.kind != Kind::Task).map(|(id, _)| id);
-        let repeats = own().filter(|identity| seen.contains(identity)).count() * 2 >= own().count();
+        let steps =
+            || track.sightings.iter().filter(|(_, s)| s.kind != Kind::Task).map(|(id, _)| id);
+        let repeats =
+            steps().filter(|identity| seen.contains(identity)).count() * 2 >= steps().count();
         let is_near = track.window().overlap(window) > -NEXT_WAVE;
         match found.last_mut() {
             Some(deployment) if is_near && !repeats && !is_in_cluster(track) => {
@@ -67,7 +69,7 @@ pub fn deployments(runs: &[Account]) -> Vec<Vec<usize>> {
                 (window, seen) = (track.window(), HashSet::new());
             }
         }
-        seen.extend(own());
+        seen.extend(steps());
     }
     found
 }
@@ -76,7 +78,7 @@ pub fn deployments(runs: &[Account]) -> Vec<Vec<usize>> {
 fn group(tracks: Vec<Located>) -> Vec<Vec<Located>> {
     let is_one_file = tracks.windows(2).all(|pair| pair[0].file == pair[1].file);
     let (founders, mut others): (Vec<_>, Vec<_>) =
-        tracks.into_iter().partition(|p| p.track.founded.is_some());
+        tracks.into_iter().partition(|part| part.track.founded.is_some());
     let mut runs: Vec<Vec<Located>> = Vec::new();
     for founder in founders {
         // Every server's audit log may show the one founding.
@@ -146,18 +148,21 @@ fn merge(mut tracks: Vec<Located>) -> Result<Account> {
 
 /// The starts that follow an earlier process of the same server. Any other start joins the others.
 fn restarts(tracks: &[Located]) -> Vec<Start> {
-    let all: Vec<(&str, &Process)> =
-        tracks.iter().flat_map(|p| p.track.processes.iter().map(|own| (&*p.writer, own))).collect();
-    let address = |own: &Process| own.start.as_ref().and_then(|start| start.address.clone());
+    let all: Vec<(&str, &Process)> = tracks
+        .iter()
+        .flat_map(|part| part.track.processes.iter().map(|process| (&*part.writer, process)))
+        .collect();
+    let address =
+        |process: &Process| process.start.as_ref().and_then(|start| start.address.clone());
     let mut restarts: Vec<Start> = (all.iter())
-        .filter_map(|&(writer, own)| {
-            let start = own.start.as_ref()?;
+        .filter_map(|&(writer, process)| {
+            let start = process.start.as_ref()?;
             let follows = |&(other_writer, other): &(&str, &Process)| {
                 let is_same = other_writer == writer
                     || (start.address.is_some() && address(other) == start.address);
                 let has_ended =
-                    other.window.to <= start.at + HANDOVER && other.window.to < own.window.to;
-                is_same && other.window.from < own.window.from && has_ended
+                    other.window.to <= start.at + HANDOVER && other.window.to < process.window.to;
+                is_same && other.window.from < process.window.from && has_ended
             };
             all.iter().any(follows).then(|| start.clone())
         })

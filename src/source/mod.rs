@@ -26,7 +26,7 @@ use crate::log::{Form, Record, Sink};
 type Result<T, E = TooManyMilestones> = std::result::Result<T, E>;
 
 /// All readers of logs, at work on one file.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Readers<'a> {
     server: apiserver::ApiServer,
     audit: audit::Audit,
@@ -44,13 +44,19 @@ pub struct Found {
 
 impl<'a> Readers<'a> {
     pub fn new(own: OwnRules<'a>) -> Self {
-        Self {
-            server: Default::default(),
-            audit: Default::default(),
-            ansible: Default::default(),
-            rules: rules::Rules::new(own),
-            unknown: Default::default(),
-        }
+        Self { rules: rules::Rules::new(own), ..Self::default() }
+    }
+
+    /// Whether no reader is at work so far, and none would take up any of these lines.
+    #[cfg(feature = "watch")]
+    pub fn sleep_through(&self, lines: &[u8]) -> bool {
+        // A server's records name a Go file or are JSON. Colours and JSON's escapes may hide any sign.
+        let may_be_record = memchr::memmem::find(lines, b".go:").is_some()
+            || memchr::memchr3(b'{', 0x1b, 0xa0, lines).is_some();
+        !may_be_record
+            && !self.server.is_certain()
+            && self.ansible.sleeps_through(lines)
+            && self.rules.sleeps_through(lines)
     }
 
     pub fn finish(self) -> io::Result<Found> {

@@ -59,8 +59,10 @@ pub fn by_source(logs: Vec<Log>, start: Option<Micros>) -> Vec<Vec<Located>> {
             sources.entry(source).or_default().push(Located { file: name.clone(), writer, track });
         }
     }
-    sources.values_mut().for_each(keep_certain);
-    sources.values_mut().for_each(drop_copies);
+    for tracks in sources.values_mut() {
+        keep_certain(tracks);
+        drop_copies(tracks);
+    }
     sources.retain(|_, tracks| tracks.iter().any(|located| !located.track.sightings.is_empty()));
     sources.into_values().collect()
 }
@@ -91,12 +93,14 @@ fn keep_certain(tracks: &mut Vec<Located>) {
     };
     let test: &dyn Fn(&Located) -> bool =
         if tracks.iter().any(is_sure) { &is_sure } else { &is_likely };
-    let writers: HashSet<_> = tracks.iter().filter(|p| test(p)).map(|p| p.writer.clone()).collect();
+    let writers: HashSet<_> =
+        tracks.iter().filter(|part| test(part)).map(|part| part.writer.clone()).collect();
     // A rotated file may hold nothing but noise, and stray lines of another form are no such file.
-    let telling: HashSet<_> = tracks.iter().filter(|p| test(p)).map(|p| p.file.clone()).collect();
-    tracks.retain(|p| {
-        writers.contains(&p.writer)
-            && (p.track.certainty > Certainty::None || !telling.contains(&p.file))
+    let telling: HashSet<_> =
+        tracks.iter().filter(|part| test(part)).map(|part| part.file.clone()).collect();
+    tracks.retain(|part| {
+        writers.contains(&part.writer)
+            && (part.track.certainty > Certainty::None || !telling.contains(&part.file))
     });
 }
 
@@ -104,16 +108,16 @@ fn keep_certain(tracks: &mut Vec<Located>) {
 /// of a dump, or once whole and once step by step.
 fn drop_copies(tracks: &mut Vec<Located>) {
     let covers = |whole: &Located, copy: &Located| {
-        let has = |(identity, own): (_, &Sighting)| {
+        let has = |(identity, seen): (_, &Sighting)| {
             let starts_too = |other: &Sighting| {
-                other.at == own.at || other.turns.iter().any(|turn| turn.from == own.at)
+                other.at == seen.at || other.turns.iter().any(|turn| turn.from == seen.at)
             };
             whole.track.sightings.get(identity).is_some_and(starts_too)
         };
         // Without a clock, all logs begin at zero, and two runs may well start each step at the same time.
-        let ends_too = |(identity, own): (_, &Sighting)| {
+        let ends_too = |(identity, seen): (_, &Sighting)| {
             let other = whole.track.sightings.get(identity);
-            other.is_some_and(|other| (other.end, &other.health) == (own.end, &own.health))
+            other.is_some_and(|other| (other.end, &other.health) == (seen.end, &seen.health))
         };
         let begins_alike = whole.track.window().from == copy.track.window().from;
         whole.track.window().holds(copy.track.window())

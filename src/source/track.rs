@@ -181,8 +181,8 @@ impl Track {
 
     /// Adds a part of the same run that began later.
     pub fn absorb(&mut self, other: Self) -> Result<()> {
-        let (own, theirs) = (self.window(), other.window());
-        let silence = theirs.from - own.to;
+        let (ours, theirs) = (self.window(), other.window());
+        let silence = theirs.from - ours.to;
         if may_be_summer_time(silence)
             && other.clock.zone.is_none()
             && let Some((_, first)) = other.sightings.first()
@@ -191,11 +191,11 @@ impl Track {
             self.jump.get_or_insert(Jump { by: silence, at: theirs.from, place });
         }
         // A server that is started again, or outlived by another, has not ended the run.
-        if theirs.to >= own.to {
+        if theirs.to >= ours.to {
             self.death = other.death;
         }
         self.certainty = self.certainty.max(other.certainty);
-        self.coverage.window = own.hull(theirs);
+        self.coverage.window = ours.hull(theirs);
         self.coverage.kinds.extend(other.coverage.kinds);
         self.coverage
             .sights
@@ -215,13 +215,21 @@ impl Track {
 
     pub fn shift(&mut self, by: Micros) {
         self.coverage.window = self.window().shifted(by);
-        self.coverage.breaks.iter_mut().for_each(|silence| *silence = silence.shifted(by));
+        for silence in &mut self.coverage.breaks {
+            *silence = silence.shifted(by);
+        }
         self.founded = self.founded.map(|at| at + by);
-        self.jump.iter_mut().for_each(|jump| jump.at += by);
-        self.sightings.values_mut().chain(&mut self.death).for_each(|sighting| sighting.shift(by));
+        if let Some(jump) = &mut self.jump {
+            jump.at += by;
+        }
+        for sighting in self.sightings.values_mut().chain(&mut self.death) {
+            sighting.shift(by);
+        }
         for process in &mut self.processes {
             process.window = process.window.shifted(by);
-            process.start.iter_mut().for_each(|start| start.at += by);
+            if let Some(start) = &mut process.start {
+                start.at += by;
+            }
         }
         for evidence in &mut self.evidence {
             (evidence.at, evidence.until) = (evidence.at + by, evidence.until + by);
@@ -230,11 +238,17 @@ impl Track {
 
     pub fn set_file(&mut self, file: &Text) {
         let starts = self.processes.iter_mut().filter_map(|process| process.start.as_mut());
-        (self.sightings.values_mut().chain(&mut self.death).map(|sighting| &mut sighting.place))
-            .chain(self.evidence.iter_mut().map(|evidence| &mut evidence.place))
-            .chain(starts.map(|start| &mut start.place))
-            .chain(self.jump.iter_mut().map(|jump| &mut jump.place))
-            .chain(self.unreadable.iter_mut().map(|(_, place)| place))
-            .for_each(|place| place.file = Some(file.clone()));
+        let places = (self
+            .sightings
+            .values_mut()
+            .chain(&mut self.death)
+            .map(|sighting| &mut sighting.place))
+        .chain(self.evidence.iter_mut().map(|evidence| &mut evidence.place))
+        .chain(starts.map(|start| &mut start.place))
+        .chain(self.jump.iter_mut().map(|jump| &mut jump.place))
+        .chain(self.unreadable.iter_mut().map(|(_, place)| place));
+        for place in places {
+            place.file = Some(file.clone());
+        }
     }
 }

@@ -89,6 +89,11 @@ impl Component {
         self.length().filter(|_| !self.is_lost)
     }
 
+    /// When it worked or waited.
+    pub(crate) fn at_work(&self) -> impl Iterator<Item = Interval> {
+        self.spans.iter().map(|span| span.interval).chain(self.waiting.parts().iter().copied())
+    }
+
     pub(crate) fn is_judged(&self) -> bool {
         self.trust > Trust::Info
     }
@@ -99,14 +104,9 @@ impl Component {
 
     /// Whether most of its time so far is only inferred.
     pub(crate) fn is_inferred(&self) -> bool {
-        let of = |basis| {
-            self.spans
-                .iter()
-                .filter(move |span| span.basis == basis)
-                .map(|span| span.interval.length())
-        };
-        of(Basis::Measured).next().is_none()
-            || of(Basis::Inferred).sum::<Micros>() > of(Basis::Measured).sum()
+        let of = |basis| self.spans.iter().filter(move |span| span.basis == basis);
+        let length = |basis| of(basis).map(|span| span.interval.length()).sum::<Micros>();
+        of(Basis::Measured).next().is_none() || length(Basis::Inferred) > length(Basis::Measured)
     }
 }
 

@@ -7,7 +7,7 @@ use crate::model::{Evidence, Interval, Micros, Text};
 
 /// The positions of a run's complaints.
 #[derive(Debug, Default)]
-pub struct Complaints {
+pub struct EvidenceIndex {
     by_component: FxHashMap<Text, Vec<usize>>,
     /// Those that do not say what they are about.
     general: Vec<usize>,
@@ -37,15 +37,14 @@ impl Timeline {
         positions.into_iter().map(|&position| &self.run.evidence[position]).collect()
     }
 
-    fn index(&self) -> Complaints {
+    fn index(&self) -> EvidenceIndex {
         let mut about: FxHashMap<&Text, Vec<usize>> = FxHashMap::default();
-        let mut index = Complaints::default();
+        let mut index = EvidenceIndex::default();
         for (position, evidence) in self.run.evidence.iter().enumerate() {
-            evidence
-                .about
-                .as_ref()
-                .map_or(&mut index.general, |name| about.entry(name).or_default())
-                .push(position);
+            match &evidence.about {
+                Some(name) => about.entry(name).or_default().push(position),
+                None => index.general.push(position),
+            }
         }
         for milestone in self.milestones() {
             if let Some(positions) = about.get(&milestone.seen.name) {

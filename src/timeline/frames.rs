@@ -29,19 +29,14 @@ fn find(milestones: &[Milestone]) -> FxHashSet<usize> {
     for (index, milestone) in
         timed().filter(|(_, other)| layer(other).is_some() && !other.seen.is_frame)
     {
-        layers
-            .entry(layer(milestone))
-            .or_default()
-            .extend(milestone.stated.iter().map(|span| (*span, index)));
+        let steps = layers.entry(layer(milestone)).or_default();
+        steps.extend(milestone.stated.iter().map(|span| (*span, index)));
     }
     // Each component's first milestone in each layer, and its first measured one.
     let mut begun = FxHashSet::default();
     let is_first = |other: &&Milestone| {
-        begun.insert((
-            other.owner().clone(),
-            layer(other).map(|(kind, _)| kind),
-            other.stated.is_empty(),
-        ))
+        let kind = layer(other).map(|(kind, _)| kind);
+        begun.insert((other.owner().clone(), kind, other.stated.is_empty()))
     };
     let firsts: Vec<_> = timed().map(|(_, milestone)| milestone).filter(is_first).collect();
 

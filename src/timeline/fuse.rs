@@ -48,8 +48,8 @@ fn starts(track: &Track, catalogue: Catalogue<'_>) -> FxHashMap<Text, Micros> {
     let mut sightings: Vec<_> = track.sightings.values().cloned().collect();
     sightings.sort_by_key(|sighting| sighting.at);
     let assigned = catalogue.assign(&sightings).into_iter().zip(&sightings);
-    let timed = assigned.rev().filter(|(own, _)| own.trust == Trust::Timed);
-    timed.map(|(own, sighting)| (own.component, sighting.at)).collect()
+    let timed = assigned.rev().filter(|(assignment, _)| assignment.trust == Trust::Timed);
+    timed.map(|(assignment, sighting)| (assignment.component, sighting.at)).collect()
 }
 
 /// One run from one account of each source, with its times counted from its first record.

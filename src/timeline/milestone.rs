@@ -141,6 +141,11 @@ impl Milestone {
         self.stated.first().map_or(self.seen.at, |span| span.from)
     }
 
+    /// From when it existed until its own work began.
+    pub(crate) fn waiting(&self) -> Interval {
+        Interval::new(self.seen.at, self.start())
+    }
+
     /// When its last span ended. An instant ends when it begins.
     pub(crate) fn finish(&self) -> Micros {
         self.stated.last().map_or(self.seen.at, |span| span.to)

@@ -20,7 +20,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-pub use self::component::{Basis, Component, Edge, Span};
+pub use self::component::{Basis, Component, Edge};
 pub use self::milestone::{Milestone, Visibility};
 pub use self::schedule::Schedule;
 pub use self::waits::{Chains, Wait};
@@ -38,7 +38,7 @@ pub struct Timeline {
     pub(crate) milestones: Arc<Vec<Milestone>>,
     /// These are worked out when they are first needed, so a run that is only translated costs nothing.
     schedule: Arc<OnceLock<Schedule>>,
-    complaints: Arc<OnceLock<evidence::Complaints>>,
+    complaints: Arc<OnceLock<evidence::EvidenceIndex>>,
 }
 
 impl Timeline {
@@ -155,16 +155,23 @@ impl Timeline {
         (!files.is_empty() || coverage.len() > 1).then_some(note)
     }
 
+    pub(crate) fn judged_milestones(&self) -> impl DoubleEndedIterator<Item = &Milestone> + Clone {
+        self.milestones.iter().filter(|milestone| milestone.is_judged())
+    }
+
     /// From the first judged milestone to the last.
     pub(crate) fn judged_window(&self) -> Option<Interval> {
-        let judged = self.milestones.iter().filter(|milestone| milestone.is_judged());
-        judged.map(|milestone| milestone.seen.extent()).reduce(Interval::hull)
+        self.judged_milestones().map(|milestone| milestone.seen.extent()).reduce(Interval::hull)
     }
 
     /// What failed, is not ready or is unfinished, in any source. This is the one answer about the run's
     /// health that every command uses.
     pub(crate) fn faults(&self) -> impl DoubleEndedIterator<Item = &Milestone> + Clone {
         self.milestones.iter().filter(|milestone| milestone.is_fault())
+    }
+
+    pub(crate) fn is_healthy(&self) -> bool {
+        self.faults().next().is_none()
     }
 
     pub(crate) fn failures(&self) -> impl Iterator<Item = &Milestone> {
@@ -174,10 +181,8 @@ impl Timeline {
     /// How many components in the cluster the run has touched, and how many it has not.
     pub(crate) fn touched(&self) -> (usize, usize) {
         let mut is_touched: HashMap<&Text, bool> = HashMap::new();
-        for milestone in self
-            .milestones()
-            .filter(|milestone| milestone.may_fail() && milestone.seen.kind.is_in_cluster())
-        {
+        let in_cluster = self.milestones().filter(|milestone| milestone.seen.kind.is_in_cluster());
+        for milestone in in_cluster.filter(|milestone| milestone.may_fail()) {
             *is_touched.entry(milestone.owner()).or_default() |= !milestone.seen.is_untouched();
         }
         let touched = is_touched.values().filter(|is_touched| **is_touched).count();

@@ -172,12 +172,14 @@ impl<'a> Network<'a> {
     }
 }
 
-/// The waits of a milestone that have ended, each as the awaited component and the time.
+/// The waits of a milestone that have ended, each as the awaited component and the time. A second
+/// rollout is on no path, so a wait for one is left out.
 fn ended_waits<'a>(
     waiter: &'a Milestone,
     milestones: &'a [Milestone],
 ) -> impl DoubleEndedIterator<Item = (&'a Text, Micros)> {
-    waiter.waits.iter().filter_map(|wait| Some((milestones[wait.on].owner(), wait.until?)))
+    let placed = waiter.waits.iter().filter(|wait| milestones[wait.on].has_place());
+    placed.filter_map(|wait| Some((milestones[wait.on].owner(), wait.until?)))
 }
 
 /// A piece ends wherever a component's work does, and wherever another component's wait for it ended.
@@ -198,11 +200,8 @@ fn all_work<'a>(
     }
     let mut all = Vec::new();
     // A second rollout that came at any time afterwards did not hold up the install.
-    let unplaced: BTreeSet<_> = milestones
-        .iter()
-        .filter(|milestone| !milestone.has_place())
-        .map(|milestone| (milestone.owner(), milestone.finish()))
-        .collect();
+    let unplaced = milestones.iter().filter(|milestone| !milestone.has_place());
+    let unplaced: BTreeSet<_> = unplaced.map(|later| (later.owner(), later.finish())).collect();
     for (name, component) in names.iter().zip(components.values()) {
         let waiters = waiters.get(name).map_or(&[][..], Vec::as_slice);
         for stretch in
@@ -244,11 +243,8 @@ fn work_until<'a>(
 ) -> Work<'a> {
     let last_wait = |waiter: &'a Milestone| ended_waits(waiter, milestones).next_back();
     let ending_at = |end: Micros| {
-        waiters
-            .iter()
-            .copied()
-            .filter(|waiter| waiter.finish() == end)
-            .max_by_key(|waiter| waiter.start())
+        let ending = waiters.iter().copied().filter(|waiter| waiter.finish() == end);
+        ending.max_by_key(|waiter| waiter.start())
     };
     // The component's own milestones that waited for each other, from the last one back.
     let chain = std::iter::successors(ending_at(stretch.to), |&waiter| {

@@ -88,11 +88,8 @@ fn points(milestones: &[Milestone]) -> Vec<Point> {
 
 fn component(members: &[&Milestone], spans: Vec<Span>) -> Component {
     // A component starts with its most trusted milestone: a first use may be another's doing.
-    let first = members
-        .iter()
-        .rev()
-        .max_by_key(|milestone| milestone.trust())
-        .expect("a component has a milestone");
+    let first = members.iter().rev().max_by_key(|milestone| milestone.trust());
+    let first = first.expect("a component has a milestone");
     let counted = members.iter().filter(|milestone| milestone.tells_time());
 
     let extent = counted
@@ -102,13 +99,12 @@ fn component(members: &[&Milestone], spans: Vec<Span>) -> Component {
     let of = |basis| {
         spans.iter().filter(|span| span.basis == basis).map(|span| span.interval).collect::<Cover>()
     };
-    let mut merged: Vec<_> = [Basis::Measured, Basis::Inferred, Basis::Open]
-        .into_iter()
-        .flat_map(|basis| {
-            of(basis).parts().iter().map(|&interval| Span { interval, basis }).collect::<Vec<_>>()
-        })
-        .collect();
+    let mut merged = Vec::new();
+    for basis in [Basis::Measured, Basis::Inferred, Basis::Open] {
+        merged.extend(of(basis).parts().iter().map(|&interval| Span { interval, basis }));
+    }
     merged.sort_by_key(|span| (span.basis == Basis::Open, span.interval));
+    let closed = merged.iter().filter(|span| span.basis != Basis::Open);
     let mut component = Component {
         name: first.owner().clone(),
         start: extent.map_or(first.seen.at, |extent| extent.from),
@@ -117,11 +113,7 @@ fn component(members: &[&Milestone], spans: Vec<Span>) -> Component {
         basis: None,
         is_lost: false,
         is_untouched: members.iter().all(|milestone| milestone.seen.is_untouched()),
-        work: merged
-            .iter()
-            .filter(|span| span.basis != Basis::Open)
-            .map(|span| span.interval)
-            .collect(),
+        work: closed.map(|span| span.interval).collect(),
         spans: merged,
         idle: Cover::default(),
         waiting: Cover::default(),
@@ -129,10 +121,8 @@ fn component(members: &[&Milestone], spans: Vec<Span>) -> Component {
         extent: extent.unwrap_or(Interval::at(first.seen.at)),
         slack: None,
     };
-    let waits = members
-        .iter()
-        .filter(|milestone| milestone.start() > milestone.seen.at)
-        .map(|milestone| Interval::new(milestone.seen.at, milestone.start()));
+    let waits = members.iter().map(|milestone| milestone.waiting());
+    let waits = waits.filter(|wait| wait.length() > Micros::ZERO);
     component.waiting = waits.flat_map(|wait| component.work.outside(wait)).collect();
     component.is_lost = component.work.length() == Micros::ZERO
         && members.iter().any(|milestone| milestone.is_shown() && milestone.shown_end().is_lost());
@@ -151,13 +141,8 @@ fn overlaps(milestones: &[Milestone], resolution: Micros) -> bool {
         milestone.is_timed() && !milestone.is_frame && !milestone.stated.is_empty()
     }) {
         let of_kind = spans.entry((milestone.seen.kind, &milestone.seen.tool)).or_default();
-        of_kind.entry(milestone.owner()).or_default().extend(
-            milestone
-                .stated
-                .iter()
-                .copied()
-                .chain([Interval::new(milestone.seen.at, milestone.start())]),
-        );
+        let spans = of_kind.entry(milestone.owner()).or_default();
+        spans.extend(milestone.stated.iter().copied().chain([milestone.waiting()]));
     }
     let widest = spans
         .into_values()

@@ -27,15 +27,10 @@ pub fn closed<'a>(
     let mut measured: Vec<_> = stated(milestones, false).collect();
     measured.extend(lead_ins(&measured, instants.map(|point| &milestones[point.milestone])));
     // Time in which something waits for a dependency is accounted for, and so is not inferred to be anyone's.
-    let waits = milestones
-        .iter()
-        .filter(|milestone| milestone.has_waited())
-        .map(|milestone| Interval::new(milestone.seen.at, milestone.start()));
-    let accounted = measured
-        .iter()
-        .map(|(_, interval)| *interval)
-        .chain(waits.filter(|wait| wait.length() > Micros::ZERO));
-    let accounted: Cover = accounted.collect();
+    let waits = milestones.iter().filter(|waiter| waiter.has_waited()).map(Milestone::waiting);
+    let waits = waits.filter(|wait| wait.length() > Micros::ZERO);
+
+    let accounted: Cover = measured.iter().map(|(_, interval)| *interval).chain(waits).collect();
     let mut inferred = Vec::new();
     for index in 0..points.len() {
         let until = points.get(index + 1).unwrap_or(&points[index]).at;
@@ -80,10 +75,8 @@ fn lead_ins<'a>(
 ) -> Vec<Claim<'a>> {
     let mut starts: FxHashMap<&Text, Micros> = FxHashMap::default();
     for (milestone, span) in measured.iter().filter(|(milestone, _)| milestone.is_timed()) {
-        starts
-            .entry(milestone.owner())
-            .and_modify(|at| *at = span.from.min(*at))
-            .or_insert(span.from);
+        let start = starts.entry(milestone.owner()).or_insert(span.from);
+        *start = span.from.min(*start);
     }
     let lead_in = |milestone: &'a Milestone| {
         let (at, start) = (milestone.seen.at, *starts.get(milestone.owner())?);

@@ -86,7 +86,7 @@ impl Milestone {
 /// Gives each milestone its declared waits, and the spans in which it was at work after them.
 /// `milestones` must be in order of time.
 pub fn connect(milestones: &mut [Milestone], needs: &Needs, resolution: Micros) {
-    let directory = Directory::of(milestones);
+    let directory = MilestoneIndex::of(milestones);
     let mut found = Vec::with_capacity(milestones.len());
     for (index, milestone) in milestones.iter().enumerate() {
         let (waits, start) = directory.waits_of(index, needs, resolution);
@@ -98,7 +98,8 @@ pub fn connect(milestones: &mut [Milestone], needs: &Needs, resolution: Micros) 
 }
 
 /// Looks up the milestones that others name.
-struct Directory<'a> {
+#[derive(Default)]
+struct MilestoneIndex<'a> {
     milestones: &'a [Milestone],
     by_name: FxHashMap<&'a Text, Vec<usize>>,
     /// The milestone that stands for each component: one that has failed, or else the one that ended last.
@@ -106,14 +107,9 @@ struct Directory<'a> {
     network_is_up: Option<Micros>,
 }
 
-impl<'a> Directory<'a> {
+impl<'a> MilestoneIndex<'a> {
     fn of(milestones: &'a [Milestone]) -> Self {
-        let mut directory = Self {
-            milestones,
-            by_name: FxHashMap::default(),
-            last_of: FxHashMap::default(),
-            network_is_up: None,
-        };
+        let mut directory = Self { milestones, ..Self::default() };
         let lateness = |milestone: &Milestone| (milestone.is_failure(), milestone.seen.extent().to);
         for (index, milestone) in milestones.iter().enumerate() {
             directory.by_name.entry(&milestone.seen.name).or_default().push(index);

@@ -31,7 +31,7 @@ impl Timeline {
     /// The largest first. Nothing for a run that failed, whose time is not worth improving yet.
     pub(crate) fn wins(&self) -> Vec<Win> {
         let path = &self.schedule().path;
-        let Some(first) = path.first().filter(|_| self.faults().next().is_none()) else {
+        let Some(first) = path.first().filter(|_| self.is_healthy()) else {
             return Vec::new();
         };
         // Each leg takes the idle time before it, so that together they leave nothing out.
@@ -53,11 +53,9 @@ impl Timeline {
                 .iter()
                 .max_by_key(|(_, stretch)| stretch.length())
                 .map_or(0, |(position, _)| *position);
-            let bypasses = self
-                .schedule()
-                .bypasses
-                .iter()
-                .filter(|bypass| bypass.legs.contains(&longest) && bypass.component != **name);
+            let bypasses =
+                self.schedule().bypasses.iter().filter(|chain| chain.component != **name);
+            let bypasses = bypasses.filter(|chain| chain.legs.contains(&longest));
             let tightest = bypasses
                 .min_by_key(|bypass| bypass.slack)
                 .filter(|bypass| bypass.slack < time(legs));

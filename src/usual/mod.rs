@@ -60,10 +60,8 @@ impl<'a> Usual<'a> {
     pub fn agrees_on_order(&self, first: &Text, second: &Text, lead: Micros) -> bool {
         let start = |run: &Timeline, name| Some(run.judged(name)?.start);
         let leads = self.voters().filter_map(|run| Some(start(run, second)? - start(run, first)?));
-        self.runs.len() == 1
-            || self
-                .quorum
-                .is_met(leads.clone().filter(|found| *found >= lead).count(), leads.count())
+        let agreeing = leads.clone().filter(|found| *found >= lead).count();
+        self.runs.len() == 1 || self.quorum.is_met(agreeing, leads.count())
     }
 
     /// What at least half of the runs complained about during a component.
@@ -77,11 +75,8 @@ impl<'a> Usual<'a> {
             }
         }
         let voters = self.voters().count();
-        counts
-            .into_iter()
-            .filter(|(_, count)| count * 2 >= voters)
-            .map(|(message, _)| message)
-            .collect()
+        counts.retain(|_, count| *count * 2 >= voters);
+        counts.into_keys().collect()
     }
 
     /// Enough of the runs for a vote. Asking all of them for each finding would be quadratic.
@@ -121,18 +116,12 @@ impl<'a> Usual<'a> {
                     true => "and is outvoted",
                     false => "so a run that lacks them may pass",
                 };
-                warn(
-                    Code::OddBaseline,
-                    format!("this baseline lacks {}, {effect}", some_of(&names, 3)),
-                );
+                let names = some_of(&names, 3);
+                warn(Code::OddBaseline, format!("this baseline lacks {names}, {effect}"));
             } else if let Some(names) = slow.get(&index) {
-                warn(
-                    Code::OddBaseline,
-                    format!(
-                        "only this baseline is so slow in {}, and is outvoted",
-                        some_of(names, 3)
-                    ),
-                );
+                let names = some_of(names, 3);
+                let message = format!("only this baseline is so slow in {names}, and is outvoted");
+                warn(Code::OddBaseline, message);
             }
         }
         warnings

@@ -38,22 +38,14 @@ impl<'a> Specs<'a> {
     fn with(runs: &'a [Timeline], by_outline: bool) -> Self {
         let by_outline = by_outline || !runs.iter().any(has_whole_specs);
         let mut all: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for milestone in runs
-            .iter()
-            .filter(|run| by_outline || has_whole_specs(run))
-            .flat_map(Timeline::milestones)
-        {
+        let voters = runs.iter().filter(|run| by_outline || has_whole_specs(run));
+        for milestone in voters.flat_map(Timeline::milestones) {
             if let Some(spec) = spec_of(milestone, by_outline) {
                 all.entry(&milestone.identity).or_insert_with(|| Vec::with_capacity(1)).push(spec);
             }
         }
-        Self {
-            objects: all
-                .into_iter()
-                .map(|(identity, specs)| (identity, Consensus::of(specs)))
-                .collect(),
-            by_outline,
-        }
+        let objects = all.into_iter().map(|(identity, specs)| (identity, Consensus::of(specs)));
+        Self { objects: objects.collect(), by_outline }
     }
 
     /// An object that the runs all lack has not changed.
@@ -108,7 +100,7 @@ impl<'a> Consensus<'a> {
 }
 
 fn has_whole_specs(run: &Timeline) -> bool {
-    run.run.coverage.iter().any(|coverage| coverage.sights.contains(&Sight::Specs))
+    run.run.has_sight(Sight::Specs)
 }
 
 /// An outline is what every release has saved. It knows an image by its program, and not by its container.

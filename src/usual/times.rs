@@ -90,10 +90,8 @@ impl Times {
 
         found.scatter = ordinary_scatter(found.durations.values());
         for ((name, piece), deltas) in deltas {
-            found.bands.insert(
-                (name.clone(), piece),
-                band(&deltas, quorum, tolerance.thresholds(name), found.scatter),
-            );
+            let band = band(&deltas, quorum, tolerance.thresholds(name), found.scatter);
+            found.bands.insert((name.clone(), piece), band);
         }
         found.totals =
             indices.into_iter().zip(total.all.iter().map(|delta| total.typical + *delta)).collect();
@@ -140,14 +138,12 @@ fn band(deltas: &Deltas, quorum: Quorum, thresholds: Thresholds, scatter: f64) -
     if quorum == Quorum::Baselines {
         return Band::of(sorted, count - usize::from(count >= ENOUGH_RUNS), typical);
     }
-    let least = count.div_ceil(3).max(2);
+    // Of two runs, the faster is the only one that can be healthy.
+    let least = if count == 2 { 1 } else { count.div_ceil(3).max(2) };
     let is_gap = |cut: &usize| {
         let gap = Measure::new(sorted[cut - 1], sorted[*cut]);
-        thresholds.are_passed_by(gap)
-            && gap.delta
-                > noise::deviation(&sorted[..*cut])
-                    .max(gap.baseline.scaled(scatter))
-                    .scaled(GAP_DEVIATIONS)
+        let deviation = noise::deviation(&sorted[..*cut]).max(gap.baseline.scaled(scatter));
+        thresholds.are_passed_by(gap) && gap.delta > deviation.scaled(GAP_DEVIATIONS)
     };
     match (least..count).find(is_gap) {
         // So many are slow that the median would side with them, or lie between the two groups.

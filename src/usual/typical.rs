@@ -33,11 +33,8 @@ pub fn most_typical(runs: &[Timeline], thresholds: Thresholds) -> usize {
 
     // A run that did less is shorter for that reason alone.
     let sort_of = |index: usize| {
-        (
-            merits[index].is_healthy,
-            merits[index].lost_times,
-            runs[index].schedule().judged().count(),
-        )
+        let Merit { is_healthy, lost_times, .. } = merits[index];
+        (is_healthy, lost_times, runs[index].schedule().judged().count())
     };
     let best_sort = sort_of(favourite);
     let mut alike: Vec<_> = (0..runs.len()).filter(|&index| sort_of(index) == best_sort).collect();
@@ -60,14 +57,14 @@ fn merits(runs: &[Timeline], lengths: &[Micros]) -> Vec<Merit> {
     let merit = |(run, length): (&Timeline, &Micros)| {
         let lost = run.milestones().filter(|milestone| milestone.shown_end().is_lost());
         Merit {
-            is_healthy: run.faults().next().is_none(),
+            is_healthy: run.is_healthy(),
             lost_times: Reverse(
                 lost.filter(|milestone| known.contains(&milestone.identity)).count(),
             ),
             agreement: successions(run)
                 .map(|pair| 3 * counts[&pair] - runs.len().max(3) as i64)
                 .sum(),
-            milestones: run.milestones().filter(|milestone| milestone.is_judged()).count(),
+            milestones: run.judged_milestones().count(),
             distance_from_median: Reverse((*length - median).abs()),
         }
     };
@@ -76,10 +73,7 @@ fn merits(runs: &[Timeline], lengths: &[Micros]) -> Vec<Merit> {
 
 /// Each timed component with the one that starts next.
 fn successions(run: &Timeline) -> impl Iterator<Item = (&Text, &Text)> {
-    let names = || {
-        run.components()
-            .filter(|component| component.basis.is_some())
-            .map(|component| &component.name)
-    };
+    let timed = || run.components().filter(|component| component.basis.is_some());
+    let names = || timed().map(|component| &component.name);
     names().zip(names().skip(1))
 }

@@ -43,10 +43,6 @@ pub struct Votes<'a> {
     pub beyond_typical: Vec<(&'a Milestone, Micros)>,
 }
 
-fn judged(run: &Timeline) -> impl Iterator<Item = &Milestone> {
-    run.milestones().filter(|milestone| milestone.is_judged())
-}
-
 impl Tally {
     fn add(&mut self, milestone: &Milestone) {
         self.present += usize::from(milestone.is_judged());
@@ -75,14 +71,15 @@ impl<'a> Votes<'a> {
         for milestone in runs.iter().flat_map(Timeline::milestones) {
             tallies.entry(&milestone.identity).or_default().add(milestone);
         }
-        let known: FxHashMap<_, _> = judged(typical).map(|twin| (&twin.identity, twin)).collect();
-        let timed = judged(typical).filter(|milestone| milestone.is_timed());
+        let known: FxHashMap<_, _> =
+            typical.judged_milestones().map(|twin| (&twin.identity, twin)).collect();
+        let timed = typical.judged_milestones().filter(|milestone| milestone.is_timed());
         let farthest = timed.map(|milestone| milestone.seen.at).max().unwrap_or_default();
         let mut beyond: IndexMap<_, _, FxBuildHasher> = IndexMap::default();
         let mut reaches = Vec::new();
         for run in runs {
             let (mut lag, mut reach, mut goes_on) = (Micros::ZERO, Micros::ZERO, false);
-            for milestone in judged(run) {
+            for milestone in run.judged_milestones() {
                 let twin = known.get(&milestone.identity);
                 if milestone.is_timed() && !milestone.is_bare_failure() {
                     goes_on = twin.is_none();
@@ -180,12 +177,8 @@ impl<'a> Votes<'a> {
     }
 
     /// Whether a baseline has a word, or most peers have.
-    fn was_seen(&self, usual: &Statuses<'_>, field: &Text, word: &Text) -> bool {
-        let count = usual
-            .words
-            .iter()
-            .find(|(seen, _)| **seen == (field, word))
-            .map_or(0, |(_, count)| *count);
+    fn was_seen<'w>(&self, usual: &Statuses<'w>, field: &'w Text, word: &'w Text) -> bool {
+        let count = usual.words.get(&(field, word)).copied().unwrap_or(0);
         if self.quorum == Quorum::Peers { is_majority(count, usual.runs) } else { count > 0 }
     }
 
@@ -202,9 +195,11 @@ impl<'a> Votes<'a> {
 
     /// The milestones of the `typical` run that most runs have, and this one lacks.
     pub fn lacked_by(&self, run: &Timeline, typical: &'a Timeline) -> Vec<&'a Milestone> {
-        let present: FxHashSet<_> = judged(run).map(|milestone| &milestone.identity).collect();
-        let common =
-            judged(typical).filter(|milestone| self.tally(milestone).present * 2 >= self.runs());
+        let present: FxHashSet<_> =
+            run.judged_milestones().map(|milestone| &milestone.identity).collect();
+        let common = typical
+            .judged_milestones()
+            .filter(|milestone| self.tally(milestone).present * 2 >= self.runs());
         common
             .filter(|milestone| !milestone.seen.transient && !present.contains(&milestone.identity))
             .collect()
@@ -220,13 +215,8 @@ fn statuses(runs: &[Timeline]) -> FxHashMap<&Identity, Statuses<'_>> {
     {
         let statuses = all.entry(&milestone.identity).or_default();
         statuses.copies.extend(milestone.seen.copies);
-        for word in milestone
-            .seen
-            .status
-            .iter()
-            .flat_map(|status| status.iter())
-            .filter(|_| !milestone.is_fault())
-        {
+        let status = milestone.seen.status.as_deref().filter(|_| !milestone.is_fault());
+        for word in status.into_iter().flatten() {
             *statuses.words.entry(word).or_default() += 1;
         }
     }

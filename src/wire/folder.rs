@@ -24,10 +24,10 @@ impl Timeline {
     ) -> Result<PathBuf, Error> {
         let faults = self
             .faults()
-            .filter(|own| !tolerance.ignores(own.owner()) && !own.is_ignored(tolerance));
+            .filter(|fault| !tolerance.ignores(fault.owner()) && !fault.is_ignored(tolerance));
         if let Some(fault) = faults.clone().min_by_key(|fault| fault.is_unfinished()) {
             let state = if fault.is_unfinished() { "is unfinished" } else { "failed" };
-            let mut owners: IndexSet<_> = faults.map(|own| own.owner().clone()).collect();
+            let mut owners: IndexSet<_> = faults.map(|fault| fault.owner().clone()).collect();
             owners.sort_by_key(|name| self.schedule().components.get_index_of(name));
             // Of several, all but one may be victims, and ignoring those would hide their own faults.
             let (place, remedy) = match &Vec::from_iter(owners)[..] {
@@ -75,10 +75,9 @@ fn numbered(folder: &Path) -> io::Result<Vec<(u64, PathBuf)>> {
     let mut found = Vec::new();
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
-        found.extend(
-            wire::saved_number(&entry.file_name().to_string_lossy())
-                .map(|number| (number, entry.path())),
-        );
+        if let Some(number) = wire::saved_number(&entry.file_name().to_string_lossy()) {
+            found.push((number, entry.path()));
+        }
     }
     found.sort();
     Ok(found)
@@ -111,8 +110,8 @@ fn prune(folder: &Path, keep: Option<NonZeroUsize>) -> io::Result<()> {
         File::open(path).and_then(|mut file| file.read_exact(&mut head)).is_ok()
             && MARK.as_bytes().starts_with(&head)
     };
-    let own = numbered(folder)?.into_iter().map(|(_, path)| path).filter(is_marked);
-    for old in own.rev().skip(keep.map_or(usize::MAX, NonZeroUsize::get)) {
+    let marked = numbered(folder)?.into_iter().map(|(_, path)| path).filter(is_marked);
+    for old in marked.rev().skip(keep.map_or(usize::MAX, NonZeroUsize::get)) {
         match fs::remove_file(old) {
             // Another job may be pruning too.
             Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),

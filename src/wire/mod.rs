@@ -2,13 +2,15 @@
 //! of `model` that derive `Serialize`. `schemas/` shows any change to either.
 
 mod error;
-mod evidence;
+
 mod finding;
 mod folder;
 mod migrate;
+mod milestone;
 pub mod read;
 pub mod report;
 pub mod timeline;
+mod values;
 
 use serde::Serialize;
 

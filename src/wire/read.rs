@@ -38,7 +38,7 @@ pub fn may_begin(head: &[u8]) -> bool {
 /// Reads a document. Nothing, if it turns out not to be one of bootdiff's.
 pub fn parse(bytes: &[u8]) -> Result<Option<Facts>, Error> {
     #[derive(Deserialize)]
-    struct Head {
+    struct SchemaOnly {
         schema: Text,
     }
 
@@ -53,7 +53,7 @@ pub fn parse(bytes: &[u8]) -> Result<Option<Facts>, Error> {
     // Another schema explains a failure better than the field that it stumbled over.
     let schema = match &document {
         Ok(document) => Some(document.schema.clone()),
-        Err(_) => decode::<Head>(&text).ok().map(|head| head.schema),
+        Err(_) => decode::<SchemaOnly>(&text).ok().map(|head| head.schema),
     };
     match schema.filter(|schema| &**schema != SCHEMA) {
         Some(other) if other.starts_with(&kinds[0]) => Err(Error::Newer(other)),

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::is_false;
 use crate::model::{Finding, Measure, Micros, Sides, Source, Spread, Text, Verdict, Warning};
+use crate::model::{NamePair, SpecChange};
 use crate::timeline::Basis;
 use crate::yaml;
 
@@ -45,15 +46,15 @@ pub struct DiffDocument<'a> {
     pub candidate: Run<'a>,
     /// How the candidate's names were translated into those of the first baseline.
     #[serde(serialize_with = "yaml::one_per_line")]
-    pub names: Vec<Names<'a>>,
+    pub names: &'a [NamePair],
     /// Where the runs show their noise. It is given for a step of one minute.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub noise: Option<Noise>,
+    pub noise: Option<NoiseFigures>,
     /// In deployment order.
     pub findings: &'a [Finding],
     /// What the objects were given differently than in most baselines. A change never fails a run.
     #[serde(serialize_with = "yaml::one_per_line")]
-    pub changes: &'a [crate::model::SpecChange],
+    pub changes: &'a [SpecChange],
     /// What a pass does not vouch for.
     #[serde(serialize_with = "yaml::one_per_line")]
     pub unjudged: Vec<Unjudged<'a>>,
@@ -70,15 +71,9 @@ pub struct DiffDocument<'a> {
     pub warnings: &'a [Warning],
 }
 
-/// A name as each of two runs writes it. A `*` stands for the rest of any name.
 #[derive(Serialize, JsonSchema)]
-pub struct Names<'a> {
-    pub baseline: &'a Text,
-    pub candidate: &'a Text,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct Noise {
+#[schemars(rename = "Noise")]
+pub struct NoiseFigures {
     /// How much a step scatters.
     pub percent: f64,
     /// How much one must grow to stand out.
@@ -153,8 +148,8 @@ pub struct JudgedRun<'a> {
     #[serde(flatten)]
     pub run: Run<'a>,
     /// How its names were translated into those of the reference or the first run.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub names: Vec<Names<'a>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub names: &'a [NamePair],
     pub verdict: Verdict,
     pub findings: &'a [Finding],
 }
@@ -179,7 +174,7 @@ pub struct Shift<'a> {
     /// The notes of that run, such as its commit.
     pub meta: &'a BTreeMap<Text, Text>,
     /// What the component or the nodes were given differently in that run.
-    pub changes: &'a [crate::model::SpecChange],
+    pub changes: &'a [SpecChange],
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -195,7 +190,7 @@ pub struct Odd<'a> {
     pub runs: Vec<&'a Text>,
     /// The components that most others have.
     pub lacks: &'a [Text],
-    pub changes: &'a [crate::model::SpecChange],
+    pub changes: &'a [SpecChange],
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -245,3 +245,12 @@ fn a_run_that_started_over_is_blamed_on_the_try_that_failed() {
     assert_eq!(failing(&diff), ["slower a_vm.m"]);
     assert_contains(&render(&diff, Format::Text), "an earlier try failed: no capacity");
 }
+
+#[test]
+fn the_critical_path_does_not_lose_its_way_at_a_second_rollout() {
+    // keystone waits for memcached, which is rolled out again just then.
+    assert_eq!(
+        support::json(&load("recorded/eager/repeat.json.gz"))["critical_path"],
+        json!(["kubernetes", "percona", "keystone", "glance", "nova"])
+    );
+}

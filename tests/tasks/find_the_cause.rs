@@ -187,3 +187,21 @@ fn an_error_of_kubectl_or_helm_between_two_steps_fails_unless_a_later_try_can_me
     );
     assert_ne!(with("helm-1.log", &["STATUS: failed"]), NONE);
 }
+
+#[test]
+fn a_container_is_known_by_its_program_if_a_new_sidecar_has_taken_its_name() {
+    let with = |images: &[&str]| {
+        let containers: Vec<_> = images
+            .iter()
+            .zip(0..)
+            .map(|(image, number)| json!({"name": format!("c{number}"), "image": image}))
+            .collect();
+        let mut api = objects::deployment("api", 20.0, Some(30.0));
+        api["spec"] = json!({"template": {"spec": {"containers": containers}}});
+        objects::dump([api])
+    };
+    let text =
+        render(&diff_texts("", &[with(&["nova:1"])], &with(&["envoy:9", "nova:2"])), Format::Text);
+    assert_contains(&text, "image nova 1 → 2");
+    assert_contains(&text, "new container c0");
+}

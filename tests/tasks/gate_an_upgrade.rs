@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::objects::{condition, deployment, dump, object};
+use crate::support::objects::{condition, deployment, dump, merge, object, pod, running};
 use crate::support::*;
 
 /// A desk with the three recorded upgrades, and the first of them saved in `green`.
@@ -148,4 +148,44 @@ fn a_very_long_rollout_of_what_no_baseline_touched_is_not_vouched_for() {
         ["save usual.json green", "diff green quick.json", "diff green slow.json"].map(status),
         [0, 0, 1]
     );
+}
+
+#[test]
+fn a_changed_stateful_set_without_its_pods_is_not_taken_for_untouched() {
+    let status = json!({"replicas": 1, "readyReplicas": 1});
+    let changed =
+        object("StatefulSet", "db", 20.0, json!({"metadata": {"generation": 2}, "status": status}));
+    let desk = Desk::new();
+    let new_pod = pod("StatefulSet", "db", 1010.0, running(1011.0, 1020.0));
+    desk.write(
+        "with.json",
+        dump([changed.clone(), new_pod, deployment("web", 1030.0, Some(1040.0))]),
+    );
+    desk.write("without.json", dump([changed, deployment("web", 1030.0, Some(1040.0))]));
+    let since = stamp(1000.0);
+    assert_eq!(desk.run(&format!("save with.json green --since {since}")).status, 0);
+    let Outcome { status, out, .. } = desk.run(&format!("diff green without.json --since {since}"));
+    assert_eq!(status, 1, "{out}");
+    assert_eq!(out.lines().last(), Some("FAIL  shop: not checked: shop/db"));
+}
+
+#[test]
+fn a_later_rollout_is_not_timed_from_the_creation_that_an_audit_log_shows() {
+    let revision = json!({"annotations": {"deployment.kubernetes.io/revision": "2"}});
+    let mut cache = deployment("cache", 20.0, Some(106.0));
+    merge(&mut cache, json!({"metadata": revision}));
+    let creation = json!({
+        "kind": "Event", "auditID": "1", "stage": "ResponseComplete", "verb": "create", "stageTimestamp": stamp(20.5),
+        "objectRef": {"resource": "deployments", "namespace": "shop", "name": "cache", "apiGroup": "apps"},
+        "responseStatus": {"code": 201},
+    });
+    let desk = Desk::new();
+    desk.write("run/audit.log", format!("{creation}\n"));
+    desk.write(
+        "run/dump.json",
+        dump([cache, pod("ReplicaSet", "cache", 100.0, running(101.0, 106.0))]),
+    );
+    let run = desk.load("run");
+    let took = run.durations().find_map(|(name, took)| took.filter(|_| name == "cache"));
+    assert_eq!(took.map(|took| took.as_secs()), Some(6));
 }

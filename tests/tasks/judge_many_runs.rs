@@ -504,3 +504,9 @@ fn logs_without_a_clock_are_no_copies_just_because_their_steps_start_alike() {
     desk.write("runs/c.log", log("a_vm.m: Creation complete after 4m0s") + "Apply complete!\n");
     assert_contains(&desk.run("matrix runs").out, "1 of 3 runs: 1 slower");
 }
+
+#[test]
+fn of_two_runs_the_slower_is_held_against_the_faster_and_not_against_their_middle() {
+    let both = matrix([full(), full().stalled("cinder-api", 70.0)]);
+    assert_eq!(odd_runs(&both), ["run-2: slower cinder"]);
+}

@@ -19,7 +19,7 @@ use tokio::runtime::Runtime;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
-use super::kubeconfig::{Connection, Kubeconfig, Trouble};
+use super::kubeconfig::{Connection, Kubeconfig, Unreachable};
 
 const DEFINITION: &str = "CustomResourceDefinition";
 /// Each with its group, its kind and its plural. All have the version `v1`.
@@ -65,7 +65,7 @@ pub enum News {
         stated: SystemTime,
         arrived: SystemTime,
     },
-    Silent(Trouble),
+    Silent(Unreachable),
     /// This is another cluster than the one before, whose objects no longer count.
     Replaced,
 }
@@ -98,10 +98,10 @@ struct Fingerprint {
 
 impl Fingerprint {
     fn is_same_cluster(&self, other: &Self) -> bool {
-        self.founding
-            .as_ref()
-            .zip(other.founding.as_ref())
-            .map_or(self.server == other.server, |(own, other)| own == other)
+        match (&self.founding, &other.founding) {
+            (Some(one), Some(other)) => one == other,
+            _ => self.server == other.server,
+        }
     }
 }
 
@@ -136,10 +136,8 @@ async fn supervise(kubeconfig: &Kubeconfig, news: &SyncSender<News>) -> Option<(
                     known = known.filter(|_| found.founding.is_none()).or(Some(found));
                     if watches.is_empty() {
                         for (group, kind, plural) in BUILT_IN {
-                            let resource = ApiResource::from_gvk_with_plural(
-                                &GroupVersionKind::gvk(group, "v1", kind),
-                                plural,
-                            );
+                            let kind = GroupVersionKind::gvk(group, "v1", kind);
+                            let resource = ApiResource::from_gvk_with_plural(&kind, plural);
                             news.send(News::Listing(watched(&resource, false))).ok()?;
                             watches.spawn(follow_built_in(client.clone(), resource, news.clone()));
                         }
@@ -174,10 +172,8 @@ async fn founding(client: &Client) -> Result<(Option<String>, Option<News>), &'s
     let answer = timeout(ANSWER, ask).await.map_err(|_| "does not answer")?;
     let (head, arrived, body) = answer
         .ok_or("cannot be reached; check that the cluster is up, and that kubectl can reach it")?;
-    let date = head
-        .headers
-        .get("date")
-        .and_then(|date| chrono::DateTime::parse_from_rfc2822(date.to_str().ok()?).ok());
+    let date = head.headers.get("date").and_then(|date| date.to_str().ok());
+    let date = date.and_then(|date| chrono::DateTime::parse_from_rfc2822(date).ok());
     let list: Value = serde_json::from_slice(&body).unwrap_or_default();
     let uid = list["items"][0]["metadata"]["uid"].as_str().map(String::from);
     match head.status.as_u16() {
@@ -187,12 +183,8 @@ async fn founding(client: &Client) -> Result<(Option<String>, Option<News>), &'s
     }
 }
 
-fn watched(resource: &ApiResource, is_custom: bool) -> WatchedKind {
-    WatchedKind {
-        api_version: resource.api_version.clone(),
-        kind: resource.kind.clone(),
-        is_custom,
-    }
+fn watched(ApiResource { api_version, kind, .. }: &ApiResource, is_custom: bool) -> WatchedKind {
+    WatchedKind { api_version: api_version.clone(), kind: kind.clone(), is_custom }
 }
 
 /// Follows a built-in kind. For the definitions, it also follows each kind that they define.
@@ -222,7 +214,7 @@ async fn follow_built_in(client: Client, resource: ApiResource, news: SyncSender
 fn defined_by(definition: &DynamicObject) -> Option<ApiResource> {
     let (spec, conditions) =
         (&definition.data["spec"], definition.data["status"]["conditions"].as_array()?);
-    conditions.iter().find(|own| own["type"] == "Established" && own["status"] == "True")?;
+    conditions.iter().find(|state| state["type"] == "Established" && state["status"] == "True")?;
     // Any version but the stored one would need a conversion webhook, which may not be up yet.
     let served = spec["versions"].as_array()?.iter().filter(|version| version["served"] == true);
     let version = served.max_by_key(|version| version["storage"] == true)?["name"].as_str()?;
@@ -270,20 +262,7 @@ async fn follow(
             failure => {
                 if is_listing {
                     is_refused = true;
-                    news.send(match failure {
-                        // Its definition has been deleted, and its objects with it.
-                        Some(Err(InitialListFailed(kube::Error::Api(status))))
-                            if status.code == 404 && is_custom =>
-                        {
-                            News::Listed(kind.clone())
-                        }
-                        Some(Err(InitialListFailed(kube::Error::Api(status)))) => News::Refused(
-                            kind.clone(),
-                            format!("the server answers {}: {}", status.code, status.message),
-                        ),
-                        _ => News::Refused(kind.clone(), "the server does not answer".into()),
-                    })
-                    .ok()?;
+                    news.send(refusal(kind.clone(), failure.and_then(Result::err))).ok()?;
                 }
                 sleep(if is_refused { AFTER_REFUSAL } else { PULSE }).await;
                 (events, is_listing) = (watch(), true);
@@ -297,10 +276,19 @@ async fn follow(
             kind: resource.kind.clone(),
         });
         object.metadata.managed_fields = None;
-        news.send(News::Object {
-            object: serde_json::to_value(object).unwrap_or_default(),
-            is_deleted,
-        })
-        .ok()?;
+        let object = serde_json::to_value(object).unwrap_or_default();
+        news.send(News::Object { object, is_deleted }).ok()?;
     }
+}
+
+/// What it means that a kind could not be listed.
+fn refusal(kind: WatchedKind, error: Option<watcher::Error>) -> News {
+    let Some(InitialListFailed(kube::Error::Api(status))) = error else {
+        return News::Refused(kind, "the server does not answer".into());
+    };
+    // Its definition has been deleted, and its objects with it.
+    if status.code == 404 && kind.is_custom {
+        return News::Listed(kind);
+    }
+    News::Refused(kind, format!("the server answers {}: {}", status.code, status.message))
 }

@@ -12,7 +12,7 @@ use indexmap::IndexSet;
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
-use super::screen::Stream;
+use super::console::Stream;
 use super::signals::Signals;
 
 /// How long the command may take to clean up before it is killed.
@@ -36,14 +36,9 @@ impl Command {
         let [program, arguments @ ..] = words else { return Ok(None) };
         let mut command = process::Command::new(program);
         command.args(arguments).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let idle = || {
-            process::Command::new("cat")
-                .stdin(Stdio::piped())
-                .stdout(Stdio::null())
-                .stderr(Stdio::null())
-                .spawn()
-        };
-        let sentinel = File::open("/dev/tty").and_then(|_| idle()).ok();
+        let mut idle = process::Command::new("cat");
+        idle.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        let sentinel = File::open("/dev/tty").and_then(|_| idle.spawn()).ok();
         match sentinel {
             Some(_) => command.env(MARK, process::id().to_string()),
             None => command.process_group(0),
@@ -105,16 +100,14 @@ impl Command {
     /// Returns whether any of its processes was left to send it to.
     fn send(&self, signal: Signal) -> bool {
         let leader = Pid::from_child(&self.child);
-        match self.sentinel {
-            None => kill_process_group(leader, signal).is_ok(),
-            Some(_) => {
-                family_of(leader)
-                    .into_iter()
-                    .filter(|process| kill_process(*process, signal).is_ok())
-                    .count()
-                    > 0
-            }
+        if self.sentinel.is_none() {
+            return kill_process_group(leader, signal).is_ok();
         }
+        let mut is_sent = false;
+        for process in family_of(leader) {
+            is_sent |= kill_process(process, signal).is_ok();
+        }
+        is_sent
     }
 }
 

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use bootdiff::Error;
 use bootdiff::live::{Progress, Told};
 
-use super::screen::{Piece, Screen};
+use super::console::{Chunk, Console};
 use crate::cli::terminal::Terminal;
 
 /// How long a CI log may go without a word from bootdiff.
@@ -17,7 +17,7 @@ const REMINDER: Duration = Duration::from_secs(60);
 
 pub struct Display<'a> {
     terminal: &'a Terminal,
-    screen: &'a Screen,
+    console: &'a Console,
     has_panel: bool,
     told: Told,
     /// The reasons for the cluster's silence that have been given.
@@ -26,12 +26,12 @@ pub struct Display<'a> {
 }
 
 impl<'a> Display<'a> {
-    pub fn new(terminal: &'a Terminal, screen: &'a Screen) -> Self {
+    pub fn new(terminal: &'a Terminal, console: &'a Console) -> Self {
         let has_panel = io::stderr().is_terminal()
             && std::env::var_os("TERM").is_some_and(|name| name != "dumb");
         Self {
             terminal,
-            screen,
+            console,
             has_panel,
             told: Told::default(),
             silences: HashSet::new(),
@@ -43,8 +43,8 @@ impl<'a> Display<'a> {
     pub fn show(&mut self, progress: &Progress, silence: Option<&str>) {
         let status = silence.map(|why| Error::new("waiting for the cluster", why).to_string());
         if self.has_panel {
-            if self.screen.backlog() == 0 {
-                self.screen.send(Piece::Panel(
+            if self.console.backlog() == 0 {
+                self.console.send(Chunk::Panel(
                     progress.panel(&self.terminal.error_style(), status.as_deref()),
                 ));
             }
@@ -56,7 +56,7 @@ impl<'a> Display<'a> {
             lines.push(status.unwrap_or_else(|| progress.reminder()));
         }
         for line in lines {
-            self.screen.send(Piece::Lines(format!("bootdiff: {line}\n")));
+            self.console.send(Chunk::Lines(format!("bootdiff: {line}\n")));
             self.last_line = Instant::now();
         }
     }

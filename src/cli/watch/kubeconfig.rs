@@ -16,7 +16,7 @@ pub struct Kubeconfig {
 }
 
 /// Why there is no cluster to watch just now.
-pub struct Trouble {
+pub struct Unreachable {
     pub reason: String,
     /// Whether there is a kubeconfig that names one.
     pub names_a_cluster: bool,
@@ -30,13 +30,10 @@ pub struct Connection {
 impl Kubeconfig {
     /// The files are chosen as kubectl chooses them.
     pub fn new(file: Option<PathBuf>, context: Option<String>) -> Self {
-        let listed = || {
-            std::env::var_os("KUBECONFIG")
-                .filter(|list| !list.is_empty())
-                .map(|list| std::env::split_paths(&list).collect())
-        };
+        let listed = std::env::var_os("KUBECONFIG").filter(|list| !list.is_empty());
+        let listed = listed.map(|list| std::env::split_paths(&list).collect());
         let default = || Vec::from_iter(std::env::home_dir().map(|home| home.join(".kube/config")));
-        Self { files: file.map(|file| vec![file]).or_else(listed).unwrap_or_else(default), context }
+        Self { files: file.map(|file| vec![file]).or(listed).unwrap_or_else(default), context }
     }
 
     /// What the files hold now. When that changes, the connection must be made anew.
@@ -44,7 +41,7 @@ impl Kubeconfig {
         self.files.iter().map(|file| std::fs::read(file).ok()).collect()
     }
 
-    pub async fn connect(&self) -> Result<Connection, Trouble> {
+    pub async fn connect(&self) -> Result<Connection, Unreachable> {
         let mut merged: Option<config::Kubeconfig> = None;
         for file in self.files.iter().filter(|file| file.exists()) {
             // The parser's message may quote the file, which holds credentials.
@@ -93,17 +90,17 @@ impl Kubeconfig {
         Ok(Connection { client, server })
     }
 
-    fn unusable(&self, why: &str) -> Trouble {
-        Trouble { names_a_cluster: true, ..self.trouble(why) }
+    fn unusable(&self, why: &str) -> Unreachable {
+        Unreachable { names_a_cluster: true, ..self.trouble(why) }
     }
 
-    fn trouble(&self, why: &str) -> Trouble {
+    fn trouble(&self, why: &str) -> Unreachable {
         let names: Vec<_> = self.files.iter().map(|file| file.to_string_lossy()).collect();
-        Trouble { reason: format!("{}: {why}", names.join(", ")), names_a_cluster: false }
+        Unreachable { reason: format!("{}: {why}", names.join(", ")), names_a_cluster: false }
     }
 
     /// The trouble when the server that it names does not answer as it should.
-    pub fn unanswered(&self, server: &str, why: &str) -> Trouble {
+    pub fn unanswered(&self, server: &str, why: &str) -> Unreachable {
         self.unusable(&format!("{server} {why}"))
     }
 }

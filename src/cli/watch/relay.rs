@@ -10,7 +10,7 @@ use std::time::{Duration, Instant, SystemTime};
 use bootdiff::live::Output;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use super::screen::{Piece, Screen, Stream};
+use super::console::{Chunk, Console, Stream};
 
 /// A longer line is read in pieces.
 const LINE_BYTES: usize = 1 << 20;
@@ -21,7 +21,7 @@ const GLANCE: Timespec = Timespec { tv_sec: 0, tv_nsec: 20_000_000 };
 const DRAINING: Duration = Duration::from_secs(2);
 
 pub struct Relay<'a> {
-    screen: &'a Screen,
+    console: &'a Console,
     heard: Mutex<Heard<'a>>,
     /// For each stream, how often its pipe has been found empty. The greatest number says that it has ended.
     lulls: [AtomicUsize; 2],
@@ -37,10 +37,10 @@ pub struct Heard<'a> {
 }
 
 impl<'a> Relay<'a> {
-    pub fn new(output: Output<'a>, screen: &'a Screen) -> Self {
+    pub fn new(output: Output<'a>, console: &'a Console) -> Self {
         let heard = Heard { output, last_complaint: String::new() }.into();
         Self {
-            screen,
+            console,
             heard,
             lulls: Default::default(),
             is_draining: false.into(),
@@ -61,7 +61,7 @@ impl<'a> Relay<'a> {
             let most = BACKLOG_BYTES * if self.is_draining.load(SeqCst) { 2 } else { 1 };
             if self.is_closed.load(SeqCst) {
                 return hand_over(pipe, stream);
-            } else if self.screen.backlog() > most {
+            } else if self.console.backlog() > most {
                 std::thread::sleep(Duration::from_millis(1));
                 continue;
             } else if poll(&mut [PollFd::new(&pipe, PollFlags::IN)], Some(&GLANCE)) != Ok(1) {
@@ -73,7 +73,7 @@ impl<'a> Relay<'a> {
                 Ok(0) | Err(_) => break,
                 Ok(length) => length,
             };
-            self.screen.send(Piece::Output(chunk[..length].to_vec(), stream));
+            self.console.send(Chunk::Output(chunk[..length].to_vec(), stream));
             rest.extend_from_slice(&chunk[..length]);
             let whole = memchr::memrchr(b'\n', &rest)
                 .map_or(if rest.len() > LINE_BYTES { rest.len() } else { 0 }, |end| end + 1);

@@ -10,11 +10,11 @@ use bootdiff::{Error, Loader, Source, Timeline};
 
 use super::cluster::{self, News};
 use super::command::Command;
+use super::console::{Chunk, Console};
 use super::display::Display;
-use super::kubeconfig::{Kubeconfig, Trouble};
+use super::kubeconfig::{Kubeconfig, Unreachable};
 use super::pod_logs;
 use super::relay::Relay;
-use super::screen::{Piece, Screen};
 use super::signals::Signals;
 use crate::cli::args::Watch;
 use crate::cli::terminal::Terminal;
@@ -39,7 +39,7 @@ pub struct Watched {
     /// Whether a signal, a timeout or `--give-up-after` ended it.
     pub was_stopped: bool,
     /// Why no cluster ever answered, if none did.
-    pub no_cluster: Option<Trouble>,
+    pub no_cluster: Option<Unreachable>,
 }
 
 struct Session<'a> {
@@ -51,7 +51,7 @@ struct Session<'a> {
     pending: BTreeSet<WatchedKind>,
     has_answered: bool,
     /// Since when the cluster has not answered, and why.
-    silent: Option<(Instant, Trouble)>,
+    silent: Option<(Instant, Unreachable)>,
     /// When the cluster was last asked.
     asked: Option<Instant>,
     /// What has made the recording incomplete.
@@ -68,12 +68,12 @@ pub fn follow(
     loader: Loader<'_>,
     outlook: &Outlook<'_>,
     terminal: &Terminal,
-    screen: &Screen,
+    console: &Console,
     signals: &mut Signals,
 ) -> Result<Watched, Error> {
     let mut was_stopped = false;
     let mut session = Session::new(args, outlook);
-    let relay = Relay::new(Output::new(loader), screen);
+    let relay = Relay::new(Output::new(loader), console);
     let runtime = cluster::runtime()?;
     let mut command = Command::start(&args.command)?;
     let kubeconfig = || Kubeconfig::new(args.kubeconfig.clone(), args.context.clone());
@@ -83,7 +83,7 @@ pub fn follow(
         for (pipe, stream) in command.iter_mut().flat_map(Command::take_pipes) {
             scope.spawn(move || relay.follow(pipe, stream));
         }
-        let mut display = Display::new(terminal, screen);
+        let mut display = Display::new(terminal, console);
         let mut progress = outlook.progress(None, Duration::ZERO, None);
         let mut next_review = Instant::now();
         let ending = loop {
@@ -136,10 +136,11 @@ pub fn follow(
         relay.close();
         (ending, output, now)
     });
-    screen.send(Piece::Close);
+    console.send(Chunk::Close);
     let lacks_cluster = session.wants_cluster() && !session.has_answered;
     let expects_cluster = session.expects_cluster();
-    let too_slow = || Trouble { reason: "it did not answer in time".into(), names_a_cluster: true };
+    let too_slow =
+        || Unreachable { reason: "it did not answer in time".into(), names_a_cluster: true };
     let no_cluster = lacks_cluster.then(|| session.silent.map_or_else(too_slow, |(_, why)| why));
     let timeline = |ending| session.recording.timeline(loader, output.clone(), now, ending);
     let mut run = session.overflow.map_or_else(|| timeline(ending.as_ref()), Err);

@@ -4,10 +4,11 @@ use std::collections::HashSet;
 
 use askama::Template;
 
-use super::{Bar, FindingView, Head, complaints, percent, ticks, tone_of};
+use super::{Bar, FindingView, PageHead, complaints, percent, ticks, tone_of};
 use crate::gate;
 use crate::model::{Evidence, Measure, Micros, Sides, some_of};
 use crate::render::axis::Axis;
+use crate::render::verdict;
 use crate::render::{EncodeError, changes, fold, summary, words};
 use crate::report;
 use crate::report::Diff;
@@ -17,7 +18,7 @@ const LEDGER_ROWS: usize = 14;
 #[derive(Template)]
 #[template(path = "diff.html")]
 struct DiffPage<'a> {
-    head: Head<'a>,
+    head: PageHead<'a>,
     /// The baseline's and the candidate's name and particulars.
     runs: [(String, String); 2],
     premises: Vec<String>,
@@ -69,7 +70,7 @@ pub fn diff(diff: &Diff) -> Result<String, EncodeError> {
         .partition(|(row, _)| row.sides == Sides::Baseline && stopped.contains(&row.name));
     let axis = Axis::over(shown.iter().flat_map(|(row, _)| diff.drawn(row)).flatten());
     let rows = shown.iter().map(|&(row, number)| {
-        let own = findings.get(&row.name).map_or(&[][..], Vec::as_slice);
+        let found = findings.get(&row.name).map_or(&[][..], Vec::as_slice);
         let drawn = diff.drawn(row);
         let [baseline, candidate] = drawn.map(|component| {
             component.map(|component| Bar::all_of(axis, component)).unwrap_or_default()
@@ -77,21 +78,22 @@ pub fn diff(diff: &Diff) -> Result<String, EncodeError> {
         let spread = drawn[0]
             .and_then(|was| Some(was.end()? - was.length()?))
             .zip(row.spread.filter(|_| !row.is_partial));
-        let tags = own
+        let tags = found
             .iter()
             .map(|finding| words::label(finding))
             .chain(row.is_ignored.then(|| "ignored".into()));
         ChartRow {
             row,
             number,
-            tone: own.first().map_or("", |finding| tone_of(finding)),
-            mark: own.first().map_or(' ', |finding| words::mark_of(finding)),
+            tone: found.first().map_or("", |finding| tone_of(finding)),
+            mark: found.first().map_or(' ', |finding| words::mark_of(finding)),
             tags: tags.collect::<Vec<_>>().join(", "),
-            cells: words::durations_beside(row, own),
+            cells: words::durations_beside(row, found),
             baseline,
             candidate,
-            spread: spread
-                .map(|(start, own)| Bar::over(axis, start + own.fastest, start + own.slowest)),
+            spread: spread.map(|(start, spread)| {
+                Bar::over(axis, start + spread.fastest, start + spread.slowest)
+            }),
             evidence: complaints(&diff.comparison.traced[1], &row.name),
         }
     });
@@ -99,22 +101,18 @@ pub fn diff(diff: &Diff) -> Result<String, EncodeError> {
     let labels = [summary::baseline_label(diff), diff.candidate.label().to_owned()];
     let title = format!("{} against {}", labels[1], labels[0]);
     let about = |run: usize, particulars| {
-        let own = &diff.comparison.traced[run].run;
+        let traced = &diff.comparison.traced[run].run;
+        let length = summary::lengths(diff)[run].to_string();
         (
             labels[run].clone(),
-            [vec![words::origin(own), summary::lengths(diff)[run].to_string()], particulars]
-                .concat()
-                .join(", "),
+            [vec![words::origin(traced), length], particulars].concat().join(", "),
         )
     };
     let names: Vec<_> = unreached.iter().map(|(row, _)| &*row.name).collect();
+    let drawn = || all.iter().flat_map(|row| diff.drawn(row)).flatten();
+    let summary = verdict::of_diff(diff).join("; ");
     let page = DiffPage {
-        head: Head::new(
-            title,
-            Some(diff.verdict()),
-            summary::of_diff(diff).join("; "),
-            diff.warnings(),
-        ),
+        head: PageHead::new(title, Some(diff.verdict()), summary, diff.warnings()),
         runs: [
             about(0, summary::baseline_particulars(diff)),
             about(1, words::particulars(&diff.candidate.run)),
@@ -123,14 +121,9 @@ pub fn diff(diff: &Diff) -> Result<String, EncodeError> {
         notes: summary::notes(diff),
         changes: changes::lines(&diff.changes, 10 * changes::LINES),
         is_parallel: diff.comparison.traced[1].schedule().overlaps,
-        has_waiting: all
-            .iter()
-            .flat_map(|row| diff.drawn(row).into_iter().flatten())
-            .any(|own| own.waiting.length() > Micros::ZERO),
-        has_open: all
-            .iter()
-            .flat_map(|row| diff.drawn(row).into_iter().flatten())
-            .any(|own| own.length().is_none() && !own.spans.is_empty()),
+        has_waiting: drawn().any(|component| component.waiting.length() > Micros::ZERO),
+        has_open: drawn()
+            .any(|component| component.length().is_none() && !component.spans.is_empty()),
         unreached: (!names.is_empty()).then(|| some_of(&names, 60)),
         accepting: gate::accepting(diff.findings()),
         has_spread: diff.voters > 1,

@@ -1,14 +1,13 @@
 //! The page of a matrix: findings, and the durations as a heat map.
 
 use std::collections::HashMap;
-use std::fmt::Write;
 
 use askama::Template;
 
-use super::{FindingView, Head, tone};
-use crate::catalogue::Trust;
+use super::{FindingView, PageHead, tone};
 use crate::model::{Company, Finding, FindingKind, Micros, Text};
-use crate::render::{EncodeError, fold, story, summary, words};
+use crate::render::verdict;
+use crate::render::{EncodeError, story, summary, words};
 use crate::report::{Cell, Matrix, MatrixRow};
 use crate::timeline::Milestone;
 
@@ -22,7 +21,7 @@ const UNFOLDED: usize = 12;
 #[derive(Template)]
 #[template(path = "matrix.html")]
 struct MatrixPage<'a> {
-    head: Head<'a>,
+    head: PageHead<'a>,
     names: Vec<String>,
     findings: Vec<FindingView>,
     /// Each statement, with the number of its row and the address of its run.
@@ -54,7 +53,7 @@ struct Square {
     title: String,
 }
 
-pub fn matrix(matrix: &Matrix) -> Result<String, EncodeError> {
+pub fn matrix<'a>(matrix: &'a Matrix) -> Result<String, EncodeError> {
     let count = matrix.runs.len();
     let numbers: HashMap<&Text, usize> = matrix.all_rows().map(|row| &row.name).zip(0..).collect();
     let mut findings = Vec::new();
@@ -63,35 +62,24 @@ pub fn matrix(matrix: &Matrix) -> Result<String, EncodeError> {
             run: Some(words::run_name(&judged.run).into()),
             ..FindingView::new(finding, &numbers)
         };
-        findings.extend(
-            fold::folded(
-                judged.findings.iter().filter(|finding| !story::tells(matrix, run, finding)),
-            )
-            .iter()
-            .map(|own| view(own)),
-        );
+        findings.extend(story::untold(matrix, run).iter().map(|finding| view(finding)));
     }
     findings.sort_by_key(|finding| (!finding.fails, finding.tone == "quiet"));
 
     let names: Vec<_> = matrix.runs.iter().map(|judged| words::run_name(&judged.run)).collect();
     let mut opened = matrix.typical.by_component();
+    let judged = |mut milestones: Vec<&'a Milestone>| {
+        milestones.retain(|milestone| milestone.is_judged());
+        milestones
+    };
     let mut rows: Vec<_> = (matrix.all_rows())
         .map(|row| HeatRow {
             row,
             median: words::duration(row.usual.map(|usual| usual.median)),
             marks: marks(matrix, row),
-            cells: names
-                .iter()
-                .zip(0..)
-                .map(|(name, run)| square(row, row.cell(run), name, count))
-                .collect(),
+            cells: (0..count).map(|run| square(row, row.cell(run), &names[run], count)).collect(),
             sparkline: sparkline(matrix, row),
-            milestones: opened
-                .remove(&row.name)
-                .into_iter()
-                .flatten()
-                .filter(|m| m.trust() > Trust::Info)
-                .collect(),
+            milestones: judged(opened.remove(&row.name).unwrap_or_default()),
             findings: Vec::new(),
         })
         .collect();
@@ -107,23 +95,21 @@ pub fn matrix(matrix: &Matrix) -> Result<String, EncodeError> {
         rows[row_of(shift.component.as_ref())].cells[shift.run].class += " shift";
     }
     let named_every = count.div_ceil(NARROW_RUNS);
+    let heading = |(name, run): (_, usize)| {
+        (name, words::link(&matrix.runs[run].run), run % named_every == 0)
+    };
+    let story = story::of(matrix).into_iter();
+    let story =
+        story.map(|told| (told.text, row_of(told.component), told.run.and_then(words::link)));
+    let against =
+        matrix.reference.as_ref().map(|reference| format!(" against {}", reference.label));
+    let title = format!("{count} runs{}", against.unwrap_or_default());
+    let summary = verdict::of_matrix(matrix).join("; ");
     let page = MatrixPage {
         names: summary::names_of_runs(matrix, UNFOLDED).collect(),
-        head: Head::new(
-            matrix.reference.as_ref().map_or(format!("{count} runs"), |reference| {
-                format!("{count} runs against {}", reference.label)
-            }),
-            Some(matrix.verdict()),
-            summary::of_matrix(matrix).join("; "),
-            matrix.warnings(),
-        ),
+        head: PageHead::new(title, Some(matrix.verdict()), summary, matrix.warnings()),
         findings,
-        story: story::of(matrix)
-            .into_iter()
-            .map(|statement| {
-                (statement.text, row_of(statement.component), statement.run.and_then(words::link))
-            })
-            .collect(),
+        story: story.collect(),
         has_shifts: !matrix.shifts.is_empty(),
         is_ordered: matrix.company != Company::Fleet,
         density: if count <= WIDE_RUNS {
@@ -133,11 +119,7 @@ pub fn matrix(matrix: &Matrix) -> Result<String, EncodeError> {
         } else {
             "stripes"
         },
-        runs: names
-            .into_iter()
-            .zip(0..)
-            .map(|(name, run)| (name, words::link(&matrix.runs[run].run), run % named_every == 0))
-            .collect(),
+        runs: names.into_iter().zip(0..).map(heading).collect(),
         rows,
     };
     Ok(page.render()?)
@@ -148,7 +130,7 @@ fn square(row: &MatrixRow, cell: Cell, label: &str, runs: usize) -> Square {
     let change = cell
         .duration
         .zip(row.usual)
-        .map(|(own, usual)| (own - usual.median).share_of(usual.median.max(Micros::MINUTE)));
+        .map(|(took, usual)| (took - usual.median).share_of(usual.median.max(Micros::MINUTE)));
     let depth =
         |change: f64| [0.04, 0.12, 0.25].iter().filter(|&&step| change.abs() >= step).count();
     let mut class = match change {
@@ -198,12 +180,8 @@ fn sparkline(matrix: &Matrix, row: &MatrixRow) -> String {
     let mut path = String::new();
     for (run, duration) in points {
         let command = if path.is_empty() || matrix.company == Company::Fleet { 'M' } else { 'L' };
-        let _ = write!(
-            path,
-            "{command}{:.1} {:.1}h0",
-            place(run, runs),
-            19.0 - duration.share_of(most) * 17.0
-        );
+        let height = 19.0 - duration.share_of(most) * 17.0;
+        path += &format!("{command}{:.1} {height:.1}h0", place(run, runs));
     }
     path
 }

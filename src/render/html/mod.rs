@@ -9,26 +9,28 @@ use std::collections::HashMap;
 pub use self::{diff::diff, matrix::matrix, timeline::timeline};
 use super::axis::Axis;
 use super::entry::{ALL_NAMES, Entry, Weight};
-use super::{summary, words};
+use super::words;
+use crate::model::Interval;
 use crate::model::{Evidence, Finding, Micros, Text, Verdict, Warning};
+use crate::render::verdict;
 use crate::timeline::{Basis, Component, Timeline};
 
 /// What every page begins with.
-struct Head<'a> {
+struct PageHead<'a> {
     title: String,
     verdict: Option<&'static str>,
     summary: String,
     warnings: &'a [Warning],
 }
 
-impl<'a> Head<'a> {
+impl<'a> PageHead<'a> {
     fn new(
         title: String,
         verdict: Option<Verdict>,
         summary: String,
         warnings: &'a [Warning],
     ) -> Self {
-        Self { title, verdict: verdict.map(summary::verdict), summary, warnings }
+        Self { title, verdict: verdict.map(verdict::word), summary, warnings }
     }
 }
 
@@ -60,17 +62,10 @@ struct FindingView {
 
 impl FindingView {
     fn new(finding: &Finding, rows: &HashMap<&Text, usize>) -> Self {
-        Self {
-            tone: tone_of(finding),
-
-            fails: finding.fails,
-            run: None,
-            links: words::subjects(finding)
-                .iter()
-                .map(|name| (name.clone(), rows.get(name).copied()))
-                .collect(),
-            entry: Entry::of(finding, ALL_NAMES),
-        }
+        let link = |name: &Text| (name.clone(), rows.get(name).copied());
+        let links = words::subjects(finding).iter().map(link).collect();
+        let entry = Entry::of(finding, ALL_NAMES);
+        Self { tone: tone_of(finding), fails: finding.fails, run: None, links, entry }
     }
 }
 
@@ -100,30 +95,22 @@ impl Bar {
 
     /// Each span of a component, with the class that shows what it rests on.
     fn all_of(axis: Axis, component: &Component) -> Vec<(Self, &'static str)> {
-        let spans = component.spans.iter().flat_map(|span| {
-            let class = match span.basis {
-                Basis::Open => "open",
-                _ if component.slack.is_some() => "aside",
-                _ => "",
-            };
-            // One source may see it still open while another measures the same time.
-            let pieces = if span.basis == Basis::Open {
-                component.work.outside(span.interval)
-            } else {
-                vec![span.interval]
-            };
-            pieces.into_iter().map(move |piece| (Self::over(axis, piece.from, piece.to), class))
-        });
-        let untimed = component
-            .spans
-            .is_empty()
-            .then(|| (Self::over(axis, component.start, component.start), "aside"));
-        let waits = component
-            .waiting
-            .parts()
-            .iter()
-            .map(|wait| (Self::over(axis, wait.from, wait.to), "waiting"));
-        waits.chain(spans).chain(untimed).collect()
+        let mut bars = Vec::new();
+        let mut add = |pieces: &[Interval], class| {
+            bars.extend(pieces.iter().map(|piece| (Self::over(axis, piece.from, piece.to), class)))
+        };
+        add(component.waiting.parts(), "waiting");
+        for span in &component.spans {
+            match span.basis {
+                // One source may see it still open while another measures the same time.
+                Basis::Open => add(&component.work.outside(span.interval), "open"),
+                _ => add(&[span.interval], if component.slack.is_some() { "aside" } else { "" }),
+            }
+        }
+        if component.spans.is_empty() {
+            add(&[Interval::at(component.start)], "aside");
+        }
+        bars
     }
 }
 

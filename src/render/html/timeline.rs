@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use super::{Bar, Head, complaints, percent, ticks};
+use super::{Bar, PageHead, complaints, percent, ticks};
 use crate::catalogue::Trust;
 use crate::model::Evidence;
 use crate::render::axis::Axis;
@@ -12,7 +12,7 @@ use crate::timeline::{Component, Milestone, Timeline};
 #[derive(Template)]
 #[template(path = "timeline.html")]
 struct TimelinePage<'a> {
-    head: Head<'a>,
+    head: PageHead<'a>,
     path: Option<String>,
     wins: Vec<String>,
     ticks: Vec<(String, String)>,
@@ -37,14 +37,11 @@ pub fn timeline(timeline: &Timeline) -> Result<String, EncodeError> {
     let rows = timeline.components().map(|component| {
         let milestones = opened.remove(&component.name).unwrap_or_default();
         let judged = milestones.iter().filter(|milestone| milestone.trust() > Trust::Info);
+        let faults = milestones.iter().copied().filter(|milestone| milestone.is_fault());
         BarRow {
             component,
             duration: words::length(component),
-            faults: milestones
-                .iter()
-                .filter(|own| own.is_fault())
-                .map(|own| words::fault(own))
-                .collect(),
+            faults: faults.map(words::fault).collect(),
 
             bars: Bar::all_of(axis, component),
             dots: judged.map(|milestone| percent(axis.position(milestone.seen.at))).collect(),
@@ -57,14 +54,12 @@ pub fn timeline(timeline: &Timeline) -> Result<String, EncodeError> {
         words::particulars(&timeline.run),
         vec![timeline.summary()],
     ];
-    let head =
-        Head::new(timeline.label().into(), None, about.concat().join(" · "), timeline.warnings());
-    Ok(TimelinePage {
-        head,
-        path: summary::critical_path(timeline.schedule()),
-        wins: summary::wins(timeline),
-        ticks: ticks(axis),
-        rows: rows.collect(),
-    }
-    .render()?)
+    let head = PageHead::new(
+        timeline.label().into(),
+        None,
+        about.concat().join(" · "),
+        timeline.warnings(),
+    );
+    let (path, wins) = (summary::critical_path(timeline.schedule()), summary::wins(timeline));
+    Ok(TimelinePage { head, path, wins, ticks: ticks(axis), rows: rows.collect() }.render()?)
 }

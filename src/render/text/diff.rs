@@ -7,6 +7,7 @@ use super::screen::{BOLD, DIM, GREEN, Ink, PLAIN, RED, Screen, YELLOW, ink_of, w
 use crate::gate;
 use crate::model::{Detail, Finding, FindingKind, Link, Micros, Sides, Text, counted, some_of};
 use crate::render::entry::{ALL_NAMES, Entry, Weight};
+use crate::render::verdict;
 use crate::render::{Style, changes, fold, summary, words};
 use crate::report::Diff;
 use crate::report::Row;
@@ -38,21 +39,23 @@ pub fn diff(diff: &Diff, style: &Style) -> String {
         true => diff.findings().iter().map(Cow::Borrowed).collect(),
         false => fold::folded(diff.findings()),
     };
-    let mut findings = words::by_component(entries.iter().map(|own| &**own));
+    let mut findings = words::by_component(entries.iter().map(|found| &**found));
     let folded =
-        entries.iter().map(|own| &**own).filter(|own| matches!(own.detail, Detail::Folded));
-    let blocks =
-        diff.findings().iter().filter(|own| is_block(own) && own.kind != FindingKind::Unchecked);
+        entries.iter().map(|found| &**found).filter(|found| matches!(found.detail, Detail::Folded));
+    let blocks = diff
+        .findings()
+        .iter()
+        .filter(|found| is_block(found) && found.kind != FindingKind::Unchecked);
     let stretches = blocks
         .flat_map(|finding| finding.components.iter().map(move |name| (name, finding)))
         .collect();
     for beside in findings.values_mut() {
         beside.retain(|finding| !is_block(finding) || finding.culprit().is_some());
     }
-    findings.retain(|_, own| !own.is_empty());
+    findings.retain(|_, found| !found.is_empty());
 
-    let own = |row: &Row| findings.get(&row.name).map_or(&[][..], Vec::as_slice);
-    let cells: Vec<_> = rows.iter().map(|row| words::durations_beside(row, own(row))).collect();
+    let beside = |row: &Row| findings.get(&row.name).map_or(&[][..], Vec::as_slice);
+    let cells: Vec<_> = rows.iter().map(|row| words::durations_beside(row, beside(row))).collect();
     let widths = [0, 1, 2]
         .map(|column| 2 + widest(cells.iter().map(|row| &*row[column]).chain([HEADINGS[column]])));
     let names = widest(rows.iter().map(|row| &*row.name).chain(["component"]));
@@ -64,16 +67,11 @@ pub fn diff(diff: &Diff, style: &Style) -> String {
         .min(screen.width * if screen.verbose { 5 } else { 4 } / 10);
     let name_width = names.max(inner + 2).min(most).max(9);
     screen.keep_apart(rows.iter().map(|row| &*row.name), name_width);
-    let is_folded: HashSet<_> = folded.clone().flat_map(|own| &own.components).collect();
+    let is_folded: HashSet<_> = folded.clone().flat_map(|found| &found.components).collect();
     // A component that only one run has, and that a folded entry names, needs no row of its own.
-    let rows: Vec<_> = rows
-        .iter()
-        .filter(|row| {
-            row.sides == Sides::Both
-                || !is_folded.contains(&row.name)
-                || findings.contains_key(&row.name)
-        })
-        .collect();
+    let needs_row = |name: &Text| !is_folded.contains(name) || findings.contains_key(name);
+    let rows: Vec<_> =
+        rows.iter().filter(|row| row.sides == Sides::Both || needs_row(&row.name)).collect();
     let victims = diff.findings().iter().flat_map(|finding| &finding.held_up);
     let held_up = victims.map(|victim| (&victim.component, victim.link)).collect();
     let mut table = Table { screen, findings, stretches, held_up, name_width, widths };
@@ -86,7 +84,7 @@ pub fn diff(diff: &Diff, style: &Style) -> String {
     for finding in diff.findings().iter().filter(|finding| finding.components.is_empty()) {
         table.block(finding, &format!("the whole run: {}", words::sentence(finding)));
     }
-    for finding in diff.findings().iter().filter(|own| own.kind == FindingKind::Unchecked) {
+    for finding in diff.findings().iter().filter(|found| found.kind == FindingKind::Unchecked) {
         table.stretch(finding);
     }
     let mut screen = table.screen;
@@ -98,7 +96,7 @@ pub fn diff(diff: &Diff, style: &Style) -> String {
     if let Some(lines) = gate::accepting(diff.findings()).filter(|_| screen.verbose) {
         screen.end().wrap("To accept these changes, add to bootdiff.yaml:", BOLD).verbatim(&lines);
     }
-    screen.verdict(diff.verdict(), &summary::of_diff(diff))
+    screen.verdict(diff.verdict(), &verdict::of_diff(diff))
 }
 
 fn heading(screen: &mut Screen, diff: &Diff) {
@@ -109,21 +107,15 @@ fn heading(screen: &mut Screen, diff: &Diff) {
     let label_width = widest(&labels).min(screen.width - 17 - origin_width);
     let particulars = [summary::baseline_particulars(diff), words::particulars(runs[1])];
     for (run, (mark, ink)) in [("--- ", RED), ("+++ ", GREEN)].into_iter().enumerate() {
-        screen.put(mark, ink.bold()).left(&labels[run], label_width, BOLD).space(3).left(
-            &origins[run],
-            origin_width,
-            DIM,
-        );
+        screen.put(mark, ink.bold()).left(&labels[run], label_width, BOLD).space(3);
+        screen.left(&origins[run], origin_width, DIM);
         let length = if runs[run].coverage.is_empty() {
             String::new()
         } else {
             summary::lengths(diff)[run].to_string()
         };
-        screen.right(&length, 9, DIM).space(3).beside_or_under(
-            &particulars[run].join("  "),
-            4,
-            DIM,
-        );
+        screen.right(&length, 9, DIM).space(3);
+        screen.beside_or_under(&particulars[run].join("  "), 4, DIM);
     }
     for premise in summary::premises(diff, screen.verbose) {
         screen.space(4).wrap(&premise, DIM);
@@ -162,11 +154,8 @@ impl Table<'_> {
                     // Times that overlap do not add up.
                     let summed = hidden.iter().filter(|_| self.held_up.is_empty());
                     let change = summed.filter_map(|row| row.delta).reduce(|sum, next| sum + next);
-                    let cells = [
-                        String::new(),
-                        String::new(),
-                        change.map(Micros::signed).unwrap_or_default(),
-                    ];
+                    let change = change.map(Micros::signed).unwrap_or_default();
+                    let cells = [String::new(), String::new(), change];
                     self.columns(' ', &format!("… {} more", hidden.len()), &cells, DIM).end();
                     self.row(last);
                 }
@@ -180,26 +169,26 @@ impl Table<'_> {
     }
 
     fn row(&mut self, row: &Row) {
-        let own = self.findings.get(&row.name).cloned().unwrap_or_default();
+        let found = self.findings.get(&row.name).cloned().unwrap_or_default();
         let block = self.stretches.get(&row.name).copied();
-        let is_in_block = block.is_some() && row.sides != Sides::Both && own.is_empty();
+        let is_in_block = block.is_some() && row.sides != Sides::Both && found.is_empty();
         if !is_in_block {
-            self.line(row, &own, if row.is_ignored { DIM } else { PLAIN });
+            self.line(row, &found, if row.is_ignored { DIM } else { PLAIN });
         }
         if let Some(finding) = block.filter(|finding| finding.components[0] == row.name) {
             self.stretch(finding);
         }
         if is_in_block && self.screen.verbose {
-            self.line(row, &own, DIM);
+            self.line(row, &found, DIM);
         }
     }
 
-    fn line(&mut self, row: &Row, own: &[&Finding], quiet: Ink) {
-        let (mark, ink) = own
+    fn line(&mut self, row: &Row, found: &[&Finding], quiet: Ink) {
+        let (mark, ink) = found
             .first()
             .map_or((' ', quiet), |lead| (words::mark_of(lead), ink_of(lead, lead.fails)));
-        self.columns(mark, &row.name, &words::durations_beside(row, own), ink).space(2);
-        if own.is_empty() {
+        self.columns(mark, &row.name, &words::durations_beside(row, found), ink).space(2);
+        if found.is_empty() {
             let note = match self.held_up.get(&row.name) {
                 _ if row.is_ignored => "ignored",
                 Some(Link::Guessed) => "may have waited",
@@ -209,17 +198,12 @@ impl Table<'_> {
             };
             self.screen.put(note, DIM).end();
         }
-        for (index, finding) in own.iter().enumerate() {
+        for (index, finding) in found.iter().enumerate() {
             self.note(finding, row, index == 0);
         }
         for paired in row.milestones.iter().filter(|_| self.screen.verbose).collect::<Vec<_>>() {
-            self.columns(
-                words::paired_mark(paired),
-                &format!("  {}", &*paired.seen.name),
-                &words::paired_cells(paired),
-                DIM,
-            )
-            .end();
+            let (name, cells) = (format!("  {}", &*paired.seen.name), words::paired_cells(paired));
+            self.columns(words::paired_mark(paired), &name, &cells, DIM).end();
         }
     }
 
@@ -228,7 +212,9 @@ impl Table<'_> {
         let ink = ink_of(finding, false);
         let headline =
             match (&finding.detail, finding.components.iter().find(|name| **name != row.name)) {
-                (Detail::Move(own), Some(other)) if own.is_swap => format!("swapped with {other}"),
+                (Detail::Move(moved), Some(other)) if moved.is_swap => {
+                    format!("swapped with {other}")
+                }
                 // The columns already give its times.
                 (Detail::Failure(_), _) if finding.is_proven() => "failed".into(),
                 (Detail::Stop(_), _) if finding.culprit().is_some() => words::label(finding),
@@ -239,10 +225,8 @@ impl Table<'_> {
         let names: Vec<_> =
             finding.milestones.iter().map(|name| words::without_namespace(name)).collect();
         let listed = |names: &[&str]| {
-            (1..=names.len().min(20))
-                .rev()
-                .map(|count| format!("{kind}: {}", some_of(names, count)))
-                .collect::<Vec<_>>()
+            let counts = (1..=names.len().min(20)).rev();
+            Vec::from_iter(counts.map(|count| format!("{kind}: {}", some_of(names, count))))
         };
         let briefer = listed(&names).into_iter().chain([kind.clone()]);
         let whole_names: Vec<_> = finding.milestones().collect();
@@ -265,11 +249,8 @@ impl Table<'_> {
 
     fn stretch(&mut self, finding: &Finding) {
         let lines = if self.screen.verbose { 12 } else { 3 };
-        let all = format!(
-            "{}: {}",
-            words::name(finding.kind),
-            self.screen.fitting(&finding.components, lines)
-        );
+        let names = self.screen.fitting(&finding.components, lines);
+        let all = format!("{}: {names}", words::name(finding.kind));
         // These are innocent: the component that kept them from starting has its own row.
         if finding.follows_failure() {
             self.screen.space(2).wrap(&all, DIM);
@@ -335,18 +316,10 @@ fn ledger(screen: &mut Screen, diff: &Diff, name_width: usize) {
     if !summary::has_ledger(diff) {
         return;
     }
-    let times = format!(
-        "{} → {}, {}",
-        total.baseline,
-        total.candidate,
-        summary::what_the_total_covers(diff)
-    );
-    screen.end().space(2).left("end to end", name_width, BOLD).right(
-        &total.delta.signed(),
-        10,
-        BOLD,
-    );
-    screen.space(2).wrap(&times, DIM);
+    let covered = summary::what_the_total_covers(diff);
+    let times = format!("{} → {}, {covered}", total.baseline, total.candidate);
+    screen.end().space(2).left("end to end", name_width, BOLD);
+    screen.right(&total.delta.signed(), 10, BOLD).space(2).wrap(&times, DIM);
 
     // Where the runs took as long as each other, the parts are not worth the room.
     let is_worth_it = screen.verbose
@@ -359,17 +332,10 @@ fn ledger(screen: &mut Screen, diff: &Diff, name_width: usize) {
     let scale = (most - least).max(total.baseline.scaled(0.05)).max(Micros::seconds(5));
     let cells = |delta: Micros| (delta.abs().share_of(scale) * width as f64).round() as usize;
     for (name, delta) in rows.iter().filter(|_| is_worth_it) {
-        screen
-            .space(4)
-            .left(name, name_width - 2, PLAIN)
-            .right(&delta.signed(), 10, PLAIN)
-            .space(2);
+        screen.space(4).left(name, name_width - 2, PLAIN).right(&delta.signed(), 10, PLAIN);
         let (saved, lost) =
             if *delta < Micros::ZERO { (cells(*delta), 0) } else { (0, cells(*delta)) };
-        screen
-            .right(&"■".repeat(saved), cells(least), GREEN)
-            .put("│", DIM)
-            .put(&"■".repeat(lost), YELLOW)
-            .end();
+        screen.space(2).right(&"■".repeat(saved), cells(least), GREEN);
+        screen.put("│", DIM).put(&"■".repeat(lost), YELLOW).end();
     }
 }

@@ -7,7 +7,9 @@ use indexmap::IndexMap;
 use super::screen::{BOLD, CYAN, DIM, PLAIN, Screen, ink, ink_of, widest};
 use crate::model::{Detail, Finding, FindingKind, Micros, Text, counted, some_of};
 use crate::render::entry::{Entry, Weight};
+use crate::render::verdict;
 use crate::render::{Style, fold, story, summary, words};
+use crate::report::MatrixRun;
 use crate::report::{Cell, Matrix, MatrixRow};
 
 const LEVELS: [&str; 8] = ["▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"];
@@ -41,11 +43,8 @@ pub fn matrix(matrix: &Matrix, style: &Style) -> String {
         screen.end();
     }
     legend(&mut screen, matrix, columns > 0, per_mark);
-    screen.left("component", name_width, DIM).right("median", CELL_WIDTH, DIM).right(
-        "spread",
-        spread_width,
-        DIM,
-    );
+    screen.left("component", name_width, DIM);
+    screen.right("median", CELL_WIDTH, DIM).right("spread", spread_width, DIM);
     for number in 1..=columns {
         screen.right(&number.to_string(), CELL_WIDTH - 1, DIM).space(1);
     }
@@ -65,34 +64,28 @@ pub fn matrix(matrix: &Matrix, style: &Style) -> String {
         for run in 0..columns {
             cell(&mut screen, row.cell(run));
         }
-        if is_tight { _ = screen.end() } else { sparkline(screen.space(2), row, runs, per_mark) }
+        if !is_tight {
+            sparkline(screen.space(2), row, runs, per_mark);
+        }
+        screen.end();
     }
     findings(&mut screen, matrix);
 
-    screen.verdict(matrix.verdict(), &summary::of_matrix(matrix))
+    screen.verdict(matrix.verdict(), &verdict::of_matrix(matrix))
 }
 
 fn legend(screen: &mut Screen, matrix: &Matrix, lists_all: bool, per_mark: usize) {
     let runs = &matrix.runs;
     let label_width = widest(runs.iter().map(|judged| &*judged.run.label)).min(screen.width / 2);
     if let Some(reference) = &matrix.reference {
-        screen.put("against ", DIM).put(&reference.label, BOLD).space(3).beside_or_under(
-            &words::particulars(reference).join("  "),
-            3,
-            DIM,
-        );
+        screen.put("against ", DIM).put(&reference.label, BOLD).space(3);
+        screen.beside_or_under(&words::particulars(reference).join("  "), 3, DIM);
     }
     if lists_all {
-        for (judged, number) in runs.iter().zip(1..) {
-            screen
-                .put(&format!("{number}  "), DIM)
-                .left(&judged.run.label, label_width, BOLD)
-                .space(3);
-            screen
-                .put(&words::origin(&judged.run), DIM)
-                .right(&judged.run.end.to_string(), 9, DIM)
-                .space(3)
-                .beside_or_under(&words::particulars(&judged.run).join("  "), 3, DIM);
+        for (MatrixRun { run, .. }, number) in runs.iter().zip(1..) {
+            screen.put(&format!("{number}  "), DIM).left(&run.label, label_width, BOLD).space(3);
+            screen.put(&words::origin(run), DIM).right(&run.end.to_string(), 9, DIM).space(3);
+            screen.beside_or_under(&words::particulars(run).join("  "), 3, DIM);
         }
     } else {
         let [first, last] = [0, runs.len() - 1].map(|index| words::run_name(&runs[index].run));
@@ -102,12 +95,8 @@ fn legend(screen: &mut Screen, matrix: &Matrix, lists_all: bool, per_mark: usize
         } else {
             String::new()
         };
-        screen.wrap(
-            &format!(
-                "{each}! slower  < faster  ~ moved  - absent  + added  x failed  ^ shift or trend"
-            ),
-            DIM,
-        );
+        let marks = "! slower  < faster  ~ moved  - absent  + added  x failed  ^ shift or trend";
+        screen.wrap(&(each + marks), DIM);
     }
     for names in
         summary::names_of_runs(matrix, if screen.verbose { usize::MAX } else { LISTED_RUNS })
@@ -148,7 +137,6 @@ fn sparkline(screen: &mut Screen, row: &MatrixRow, runs: usize, per_mark: usize)
             }
         };
     }
-    screen.end();
 }
 
 /// What many runs have in common takes one entry, and the rest is listed by run.
@@ -156,7 +144,7 @@ fn findings(screen: &mut Screen, matrix: &Matrix) {
     // Among many runs, chance alone gives some a doubted finding.
     let verbose = screen.verbose;
     let is_listed = |run: usize, finding: &Finding| {
-        !summary::is_course(finding)
+        !verdict::is_course(finding)
             && (verbose
                 || (!story::tells(matrix, run, finding)
                     && (matrix.runs.len() <= LISTED_RUNS || finding.is_proven())))
@@ -195,10 +183,8 @@ fn findings(screen: &mut Screen, matrix: &Matrix) {
         of_run(screen, label, listed);
     }
     if runs.len() > most {
-        screen.wrap(
-            &format!("and {} with findings: see --verbose", counted(runs.len() - most, "more run")),
-            DIM,
-        );
+        let more = counted(runs.len() - most, "more run");
+        screen.wrap(&format!("and {more} with findings: see --verbose"), DIM);
     }
 }
 
@@ -221,10 +207,8 @@ fn of_run(screen: &mut Screen, label: &str, findings: &[&Finding]) {
             }
             _ => format!("{}: {}", entry.subject, entry.headline),
         };
-        screen
-            .space(2)
-            .put(&format!("{} ", entry.mark), ink_of(finding, finding.fails))
-            .wrap(&line, PLAIN);
+        let ink = ink_of(finding, finding.fails);
+        screen.space(2).put(&format!("{} ", entry.mark), ink).wrap(&line, PLAIN);
         for (weight, line) in &entry.lines {
             let is_error = *weight == Weight::Reason && finding.kind == FindingKind::Failed;
             if screen.verbose || is_error || *weight == Weight::Consequence {

@@ -8,7 +8,8 @@ pub use owo_colors::Style as Ink;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::model::{Finding, Verdict, some_of};
-use crate::render::{Style, summary, words};
+use crate::render::verdict;
+use crate::render::{Style, words};
 
 pub const PLAIN: Ink = Ink::new();
 pub const DIM: Ink = Ink::new().dimmed();
@@ -34,6 +35,7 @@ pub fn ink_of(finding: &Finding, is_bold: bool) -> Ink {
     if finding.is_proven() { ink(words::mark_of(finding), is_bold) } else { PLAIN }
 }
 
+#[derive(Default)]
 pub struct Screen {
     pub width: usize,
     pub verbose: bool,
@@ -48,15 +50,7 @@ pub struct Screen {
 
 impl Screen {
     pub fn new(&Style { width, color, verbose }: &Style) -> Self {
-        Self {
-            width,
-            verbose,
-            color,
-            out: String::new(),
-            column: 0,
-            pending: 0,
-            short_names: HashMap::new(),
-        }
+        Self { width, verbose, color, ..Self::default() }
     }
 
     pub fn room(&self) -> usize {
@@ -130,13 +124,8 @@ impl Screen {
     }
 
     pub fn left(&mut self, text: &str, width: usize, ink: Ink) -> &mut Self {
-        let text = squeezed(
-            self.short_names
-                .get(text)
-                .filter(|_| text.width() > width)
-                .map_or(text, String::as_str),
-            width,
-        );
+        let short = self.short_names.get(text).filter(|_| text.width() > width);
+        let text = squeezed(short.map_or(text, String::as_str), width);
         self.put(&text, ink).space(width.saturating_sub(text.width()))
     }
 
@@ -185,7 +174,7 @@ impl Screen {
         if beside < parts.len() {
             self.space(6).wrap(&parts[beside..].join("; "), PLAIN);
         }
-        self.put(summary::verdict(verdict), ink.bold())
+        self.put(verdict::word(verdict), ink.bold())
             .space(2)
             .wrap(&parts[..beside].join("; "), BOLD);
         self.out

@@ -4,6 +4,7 @@ use super::screen::{BOLD, CYAN, DIM, Ink, PLAIN, RED, Screen, widest};
 use crate::catalogue::{Grounds, Trust};
 use crate::model::{Evidence, Micros};
 use crate::render::axis::Axis;
+use crate::render::verdict;
 use crate::render::{Style, summary, words};
 use crate::timeline::{Basis, Component, Milestone, Timeline};
 
@@ -19,8 +20,9 @@ pub fn timeline(timeline: &Timeline, style: &Style) -> String {
     }
     screen.end();
 
-    let name =
-        |own: &Component| format!("{}{}", own.name, if own.is_guessed { GUESSED } else { "" });
+    let name = |Component { name, is_guessed, .. }: &Component| {
+        format!("{name}{}", if *is_guessed { GUESSED } else { "" })
+    };
     let name_width = widest(timeline.components().map(name)).clamp(9, screen.width * 4 / 10);
     screen.keep_apart(timeline.components().map(name), name_width);
     let axis = Axis::over(timeline.components());
@@ -33,18 +35,15 @@ pub fn timeline(timeline: &Timeline, style: &Style) -> String {
 
     let opened = timeline.by_component();
     for component in timeline.components() {
-        let own = &opened[&component.name];
-        let faults: Vec<_> = own.iter().filter(|own| own.is_fault()).collect();
+        let members = &opened[&component.name];
+        let faults: Vec<_> = members.iter().filter(|member| member.is_fault()).collect();
         let ink = match component.trust {
             _ if !faults.is_empty() => RED,
             Trust::Info => DIM,
             _ => PLAIN,
         };
-        screen.left(&name(component), name_width, ink).right(
-            &component.start.to_string(),
-            TIME_WIDTH,
-            ink,
-        );
+        screen.left(&name(component), name_width, ink);
+        screen.right(&component.start.to_string(), TIME_WIDTH, ink);
         screen.right(&words::length(component), TIME_WIDTH, ink).space(2);
         let is_aside = timeline.schedule().overlaps && component.slack.is_some();
         bar(&mut screen, component, axis, width, if ink == RED { RED } else { CYAN }, is_aside);
@@ -52,7 +51,7 @@ pub fn timeline(timeline: &Timeline, style: &Style) -> String {
             screen.space(2).wrap(&words::fault(fault), RED);
         }
         if screen.verbose {
-            for milestone in own {
+            for milestone in members {
                 milestone_line(&mut screen, milestone);
             }
             for evidence in Evidence::summary(timeline.evidence_of(&component.name)) {
@@ -74,15 +73,11 @@ pub fn timeline(timeline: &Timeline, style: &Style) -> String {
         screen.wrap("? a restart or a rollout has overwritten when it was first ready, or the dump has no pods", DIM);
     }
     if timeline.components().any(|component| component.is_guessed) {
-        screen.wrap(
-            &format!(
-                "{GUESSED} this name is a guess; you can set it under `components` in bootdiff.yaml"
-            ),
-            DIM,
-        );
+        let remedy = "you can set it under `components` in bootdiff.yaml";
+        screen.wrap(&format!("{GUESSED} this name is a guess; {remedy}"), DIM);
     }
     wins(&mut screen, timeline);
-    screen.wrap(&summary::of_timeline(timeline), BOLD);
+    screen.wrap(&verdict::of_timeline(timeline), BOLD);
     screen.finish()
 }
 

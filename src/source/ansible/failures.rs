@@ -14,29 +14,29 @@ const VAGUE: [&str; 3] = ["non-zero return code", "MODULE FAILURE", "The command
 #[derive(Clone, Default)]
 pub struct Failures {
     /// Each host's latest failure and the one before, in case the latest is ignored.
-    suspects: BTreeMap<String, [Option<Failure>; 2]>,
-    confirmed: Vec<Failure>,
+    suspects: BTreeMap<String, [Option<TaskFailure>; 2]>,
+    confirmed: Vec<TaskFailure>,
     /// The host whose result is being printed, while it has not said why.
     explaining: Option<String>,
 }
 
 #[derive(Clone)]
-pub struct Failure {
+pub struct TaskFailure {
     pub task: Task,
     host: String,
     said: Option<String>,
     host_went_on: bool,
 }
 
-impl Failure {
+impl TaskFailure {
     fn of(task: &Task, host: &str, said: Option<String>) -> Self {
         Self { task: task.clone(), host: host.into(), said, host_went_on: false }
     }
 
     pub fn message(&self) -> Option<Text> {
-        let tracks = [&self.host, self.said.as_deref().unwrap_or_default()];
-        let tracks: Vec<_> = tracks.into_iter().filter(|track| !track.is_empty()).collect();
-        (!tracks.is_empty()).then(|| shortened(&tracks.join(": "), MESSAGE_CHARS).into())
+        let parts = [&self.host, self.said.as_deref().unwrap_or_default()];
+        let parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
+        (!parts.is_empty()).then(|| shortened(&parts.join(": "), MESSAGE_CHARS).into())
     }
 }
 
@@ -44,15 +44,14 @@ impl Failure {
 fn reason(result: &str) -> Option<String> {
     #[derive(Default, Deserialize)]
     #[serde(default)]
-    struct Result {
+    struct Printout {
         msg: serde_json::Value,
         stderr: String,
     }
 
-    let Result { msg, stderr } = serde_json::from_str(
-        result.rsplit_once(" => {").map(|(head, _)| &result[head.len() + 4..])?,
-    )
-    .ok()?;
+    let (head, _) = result.rsplit_once(" => {")?;
+    let Printout { msg, stderr } =
+        serde_json::from_str(&result[head.len() + " => ".len()..]).ok()?;
     let said = msg.as_str().and_then(|msg| msg.lines().next());
     let printed = stderr.lines().rfind(|line| !line.trim().is_empty());
     said.filter(|said| !is_vague(said)).or(printed).or(said).map(str::to_owned)
@@ -76,7 +75,7 @@ impl Failures {
             let said = reason(result);
             self.explaining = said.is_none().then(|| host.to_owned());
             let [latest, earlier] = self.suspects.entry(host.to_owned()).or_default();
-            *earlier = latest.replace(Failure::of(task, host, said));
+            *earlier = latest.replace(TaskFailure::of(task, host, said));
         }
     }
 
@@ -108,14 +107,14 @@ impl Failures {
         match self.suspects.remove(host) {
             Some([Some(latest), _]) => self.confirmed.push(latest),
             _ if self.confirmed.is_empty() => {
-                self.confirmed.extend(last_task.map(|task| Failure::of(task, host, None)));
+                self.confirmed.extend(last_task.map(|task| TaskFailure::of(task, host, None)));
             }
             _ => {}
         }
     }
 
     pub fn blame(&mut self, task: Option<&Task>, said: &str) {
-        self.confirmed.extend(task.map(|task| Failure::of(task, "", Some(said.into()))));
+        self.confirmed.extend(task.map(|task| TaskFailure::of(task, "", Some(said.into()))));
     }
 
     pub fn forget_unconfirmed(&mut self) {
@@ -123,7 +122,7 @@ impl Failures {
     }
 
     /// Without a recap, a failure stands if its host did nothing more.
-    pub fn standing(self, has_recap: bool) -> impl Iterator<Item = Failure> {
+    pub fn standing(self, has_recap: bool) -> impl Iterator<Item = TaskFailure> {
         let latest = self.suspects.into_values().filter_map(|[latest, _]| latest);
         let stopped = latest.filter(move |suspect| !has_recap && !suspect.host_went_on);
         self.confirmed.into_iter().chain(stopped)

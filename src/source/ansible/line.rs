@@ -20,7 +20,7 @@ pub enum Line<'a> {
     },
     Outcome {
         host: &'a str,
-        status: Status,
+        status: TaskStatus,
     },
     Ignoring,
     HostRecap {
@@ -43,7 +43,7 @@ pub enum Upcoming {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Status {
+pub enum TaskStatus {
     Done,
     Skipped,
     Failed,
@@ -90,13 +90,13 @@ fn outcome(text: &str) -> Option<Line<'_>> {
     let (word, rest) = text.split_once(": ").unwrap_or((text, ""));
     let host = rest.strip_prefix('[').and_then(|rest| rest.split([']', ' ']).next());
     let status = match word {
-        "ok" | "changed" if is_failed_item(rest) => Status::Failed,
-        "ok" | "changed" | "included" => Status::Done,
-        "skipping" => Status::Skipped,
-        "fatal" | "failed" if host.is_some() => Status::Failed,
-        "ERROR" if matches!(rest, "" | "All items complete") => Status::Failed,
-        "ERROR" if rest.starts_with("Item: ") => Status::Failed,
-        "MODULE FAILURE" | "MODULE FAILURE:" => Status::Failed,
+        "ok" | "changed" if is_failed_item(rest) => TaskStatus::Failed,
+        "ok" | "changed" | "included" => TaskStatus::Done,
+        "skipping" => TaskStatus::Skipped,
+        "fatal" | "failed" if host.is_some() => TaskStatus::Failed,
+        "ERROR" if matches!(rest, "" | "All items complete") => TaskStatus::Failed,
+        "ERROR" if rest.starts_with("Item: ") => TaskStatus::Failed,
+        "MODULE FAILURE" | "MODULE FAILURE:" => TaskStatus::Failed,
         _ => return None,
     };
     Some(Line::Outcome { host: host.unwrap_or_default(), status })

@@ -69,7 +69,9 @@ impl Ansible {
         let (tag, text) = margin.split(&whole);
         // In a `log_path` file, a line without the prefix continues a task's result.
         if self.has_process_ids && record.time.is_none() {
-            self.playbooks.all.last_mut().into_iter().for_each(|playbook| playbook.explain(text));
+            if let Some(playbook) = self.playbooks.all.last_mut() {
+                playbook.explain(text);
+            }
             return Ok(());
         }
         let key = process.or(tag).unwrap_or_default();
@@ -80,10 +82,16 @@ impl Ansible {
         };
         let Lane { current, echoes } = &mut self.lanes[index];
         let printed = Printed { text: text.into(), time: record.time, position: record.position };
-        let running = current.map(|index| &self.playbooks.all[index]).filter(|own| !own.is_over());
+        let running =
+            current.map(|index| &self.playbooks.all[index]).filter(|playbook| !playbook.is_over());
         echoes.pass(printed, running.map(Playbook::elapsed), |line| {
             self.playbooks.read(current, line)
         })
+    }
+
+    #[cfg(feature = "watch")]
+    pub fn sleeps_through(&self, lines: &[u8]) -> bool {
+        self.margin.is_none() && BANNERS.iter().all(|banner| banner.find(lines).is_none())
     }
 
     pub fn advice(&self) -> Option<Advice> {

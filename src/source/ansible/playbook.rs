@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::echo::Printed;
 use super::failures::Failures;
-use super::line::{Line, Status};
-use super::turn::{Activity, NAME_CHARS, Task, Turn};
+use super::line::{Line, TaskStatus};
+use super::turn::{NAME_CHARS, Task, TaskWork, Turn};
 use crate::log::Moment;
 use crate::model::{
     End, Health, Identity, Interval, Kind, Micros, Place, Sighting, Source, Text, shortened,
@@ -41,7 +41,7 @@ pub struct Playbook {
     latest_owner: Option<Identity>,
     entry_tasks: HashMap<Identity, Identity>,
     /// What each owner's results show, under the owner's name.
-    activity: HashMap<Text, Activity>,
+    activity: HashMap<Text, TaskWork>,
     latest_task: Option<Task>,
     failures: Failures,
 }
@@ -60,10 +60,8 @@ impl Playbook {
     }
 
     fn is_abandoned(&self, now: Option<Moment>) -> bool {
-        self.track
-            .as_ref()
-            .zip(now)
-            .is_some_and(|(track, now)| now.at - track.window().to > ABANDONED)
+        let both = self.track.as_ref().zip(now);
+        both.is_some_and(|(track, now)| now.at - track.window().to > ABANDONED)
     }
 
     /// The latest count of `profile_tasks`.
@@ -125,16 +123,15 @@ impl Playbook {
             Some(Line::Outcome { host, status }) => {
                 self.outcome(status, now);
                 if let Some(task) = &self.latest_task {
-                    self.failures.note(
-                        host,
-                        task,
-                        (status == Status::Failed).then_some(&printed.text),
-                    );
+                    let failure = (status == TaskStatus::Failed).then_some(&*printed.text);
+                    self.failures.note(host, task, failure);
                 }
             }
             Some(Line::Ignoring) => self.failures.ignore(self.latest_task.as_ref()),
             Some(Line::HostRecap { host, has_failed }) if self.has_ended => {
-                self.hosts.extend((!host.is_empty()).then(|| host.to_owned()));
+                if !host.is_empty() {
+                    self.hosts.insert(host.to_owned());
+                }
                 if has_failed {
                     self.failures.confirm(host, self.latest_task.as_ref());
                 }
@@ -182,7 +179,7 @@ impl Playbook {
         Ok(())
     }
 
-    fn outcome(&mut self, status: Status, now: Option<Micros>) {
+    fn outcome(&mut self, status: TaskStatus, now: Option<Micros>) {
         if let Some(turn) =
             self.current.as_mut().filter(|turn| turn.task.is_some() || !self.has_ended)
         {
@@ -197,7 +194,8 @@ impl Playbook {
             {
                 turn.start = Some(idle);
             }
-            let shown = if status == Status::Skipped { Activity::Skipped } else { Activity::Ran };
+            let shown =
+                if status == TaskStatus::Skipped { TaskWork::Skipped } else { TaskWork::Ran };
             turn.activity = turn.activity.max(shown);
         }
         self.idle_since = now;
@@ -225,23 +223,23 @@ impl Playbook {
         track.coverage.window.include(end);
         let took = (end - start).max(Micros::ZERO);
         let sightings = task.sightings(start, &turn.place);
-        let [own, owner] = sightings.each_ref().map(Sighting::identity);
+        let [task_id, owner] = sightings.each_ref().map(Sighting::identity);
         let activity = self.activity.entry(task.owner).or_default();
         *activity = turn.activity.lasting(took).max(*activity);
-        if turn.activity != Activity::Skipped {
+        if turn.activity != TaskWork::Skipped {
             for sighting in sightings.into_iter().rev() {
                 if !track.sightings.contains_key(&sighting.identity()) {
                     track.sight(sighting)?;
                 }
             }
             // A role that resumes after a helper does not begin again, and a helper does.
-            let is_entry = self.entry_tasks.get(&owner) == Some(&own);
+            let is_entry = self.entry_tasks.get(&owner) == Some(&task_id);
             if self.latest_owner.replace(owner.clone()).as_ref() != Some(&owner) && is_entry {
                 *track.sightings[&owner].calls.get_or_insert(1) += 1;
             }
-            self.entry_tasks.entry(owner.clone()).or_insert_with(|| own.clone());
+            self.entry_tasks.entry(owner.clone()).or_insert_with(|| task_id.clone());
         }
-        for identity in [own, owner] {
+        for identity in [task_id, owner] {
             if let Some(sighting) = track.sightings.get_mut(&identity) {
                 *sighting.took.get_or_insert_default() += took;
                 match sighting.turns.last_mut() {
@@ -265,17 +263,17 @@ impl Playbook {
         }
         Ok(self.track.filter(|track| !track.sightings.is_empty()).map(|mut track| {
             for failure in self.failures.standing(self.has_ended) {
-                let [own, _] = failure.task.sightings(end, &Place::default());
-                if let Some(task) = track.sightings.get_mut(&own.identity()) {
+                let [failed, _] = failure.task.sightings(end, &Place::default());
+                if let Some(task) = track.sightings.get_mut(&failed.identity()) {
                     task.health =
                         Health::failed(task.health.message().cloned().or(failure.message()));
                 }
-                self.activity.insert(failure.task.owner, Activity::Ran);
+                self.activity.insert(failure.task.owner, TaskWork::Ran);
             }
             // Silent tasks alone do not show that an otherwise skipped role ran.
             track.sightings.retain(|_, sighting| {
                 let owner = sighting.owner.as_ref().unwrap_or(&sighting.name);
-                self.activity.get(owner) != Some(&Activity::Skipped)
+                self.activity.get(owner) != Some(&TaskWork::Skipped)
             });
             if let Some(owner) =
                 self.latest_owner.filter(|_| !(self.has_ended || self.is_past_its_work))

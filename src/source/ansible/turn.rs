@@ -40,7 +40,7 @@ impl Task {
 
 /// What the results of a task or a role show. Of several, the greatest holds.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Activity {
+pub enum TaskWork {
     /// No result, as for `meta` tasks and, in Zuul, `no_log` tasks and empty loops.
     #[default]
     Silent,
@@ -48,7 +48,7 @@ pub enum Activity {
     Ran,
 }
 
-impl Activity {
+impl TaskWork {
     /// A silent task that took its time did run.
     pub fn lasting(self, took: Micros) -> Self {
         if self == Self::Silent && took >= REAL_WORK { Self::Ran } else { self }
@@ -62,12 +62,12 @@ pub struct Turn {
     pub start: Option<Micros>,
     pub place: Place,
     pub is_profiled: bool,
-    pub activity: Activity,
+    pub activity: TaskWork,
 }
 
 impl Turn {
     pub fn has_result(&self) -> bool {
-        self.activity != Activity::Silent
+        self.activity != TaskWork::Silent
     }
 
     /// Some versions print the count of `profile_tasks` before the banner.

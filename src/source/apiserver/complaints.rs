@@ -127,7 +127,7 @@ fn slow_request(text: &str) -> Option<String> {
         true => "etcd".into(),
         false => operation.split([' ', '(']).next()?.to_lowercase(),
     };
-    let fields = fields.split_once("Trace[").map_or(fields, |(own, _)| own);
+    let fields = fields.split_once("Trace[").map_or(fields, |(first, _)| first);
     let field = |key| fields.split([',', ' ']).find_map(|field| field.strip_prefix(key));
     Some(match field("resource:").or_else(|| field("url:").and_then(resource_in)) {
         Some(resource) => format!("slow request: {operation} {}", shortened(resource, 80)),

@@ -29,18 +29,18 @@ pub struct ApiServer {
     saw_bare_message: bool,
     has_own_callers: bool,
     is_certain: bool,
-    steps: Steps,
+    steps: TimeSteps,
 }
 
 /// How often the time went forward from one record to the next, and how often back.
 #[derive(Clone, Default)]
-struct Steps {
+struct TimeSteps {
     latest: Micros,
     forward: u64,
     back: u64,
 }
 
-impl Steps {
+impl TimeSteps {
     #[inline]
     fn note(&mut self, at: Micros) {
         self.forward += u64::from(at > self.latest);
@@ -69,7 +69,7 @@ impl ApiServer {
         };
         if !self.is_certain {
             self.has_own_callers |=
-                OWN_CALLERS.iter().any(|own| caller.starts_with(own.as_bytes()));
+                OWN_CALLERS.iter().any(|file| caller.starts_with(file.as_bytes()));
         }
         self.steps.note(now.at);
         let writers = &mut self.writers[usize::from(now.has_year)];

@@ -23,13 +23,13 @@ const RAW_NAMES: usize = 10_000;
 pub struct Server {
     earlier: Vec<Track>,
     track: Track,
-    progress: Progress,
+    progress: ProcessState,
     /// A version line, which was a start if the admission plugins follow.
     announced: Option<(Start, Text)>,
 }
 
 #[derive(Clone, Default)]
-struct Progress {
+struct ProcessState {
     start: Option<Start>,
     serving: Option<Micros>,
     /// Most messages are repeats, which this turns away without allocating.
@@ -49,7 +49,7 @@ fn blank(origin: Text, now: Moment) -> Track {
 impl Server {
     pub fn new(origin: &[u8], now: Moment) -> Self {
         let track = blank(Text::from_bytes(origin.trim_ascii()), now);
-        Self { earlier: Vec::new(), track, progress: Progress::default(), announced: None }
+        Self { earlier: Vec::new(), track, progress: ProcessState::default(), announced: None }
     }
 
     pub fn is_certain(&self) -> bool {
@@ -120,12 +120,8 @@ impl Server {
                 if self.progress.start.is_none() || self.progress.serving.is_some() => {}
             Message::Serving => {
                 self.progress.serving = Some(now.at);
-                self.sight(Sighting::new(
-                    now.at,
-                    Kind::ControlPlane,
-                    "serving".into(),
-                    record.place(),
-                ))?;
+                let (name, place) = ("serving".into(), record.place());
+                self.sight(Sighting::new(now.at, Kind::ControlPlane, name, place))?;
             }
             Message::NewCluster => {
                 if self.track.founded.is_some_and(|founded| founded != now.at) {
@@ -192,12 +188,8 @@ impl Server {
             self.close(Moment { at: start.at, ..now })?;
         }
         self.announced = None;
-        self.sight(Sighting::new(
-            start.at,
-            Kind::ControlPlane,
-            "started".into(),
-            start.place.clone(),
-        ))?;
+        let (name, place) = ("started".into(), start.place.clone());
+        self.sight(Sighting::new(start.at, Kind::ControlPlane, name, place))?;
         self.progress.start = Some(start);
         Ok(())
     }

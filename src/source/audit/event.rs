@@ -1,10 +1,11 @@
-//! One audit event. Only its metadata is deserialised: bodies can hold secrets.
+//! What one audit event means for a bootstrap.
 
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 use serde::Deserialize;
 
+use crate::document::entry::{AuditEvent, ObjectRef};
 use crate::model::{Kind, Text};
 
 const RELEASE_SECRET: &str = "sh.helm.release.v1.";
@@ -59,44 +60,7 @@ pub enum Touch {
     LookedUp,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Event {
-    stage: String,
-    verb: String,
-    #[serde(default, rename = "requestURI")]
-    request_uri: String,
-    #[serde(default)]
-    user: User,
-    #[serde(default)]
-    object_ref: Object,
-    #[serde(default)]
-    response_status: Status,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct User {
-    username: String,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Object {
-    api_group: String,
-    resource: String,
-    subresource: String,
-    namespace: String,
-    name: String,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Status {
-    code: u16,
-}
-
-impl Event {
+impl AuditEvent {
     pub fn parse(line: &[u8]) -> serde_json::Result<Self> {
         // An export as text has further columns after the event.
         let first =
@@ -105,7 +69,7 @@ impl Event {
     }
 
     pub fn act(&self) -> Option<Act> {
-        let Object { resource, name, .. } = &self.object_ref;
+        let ObjectRef { resource, name, .. } = &self.object_ref;
         if !self.took_effect() {
             None
         } else if let Some((release, revision)) = self.revision() {
@@ -146,7 +110,7 @@ impl Event {
     }
 
     fn created(&self) -> Option<(Kind, String)> {
-        let Object { api_group, resource, namespace, name, .. } = &self.object_ref;
+        let ObjectRef { api_group, resource, namespace, name, .. } = &self.object_ref;
         let by = self.user.username.as_str();
         let group = || Some((Kind::ApiGroup, name.split_once('.')?.1.to_owned()));
         match (api_group.as_str(), resource.as_str()) {
@@ -163,7 +127,7 @@ impl Event {
 
     /// The Helm release and the revision whose Secret this is about.
     fn revision(&self) -> Option<(String, u32)> {
-        let Object { resource, namespace, name, .. } = &self.object_ref;
+        let ObjectRef { resource, namespace, name, .. } = &self.object_ref;
         let (release, revision) = name.strip_prefix(RELEASE_SECRET)?.rsplit_once(".v")?;
         matches!(resource.as_str(), "secrets" | "configmaps")
             .then_some((format!("{namespace}/{release}"), revision.parse().ok()?))

@@ -49,8 +49,8 @@ impl Releases {
             };
             self.0.insert(name.clone(), begun);
         }
-        let Some(own) = self.0.get_mut(&name) else { return Ok(()) };
-        if own.is_ended_by(touch, at, &mut track.sightings[&own.milestone]) {
+        let Some(installation) = self.0.get_mut(&name) else { return Ok(()) };
+        if installation.is_ended_by(touch, at, &mut track.sightings[&installation.milestone]) {
             self.0.remove(&name);
         }
         Ok(())

@@ -9,9 +9,10 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
-use self::event::{Act, Event};
+use self::event::Act;
 use self::helm::Releases;
 use super::{Advice, Result, TooManyMilestones, Track};
+use crate::document::entry::AuditEvent;
 use crate::limits;
 use crate::log::{Moment, Record};
 use crate::model::{Interval, Kind, Micros, Place, Sight, Sighting, Source};
@@ -43,7 +44,7 @@ impl Audit {
             return Ok(false);
         }
         self.unreadable.extend(self.torn.take().filter(|_| self.first.is_some()));
-        let event = event::may_matter(text).then(|| Event::parse(text)).transpose();
+        let event = event::may_matter(text).then(|| AuditEvent::parse(text)).transpose();
         let (Some(now), Ok(event)) = (record.time, event) else {
             self.torn = Some(record.place());
             return Ok(true);
@@ -92,11 +93,8 @@ impl Audit {
                     track.sight(Sighting::new(at, kind, name, place))?;
                 }
                 Act::Helm(name, touch) => {
-                    releases.touched(
-                        track,
-                        Sighting::new(at, Kind::HelmRelease, name, place),
-                        touch,
-                    )?;
+                    let release = Sighting::new(at, Kind::HelmRelease, name, place);
+                    releases.touched(track, release, touch)?;
                 }
             }
         }
@@ -104,10 +102,8 @@ impl Audit {
         let starts: Vec<_> =
             tracks.iter().map(|track| track.window().from - SAME_STRETCH).collect();
         for at in self.stretches.iter().flat_map(|stretch| [stretch.from, stretch.to]) {
-            tracks[starts.partition_point(|start| *start <= at).saturating_sub(1)]
-                .coverage
-                .window
-                .include(at);
+            let index = starts.partition_point(|start| *start <= at).saturating_sub(1);
+            tracks[index].coverage.window.include(at);
         }
         for place in self.unreadable {
             tracks[0].note_unreadable(place);

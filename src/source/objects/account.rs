@@ -39,26 +39,26 @@ pub fn of<'a>(
     let (mut services, mut resources, mut node_names) = (Vec::new(), Vec::new(), BTreeSet::new());
     for Present { object, name, is_gone } in objects {
         match object {
-            Object::Controller(own) => {
-                families.entry(&own.key).or_default().controllers.push((own, is_gone))
+            Object::Controller(controller) => {
+                families.entry(&controller.key).or_default().controllers.push((controller, is_gone))
             }
-            Object::Pod(own) => {
-                families.entry(&own.owner).or_default().pods.push((name, own, is_gone))
+            Object::Pod(pod) => {
+                families.entry(&pod.owner).or_default().pods.push((name, pod, is_gone))
             }
             Object::Template(template) => {
                 families.entry(&template.owner).or_default().templates.push(template)
             }
             Object::Event(event) if since.is_some_and(|since| event.is_before(since)) => {}
-            Object::Event(own) => events.push(&**own),
+            Object::Event(event) => events.push(&**event),
             // What has been deleted is no part of the result, and a comparison will find it missing.
             _ if is_gone => {}
             Object::Node(node) => {
                 nodes.push(&**node);
                 node_names.insert(&**name);
             }
-            Object::Release(own) => revisions.push(&**own),
-            Object::Service(own) => services.push(&**own),
-            Object::Resource(own) => resources.push(&**own),
+            Object::Release(revision) => revisions.push(&**revision),
+            Object::Service(service) => services.push(&**service),
+            Object::Resource(resource) => resources.push(&**resource),
         }
     }
     families.retain(|_, family| !family.controllers.is_empty() || !family.pods.is_empty());
@@ -76,22 +76,14 @@ pub fn of<'a>(
     let mut sightings = Vec::new();
     for (key, family) in &families {
         let is_listed = key.sort.is_none_or(|sort| listed.contains(&sort));
-        let seen = family.sighting(
-            key,
-            is_listed,
-            &events,
-            directory.requested(family),
-            Period { since, now: window.to },
-        );
+        let (requested, period) = (directory.requested(family), Period { since, now: window.to });
+        let seen = family.sighting(key, is_listed, &events, requested, period);
         sightings
             .extend(seen.map(|seen| Sighting { needs: directory.needs_of(key, family), ..seen }));
     }
     drop_retried_jobs(&mut sightings);
     let has_workloads = !sightings.is_empty() || !listed.is_empty();
-    let timed: BTreeSet<_> = sightings
-        .iter()
-        .map(|own| (own.workload.as_ref().and_then(|w| w.sort), &own.name))
-        .collect();
+    let timed: BTreeSet<_> = sightings.iter().map(|seen| (seen.sort(), &seen.name)).collect();
     // Helm deletes its hook Jobs, so often only their Events are left.
     let from_events = events.workloads(|sort, name| {
         !timed.contains(&(Some(sort), name)) && (!has_workloads || sort == Sort::Job)
@@ -102,8 +94,11 @@ pub fn of<'a>(
     let from_workloads = sightings.len();
     sightings.extend(services.iter().map(|(seen, _)| seen.clone()));
     sightings.extend(release::sightings(revisions, since));
-    sightings
-        .extend(resources.iter().flat_map(|own| own.sightings(directory.children_of(own), since)));
+    sightings.extend(
+        resources
+            .iter()
+            .flat_map(|resource| resource.sightings(directory.children_of(resource), since)),
+    );
     copies::count(&mut sightings, &node_names);
     let is_lasting = has_workloads || sightings.len() > from_workloads;
     sightings.extend(nodes::sighting(&nodes, half_ready));
@@ -119,13 +114,8 @@ pub fn of<'a>(
     let mut track = Track::new(Source::Objects, Moment::utc(window.from));
     let coverage = &mut track.coverage;
     (coverage.window, coverage.has_start) = (window, is_lasting || events.has_start());
-    coverage.sights = [
-        Sight::Headless,
-        Sight::Statuses,
-        Sight::Specs,
-        if has_workloads { Sight::Readiness } else { Sight::PodStarts },
-    ]
-    .into();
+    let ends = if has_workloads { Sight::Readiness } else { Sight::PodStarts };
+    coverage.sights = [Sight::Headless, Sight::Statuses, Sight::Specs, ends].into();
     if is_lasting {
         coverage.sights.insert(Sight::Absence);
     }
@@ -150,8 +140,11 @@ pub fn of<'a>(
         if let Health::Unready(trouble) = &mut sighting.health {
             trouble.is_just_created = is_waiting && window.to - sighting.at <= JUST_CREATED;
         }
-        let spells =
-            sighting.workload.iter().flat_map(|own| &own.spells).map(|spell| spell.interval);
+        let spells = sighting
+            .workload
+            .iter()
+            .flat_map(|details| &details.spells)
+            .map(|spell| spell.interval);
         track.coverage.window = spells.fold(track.window().hull(sighting.extent()), Interval::hull);
         track.sight(sighting)?;
     }
@@ -164,20 +157,22 @@ pub fn of<'a>(
 /// A Job with a generated name is tried again under a new one. A failure is made up for if such a Job
 /// began after it, ran the same images and succeeded.
 fn drop_retried_jobs(workloads: &mut Vec<Sighting>) {
-    let job = |own: &Sighting| {
-        let details = own.workload.as_ref().filter(|own| own.sort == Some(Sort::Job))?;
-        Some((own.identity(), details.images.clone()))
+    let job = |seen: &Sighting| {
+        let details = seen.workload.as_ref().filter(|seen| seen.sort == Some(Sort::Job))?;
+        Some((seen.identity(), details.images.clone()))
     };
     let mut last_success = BTreeMap::new();
-    for own in workloads.iter().filter(|own| own.health == Health::Ready && !own.end.is_lost()) {
-        if let Some(job) = job(own) {
-            last_success.entry(job).and_modify(|at| *at = own.at.max(*at)).or_insert(own.at);
+    for seen in workloads.iter().filter(|seen| seen.health == Health::Ready && !seen.end.is_lost())
+    {
+        if let Some(job) = job(seen) {
+            last_success.entry(job).and_modify(|at| *at = seen.at.max(*at)).or_insert(seen.at);
         }
     }
-    workloads.retain(|own| {
-        let retry =
-            || last_success.get(&job(own)?).filter(|at| **at >= own.extent().to && **at > own.at);
-        !own.health.has_failed() || retry().is_none()
+    workloads.retain(|seen| {
+        let retry = || {
+            last_success.get(&job(seen)?).filter(|at| **at >= seen.extent().to && **at > seen.at)
+        };
+        !seen.health.has_failed() || retry().is_none()
     });
 }
 

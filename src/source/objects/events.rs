@@ -70,10 +70,8 @@ impl Event {
                 let pod = ["Created pod: ", "create Pod ", "Create Pod "]
                     .iter()
                     .find_map(|lead| message.strip_prefix(lead));
-                What::Made(
-                    pod.and_then(|rest| rest.split(' ').next())
-                        .map(|pod| in_namespace(namespace, pod)),
-                )
+                let name = pod.and_then(|rest| rest.split(' ').next());
+                What::Made(name.map(|name| in_namespace(namespace, name)))
             }
             "Pulling" => What::Pulling,
             "Pulled" => What::Pulled(time_of_pull(message)),
@@ -87,13 +85,8 @@ impl Event {
         };
         let first = item.first_timestamp.0.or(item.event_time.0).unwrap_or(created);
         let last = item.last_timestamp.0.or(item.series.last_observed_time.0).unwrap_or(first);
-        Some(Self {
-            about,
-            name: in_namespace(namespace, name),
-            what,
-            seen: Interval::new(first, last),
-            place,
-        })
+        let seen = Interval::new(first, last);
+        Some(Self { about, name: in_namespace(namespace, name), what, seen, place })
     }
 
     pub fn is_before(&self, time: Micros) -> bool {
@@ -206,22 +199,15 @@ impl<'a> Events<'a> {
             let What::Warned(message, count) = &event.what else { return None };
             let about = match event.about {
                 About::Pod => {
-                    let owner = owners.get(&event.name).copied().or(self
-                        .pods
-                        .get(&event.name)?
-                        .owner
-                        .as_ref());
+                    let history = self.pods.get(&event.name)?;
+                    let owner = owners.get(&event.name).copied().or(history.owner.as_ref());
                     Some(owner.unwrap_or(&event.name).clone())
                 }
                 About::Node => None,
                 About::Workload(_) | About::Other => Some(event.name.clone()),
             };
-            let once = Evidence::once(
-                Complaint::Event,
-                message.clone(),
-                event.seen.from,
-                event.place.clone(),
-            );
+            let (at, place) = (event.seen.from, event.place.clone());
+            let once = Evidence::once(Complaint::Event, message.clone(), at, place);
             Some(Evidence { count: *count, until: event.seen.to, about, ..once })
         };
         self.all.iter().filter_map(evidence).take(limits::EVIDENCE).collect()
@@ -249,14 +235,11 @@ impl PodHistory {
                 let asked = self.pulling_since.take().unwrap_or(at);
                 let begun =
                     took.map_or(asked, |took| asked.max(at - took.rounded_to(Micros::SECOND)));
+                let spell = |phase, from, to| Spell { phase, interval: Interval::new(from, to) };
                 if begun > asked {
-                    self.pulls.push(Spell {
-                        phase: Phase::PullQueue,
-                        interval: Interval::new(asked, begun),
-                    });
+                    self.pulls.push(spell(Phase::PullQueue, asked, begun));
                 }
-                self.pulls
-                    .push(Spell { phase: Phase::ImagePull, interval: Interval::new(begun, at) });
+                self.pulls.push(spell(Phase::ImagePull, begun, at));
             }
             What::Started => self.started = Some(at),
             What::Killed(probe) => self.killed_by = Some(probe),

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::account::{self, Present};
-use super::listings::{Listed, Listings};
+use super::listings::{ListMember, Listings};
 use super::object::{self, Object};
 use super::reruns::Reruns;
 use super::ties::Digest;
@@ -43,7 +43,7 @@ pub enum Error {
 
 /// One object. If it is deleted and created again, that is another object.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Key {
+struct ObjectKey {
     kind: Text,
     /// That of a custom resource. Two groups may each have a kind of one name.
     group: Option<Text>,
@@ -51,13 +51,13 @@ struct Key {
     created: Micros,
 }
 
-impl Key {
+impl ObjectKey {
     fn is_namesake(&self, other: &Self) -> bool {
         (&self.kind, &self.group, &self.name) == (&other.kind, &other.group, &other.name)
     }
 }
 
-struct Known {
+struct Folded {
     object: Object,
     /// Its resource version and its latest change, by which two versions are ordered.
     age: (Option<u64>, Micros),
@@ -73,7 +73,7 @@ struct Known {
 /// Everything that is known of one cluster's objects.
 #[derive(Default)]
 pub struct Dump {
-    known: BTreeMap<Key, Known>,
+    known: BTreeMap<ObjectKey, Folded>,
     listings: Listings,
     window: Option<Interval>,
     files: BTreeSet<Text>,
@@ -88,7 +88,7 @@ pub struct Dump {
     /// The ends of the logs of containers. Only those that have failed are quoted.
     pub pod_logs: Vec<PodLog>,
     #[cfg(feature = "watch")]
-    deleted: std::collections::VecDeque<Key>,
+    deleted: std::collections::VecDeque<ObjectKey>,
 }
 
 impl Dump {
@@ -111,7 +111,7 @@ impl Dump {
             item.metadata.creation_timestamp.0.filter(|_| is_deleted && is_fleeting)
         {
             let name = object::full_name(&item.metadata);
-            self.deleted.push_back(Key {
+            self.deleted.push_back(ObjectKey {
                 kind: item.kind.text().into(),
                 group: None,
                 name,
@@ -165,13 +165,12 @@ impl Dump {
         }
         let changed = object::last_change(item, created);
         if kind == "Node" {
-            self.heartbeat = self
-                .heartbeat
-                .max(item.condition("Ready").and_then(|ready| ready.last_heartbeat_time.0));
+            let heartbeat = item.condition("Ready").and_then(|ready| ready.last_heartbeat_time.0);
+            self.heartbeat = self.heartbeat.max(heartbeat);
         }
         if object.is_dated() {
-            let own = Interval::new(created, changed);
-            self.window = Some(self.window.map_or(own, |window| window.hull(own)));
+            let life = Interval::new(created, changed);
+            self.window = Some(self.window.map_or(life, |window| window.hull(life)));
             self.files.extend(file.cloned());
         }
         let list = self.listings.note(changed);
@@ -187,8 +186,8 @@ impl Dump {
             || (item.metadata.deletion_timestamp.0.is_some() && !matches!(object, Object::Pod(_)));
         let age = (*item.metadata.resource_version, changed);
         let mut next =
-            Known { object, age, uid, is_deleted, is_unconfirmed: false, lists: vec![list] };
-        match self.known.entry(Key {
+            Folded { object, age, uid, is_deleted, is_unconfirmed: false, lists: vec![list] };
+        match self.known.entry(ObjectKey {
             kind: item.kind.as_deref().unwrap_or(kind).into(),
             group,
             name: object::full_name(&item.metadata),
@@ -203,7 +202,7 @@ impl Dump {
                 known.is_unconfirmed = false;
                 if known.uid.zip(uid).is_some_and(|(one, other)| one != other) {
                     if next.age > known.age {
-                        *known = Known { lists: std::mem::take(&mut known.lists), ..next };
+                        *known = Folded { lists: std::mem::take(&mut known.lists), ..next };
                     }
                     return;
                 }
@@ -224,7 +223,7 @@ impl Dump {
     #[cfg(feature = "watch")]
     pub fn relist(&mut self, api_version: &str, kind: &str, has_ended: bool) {
         let is_listed =
-            |key: &Key| *key.kind == *kind && key.group.as_deref() == api_group(api_version);
+            |key: &ObjectKey| *key.kind == *kind && key.group.as_deref() == api_group(api_version);
         for (_, known) in self.known.iter_mut().filter(|(key, _)| is_listed(key)) {
             known.is_deleted |= has_ended && known.is_unconfirmed;
             known.is_unconfirmed = !has_ended;
@@ -255,7 +254,7 @@ impl Dump {
         }
         // The API writes whole seconds.
         let since = since.map(|since| Micros(since.0 - since.0.rem_euclid(Micros::SECOND.0)));
-        let listed = self.known.iter().map(|(key, known)| Listed {
+        let listed = self.known.iter().map(|(key, known)| ListMember {
             kind: &key.kind,
             namespace: split_namespace(&key.name).0,
             is_transient: known.object.is_transient(),
@@ -263,16 +262,12 @@ impl Dump {
         });
         let dropped = self.listings.dropped(listed);
         let successors = self.known.keys().skip(1).map(Some).chain([None]);
-        let present = self.known.iter().zip(successors).zip(dropped).map(
-            |(((key, known), next), is_dropped)| {
-                let is_replaced = next.is_some_and(|next| next.is_namesake(key));
-                Present {
-                    object: &known.object,
-                    name: &key.name,
-                    is_gone: known.is_deleted || is_dropped || is_replaced,
-                }
-            },
-        );
+        let all = self.known.iter().zip(successors).zip(dropped);
+        let present = all.map(|(((key, known), next), is_dropped)| {
+            let is_replaced = next.is_some_and(|next| next.is_namesake(key));
+            let is_gone = known.is_deleted || is_dropped || is_replaced;
+            Present { object: &known.object, name: &key.name, is_gone }
+        });
         let mut account =
             account::of(present, window, since, self.files.iter().cloned().collect())?;
         for seen in account.iter_mut().flat_map(|account| account.track.sightings.values_mut()) {
@@ -303,7 +298,7 @@ impl Dump {
         let lasting = self.known.iter().filter(|(_, known)| {
             matches!(known.object, Object::Service(_) | Object::Controller(_)) && !known.is_deleted
         });
-        let (mut names, mut repeated, mut last) = (0, 0, None::<&Key>);
+        let (mut names, mut repeated, mut last) = (0, 0, None::<&ObjectKey>);
         for (key, _) in lasting {
             let is_repeated = last.is_some_and(|last| last.is_namesake(key));
             if is_repeated && &*key.name == FIRST_SERVICE {

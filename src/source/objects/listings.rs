@@ -16,7 +16,7 @@ pub struct Listings {
 }
 
 /// An object, with the numbers of the lists that it stands in.
-pub struct Listed<'a> {
+pub struct ListMember<'a> {
     pub kind: &'a str,
     pub namespace: Option<&'a str>,
     pub is_transient: bool,
@@ -37,9 +37,9 @@ impl Listings {
     }
 
     /// For each object, whether a later snapshot shows that it was deleted.
-    pub fn dropped<'a>(&self, objects: impl Iterator<Item = Listed<'a>> + Clone) -> Vec<bool> {
+    pub fn dropped<'a>(&self, objects: impl Iterator<Item = ListMember<'a>> + Clone) -> Vec<bool> {
         let taken = |list: usize| self.closed.get(list).copied().flatten();
-        let in_order = |object: &Listed<'_>| {
+        let in_order = |object: &ListMember<'_>| {
             let mut lists = object.lists.to_vec();
             // What came outside of a list may be the newest version, so it comes last.
             lists.sort_by_key(|&list| (taken(list).is_none(), taken(list)));
@@ -54,14 +54,17 @@ impl Listings {
                 sizes[list] += 1;
                 kinds.insert((list, object.kind));
                 namespaces.insert((list, object.namespace));
-                let later = lists[index..].iter().find(|&&other| taken(other) > taken(list));
-                later.into_iter().for_each(|&later| *shared.entry((list, later)).or_default() += 1);
+                if let Some(&later) =
+                    lists[index..].iter().find(|&&other| taken(other) > taken(list))
+                {
+                    *shared.entry((list, later)).or_default() += 1;
+                }
             }
         }
         let repeats = shared.into_iter().filter(|((list, _), count)| count * 2 > sizes[*list]);
         let successors: FxHashMap<usize, usize> = repeats.map(|(lists, _)| lists).collect();
         // A narrower query, such as one for a single namespace, must not excuse what it did not ask for.
-        let is_dropped = |object: Listed<'a>| {
+        let is_dropped = |object: ListMember<'a>| {
             let next = in_order(&object).last().and_then(|last| successors.get(last).copied());
             next.is_some_and(|next| {
                 namespaces.contains(&(next, object.namespace))

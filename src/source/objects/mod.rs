@@ -9,6 +9,7 @@
 //! that existed before the run, it is that of its latest `rollout`.
 
 mod account;
+mod controller;
 mod copies;
 mod events;
 mod history;

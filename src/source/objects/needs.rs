@@ -29,62 +29,68 @@ impl<'a> Directory<'a> {
     ) -> Self {
         let mut directory = Self::default();
         let controllers = || {
-            families.values().filter_map(|family| family.controllers.last()).map(|(own, _)| *own)
+            families
+                .values()
+                .filter_map(|family| family.controllers.last())
+                .map(|(workload, _)| *workload)
         };
         let wanted: BTreeSet<Digest> =
-            controllers().flat_map(|own| &own.ties.mentions).copied().collect();
-        let operators = controllers().filter_map(|own| own.ties.operator.as_deref());
+            controllers().flat_map(|workload| &workload.ties.mentions).copied().collect();
+        let operators = controllers().filter_map(|workload| workload.ties.operator.as_deref());
         directory.operators = operators.map(|name| (name, Vec::new())).collect();
         let mut by_namespace: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for own in controllers() {
+        for workload in controllers() {
             let (Key { sort, name }, (namespace, bare)) =
-                (&own.key, split_namespace(&own.key.name));
+                (&workload.key, split_namespace(&workload.key.name));
             if *sort == Some(Sort::Job) {
                 directory.mentioned.entry(Digest::of_name(name)).or_default().push(name);
             } else if !wanted.is_empty() {
-                by_namespace.entry(namespace).or_default().push(own);
+                by_namespace.entry(namespace).or_default().push(workload);
             }
             if *sort == Some(Sort::Deployment) {
                 // Helm puts the name of the release before that of the operator.
                 let endings = bare.match_indices('-').map(|(at, _)| &bare[at + 1..]);
                 for ending in endings.chain([bare]) {
-                    directory.operators.get_mut(ending).into_iter().for_each(|all| all.push(name));
+                    if let Some(namesakes) = directory.operators.get_mut(ending) {
+                        namesakes.push(name);
+                    }
                 }
             }
         }
         for (Sighting { name, .. }, Selector(selector)) in
-            services.iter().filter(|own| wanted.contains(&Digest::of_name(&own.0.name)))
+            services.iter().filter(|service| wanted.contains(&Digest::of_name(&service.0.name)))
         {
             let neighbours = by_namespace.get(&split_namespace(name).0).into_iter().flatten();
-            let selected = neighbours.filter(|own| {
-                match selector.is_empty() || own.ties.labels.0.is_empty() {
-                    true => own.key.name == *name,
-                    false => selector.iter().all(|label| own.ties.labels.0.contains(label)),
+            let selected = neighbours.filter(|workload| {
+                match selector.is_empty() || workload.ties.labels.0.is_empty() {
+                    true => workload.key.name == *name,
+                    false => selector.iter().all(|label| workload.ties.labels.0.contains(label)),
                 }
             });
-            directory
-                .mentioned
-                .entry(Digest::of_name(name))
-                .or_default()
-                .extend(selected.map(|own| &own.key.name));
+            let behind = directory.mentioned.entry(Digest::of_name(name)).or_default();
+            behind.extend(selected.map(|workload| &workload.key.name));
         }
-        let tied = controllers().map(|own| (&own.ties, &own.key.name));
-        for (ties, name) in tied.chain(resources.iter().map(|own| (&own.ties, &own.seen.name))) {
+        let tied = controllers().map(|workload| (&workload.ties, &workload.key.name));
+        for (ties, name) in
+            tied.chain(resources.iter().map(|resource| (&resource.ties, &resource.seen.name)))
+        {
             if let Some((kind, parent)) = &ties.parent {
                 directory.children.entry((kind, parent)).or_default().push(name);
             }
         }
-        directory.created =
-            resources.iter().map(|own| ((own.kind(), &*own.seen.name), own.seen.at)).collect();
+        directory.created = resources
+            .iter()
+            .map(|resource| ((resource.kind(), &*resource.seen.name), resource.seen.at))
+            .collect();
         directory
     }
 
     /// The workloads that one waits for.
     pub fn needs_of(&self, key: &Key, family: &Family<'_>) -> Vec<Text> {
-        let Some((own, _)) = family.controllers.last() else { return Vec::new() };
+        let Some((resource, _)) = family.controllers.last() else { return Vec::new() };
         let mentioned =
-            own.ties.mentions.iter().filter_map(|digest| self.mentioned.get(digest)).flatten();
-        let operator = own.ties.operator.as_deref().and_then(|name| self.operator(name));
+            resource.ties.mentions.iter().filter_map(|digest| self.mentioned.get(digest)).flatten();
+        let operator = resource.ties.operator.as_deref().and_then(|name| self.operator(name));
         let needs: BTreeSet<_> =
             mentioned.chain(operator).copied().filter(|name| **name != key.name).collect();
         needs.into_iter().cloned().collect()
@@ -93,7 +99,7 @@ impl<'a> Directory<'a> {
     /// The only Deployment that has this name, or else the only one whose name ends in it.
     fn operator(&self, name: &str) -> Option<&&'a Text> {
         let all = self.operators.get(name)?;
-        let exact: Vec<_> = all.iter().filter(|own| split_namespace(own).1 == name).collect();
+        let exact: Vec<_> = all.iter().filter(|full| split_namespace(full).1 == name).collect();
         match (&exact[..], &all[..]) {
             (&[only], _) | (_, [only]) => Some(only),
             _ => None,

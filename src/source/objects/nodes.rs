@@ -19,16 +19,10 @@ pub struct Node {
 
 impl Node {
     pub fn new(item: &Item, created: Micros) -> Self {
-        let ready = item
-            .condition("Ready")
-            .filter(|own| own.is_true())
-            .map(|own| own.last_transition_time.0.unwrap_or(created));
-        Self {
-            created,
-            spec: spec::of_node(item),
-            health: health::of_node(item),
-            ready: End::of_readiness(ready, true),
-        }
+        let ready =
+            item.holding("Ready").map(|ready| ready.last_transition_time.0.unwrap_or(created));
+        let ready = End::of_readiness(ready, true);
+        Self { created, spec: spec::of_node(item), health: health::of_node(item), ready }
     }
 }
 
@@ -53,8 +47,8 @@ pub fn sighting(nodes: &[&Node], half_ready: Option<Micros>) -> Option<Sighting>
     let count =
         |test: fn(&Health) -> bool| nodes.iter().map(|node| u32::from(test(&node.health))).sum();
     let count = ReadyCount {
-        ready: count(|own| *own == Health::Ready),
-        of: count(|own| *own != Health::Idle),
+        ready: count(|health| *health == Health::Ready),
+        of: count(|health| *health != Health::Idle),
     };
     let seen = Sighting {
         owner: Some(KUBERNETES.into()),

@@ -1,5 +1,6 @@
 //! What is kept of one version of an object.
 
+use super::controller::Controller;
 use super::events::Event;
 use super::key::Key;
 use super::nodes::Node;
@@ -9,7 +10,6 @@ use super::resource::{self, Resource};
 use super::rollout::Template;
 use super::spec;
 use super::ties::Selector;
-use super::workload::Controller;
 use crate::document::item::{Item, Metadata};
 use crate::model::{Health, Kind, Micros, Place, Sighting, Sort, Text, generated, in_namespace};
 
@@ -48,11 +48,8 @@ impl Object {
                 Self::Release(Revision::new(item, created, place)?.into())
             }
             ("Service", _) => {
-                let service = Sighting {
-                    status: resource::status_of(item),
-                    spec: spec::of_service(item),
-                    ..seen(Kind::Service)
-                };
+                let (status, spec) = (resource::status_of(item), spec::of_service(item));
+                let service = Sighting { status, spec, ..seen(Kind::Service) };
                 Self::Service(Box::new((service, Selector::of(&item.spec.selector))))
             }
             _ => Self::Resource(Resource::new(item, kind, seen(Kind::Resource))?.into()),
@@ -62,19 +59,23 @@ impl Object {
     /// Takes from an older version of the same object when it was first ready.
     pub fn inherit(&mut self, older: Self) {
         match (self, older) {
-            (Self::Controller(own), Self::Controller(older)) => {
-                own.ready = own.ready.min(older.ready);
-                own.is_deleted |= older.is_deleted;
-                if own.revision == older.revision {
-                    own.rolling_since =
-                        own.rolling_since.into_iter().chain(older.rolling_since).min();
+            (Self::Controller(newer), Self::Controller(older)) => {
+                newer.ready = newer.ready.min(older.ready);
+                newer.is_deleted |= older.is_deleted;
+                if newer.revision == older.revision {
+                    newer.rolling_since =
+                        newer.rolling_since.into_iter().chain(older.rolling_since).min();
                 }
             }
-            (Self::Resource(own), Self::Resource(older)) => own.ready = own.ready.min(older.ready),
-            (Self::Node(own), Self::Node(older)) => own.ready = own.ready.min(older.ready),
-            (Self::Release(own), Self::Release(older)) => own.ready = own.ready.min(older.ready),
-            (Self::Pod(own), Self::Pod(older)) if older.start.ready <= own.start.ready => {
-                own.start = older.start
+            (Self::Resource(newer), Self::Resource(older)) => {
+                newer.ready = newer.ready.min(older.ready)
+            }
+            (Self::Node(newer), Self::Node(older)) => newer.ready = newer.ready.min(older.ready),
+            (Self::Release(newer), Self::Release(older)) => {
+                newer.ready = newer.ready.min(older.ready)
+            }
+            (Self::Pod(newer), Self::Pod(older)) if older.start.ready <= newer.start.ready => {
+                newer.start = older.start
             }
             _ => {}
         }
@@ -104,23 +105,23 @@ impl Object {
 
     /// Whether it is deleted once it has done its work, as a Helm hook is.
     pub fn is_transient(&self) -> bool {
-        matches!(self, Self::Controller(own) if own.seen.transient)
+        matches!(self, Self::Controller(this) if this.seen.transient)
     }
 
     /// Whether it is in a worse state than another version that cannot be told from it by age.
     pub fn is_worse_than(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Controller(own), Self::Controller(other)) => own.report > other.report,
+            (Self::Controller(this), Self::Controller(other)) => this.report > other.report,
             _ => self.health() > other.health(),
         }
     }
 
     fn health(&self) -> Option<&Health> {
         match self {
-            Self::Pod(own) => Some(&own.health),
-            Self::Node(own) => Some(&own.health),
-            Self::Release(own) => Some(&own.health),
-            Self::Resource(own) => own.health.as_ref(),
+            Self::Pod(this) => Some(&this.health),
+            Self::Node(this) => Some(&this.health),
+            Self::Release(this) => Some(&this.health),
+            Self::Resource(this) => this.health.as_ref(),
             Self::Controller(_) | Self::Event(_) | Self::Service(_) | Self::Template(_) => None,
         }
     }
@@ -174,11 +175,14 @@ pub fn last_change(item: &Item, created: Micros) -> Micros {
     let conditions = item.status.conditions.each();
     let conditions = conditions
         .flat_map(|c| [c.last_transition_time, c.last_update_time, c.last_heartbeat_time]);
-    let states =
-        item.status.container_statuses.each().flat_map(|own| [&own.state, &own.last_state]);
+    let states = item
+        .status
+        .container_statuses
+        .each()
+        .flat_map(|container| [&container.state, &container.last_state]);
     let states = states
-        .flat_map(|own| own.running.iter().chain(&*own.terminated))
-        .flat_map(|own| [own.started_at, own.finished_at]);
+        .flat_map(|state| state.running.iter().chain(&*state.terminated))
+        .flat_map(|state| [state.started_at, state.finished_at]);
     let others = [item.last_timestamp, item.series.last_observed_time, item.status.completion_time];
     conditions.chain(states).chain(others).filter_map(|time| time.0).fold(created, Micros::max)
 }

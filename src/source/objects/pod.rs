@@ -19,7 +19,7 @@ pub struct Pod {
     pub relapse: Option<Box<health::Relapse>>,
     /// Whether its state is a failure of the run even if no workload stands behind it.
     pub is_broken: bool,
-    pub start: Start,
+    pub start: PodStart,
     pub created: Micros,
     pub template: Option<Digest>,
     /// The release that its labels name.
@@ -29,7 +29,7 @@ pub struct Pod {
 
 /// The times of a pod's start, from the version of it that knows them best.
 #[derive(Clone, Copy)]
-pub struct Start {
+pub struct PodStart {
     /// For a Job's pod, when it ended.
     pub ready: End,
     scheduled: Option<Micros>,
@@ -46,11 +46,10 @@ impl Pod {
         let owner = owner(item, &seen.name)?;
         let mut health = health::of_pod(item);
         // A running pod of a Job counts as ready, but the Job is not done until the pod has ended.
-        if owner.sort == Some(Sort::Job) && item.condition("Ready").is_some_and(|own| own.is_true())
-        {
+        if owner.sort == Some(Sort::Job) && item.holding("Ready").is_some() {
             health = health.max(Health::Unready(health::waiting(item, "it has not completed")));
         }
-        let start = Start::of(item, owner.sort == Some(Sort::Job), &health);
+        let start = PodStart::of(item, owner.sort == Some(Sort::Job), &health);
         Some(Self {
             owner,
             is_broken: is_broken(item, &health),
@@ -66,17 +65,18 @@ impl Pod {
 
     /// Its health when the objects were read, which was no earlier than `now`.
     pub fn health_at(&self, now: Micros) -> &Health {
-        let relapse = self
-            .relapse
-            .as_ref()
-            .filter(|relapse| now < relapse.until && self.health == Health::Ready);
+        let relapse = self.relapse.as_ref().filter(|_| self.health == Health::Ready);
+        let relapse = relapse.filter(|relapse| now < relapse.until);
         relapse.map_or(&self.health, |relapse| &relapse.health)
     }
 
     /// Its phases in order of time. Only Events tell a pull or a failing mount from the rest.
     pub fn spells(&self, events: Option<&PodHistory>, last: Phase) -> Vec<Spell> {
-        let Start {
-            ready: End::At(ready), scheduled: Some(scheduled), started: Some(started), ..
+        let PodStart {
+            ready: End::At(ready),
+            scheduled: Some(scheduled),
+            started: Some(started),
+            ..
         } = self.start
         else {
             return Vec::new();
@@ -93,14 +93,12 @@ impl Pod {
         let pulls: Cover = spells.iter().map(|spell| spell.interval).collect();
         let first_pull =
             pulls.parts().first().map_or(started.from, |pull| pull.from.min(started.from));
+        let start_up = if self.start.has_restarted { Phase::Restarts } else { Phase::StartUp };
         let ends = [
             (if self.start.has_claim { Phase::Volume } else { Phase::Scheduling }, Some(scheduled)),
             (Phase::Mount, events.filter(|events| events.could_not_mount).map(|_| first_pull)),
             (Phase::Init, self.start.initialized),
-            (
-                if self.start.has_restarted { Phase::Restarts } else { Phase::StartUp },
-                Some(started.to),
-            ),
+            (start_up, Some(started.to)),
             (last, Some(ready)),
         ];
 
@@ -123,8 +121,7 @@ fn is_broken(item: &Item, health: &Health) -> bool {
         Health::Idle | Health::Ready => false,
         Health::Unready(_) => health.shows_error() || !runs_once(item),
         Health::Failed(..) => {
-            item.metadata.owner_references.each().len() == 0
-                && matches!(item.status.reason.text(), "" | "DeadlineExceeded")
+            item.owners().len() == 0 && matches!(item.status.reason.text(), "" | "DeadlineExceeded")
         }
     }
 }
@@ -136,9 +133,7 @@ fn runs_once(pod: &Item) -> bool {
 /// The workload that made a pod. A pod that no workload made stands for its owner, or for itself.
 fn owner(item: &Item, name: &Text) -> Option<Key> {
     let metadata = &item.metadata;
-    let Some(owner) =
-        metadata.owner_references.each().next().filter(|owner| owner.kind.text() != "Node")
-    else {
+    let Some(owner) = item.owners().next().filter(|owner| owner.kind.text() != "Node") else {
         return Some(Key { sort: None, name: name.clone() });
     };
     let deployment =
@@ -155,39 +150,32 @@ fn owner(item: &Item, name: &Text) -> Option<Key> {
         .filter(|key| !key.is_scheduled_job())
 }
 
-impl Start {
+impl PodStart {
     fn of(item: &Item, is_job: bool, health: &Health) -> Self {
         let (main, init) =
             (item.status.container_statuses.each(), item.status.init_container_statuses.each());
         let states = |containers: std::slice::Iter<'_, ContainerStatus>| -> Vec<_> {
-            let states = containers
-                .filter_map(|own| own.state.running.as_ref().or(own.state.terminated.as_ref()));
+            let states = containers.filter_map(|container| {
+                container.state.running.as_ref().or(container.state.terminated.as_ref())
+            });
             states.map(|state| (state.started_at.0, state.finished_at.0)).collect()
         };
         let (main_states, init_states) = (states(main.clone()), states(init.clone()));
         let first =
             main_states.iter().chain(&init_states).filter_map(|(started, _)| *started).min();
         let last = main_states.iter().filter_map(|(started, _)| *started).max();
-        let since = |name| item.condition(name).filter(|own| own.is_true())?.last_transition_time.0;
-        let ready = match is_job {
-            true => main_states
-                .iter()
-                .filter_map(|(_, finished)| *finished)
-                .max()
-                .filter(|_| *health == Health::Ready),
-            false => since("Ready"),
-        };
+        let since = |name| item.holding(name)?.last_transition_time.0;
+        let finished = main_states.iter().filter_map(|(_, finished)| *finished).max();
+        let ready =
+            if is_job { finished.filter(|_| *health == Health::Ready) } else { since("Ready") };
+        let mut volumes = item.spec.volumes.each();
         Self {
             ready: End::of_readiness(ready, !main.clone().any(was_interrupted)),
             scheduled: since("PodScheduled"),
             initialized: since("Initialized").filter(|_| init.len() > 0),
             started: first.zip(last).map(|(first, last)| Interval::new(first, last)),
-            has_restarted: main.clone().any(|own| own.restart_count.unwrap_or(0) > 0),
-            has_claim: item
-                .spec
-                .volumes
-                .each()
-                .any(|volume| volume.persistent_volume_claim.is_some()),
+            has_restarted: main.clone().any(|container| container.restart_count.unwrap_or(0) > 0),
+            has_claim: volumes.any(|volume| volume.persistent_volume_claim.is_some()),
         }
     }
 }

@@ -38,20 +38,16 @@ impl Revision {
 /// One milestone for each release. Its latest revision gives its health, and the first one that
 /// succeeded gives its time. If the run began `since` some time and upgraded it, only those revisions count.
 pub fn sightings(mut revisions: Vec<&Revision>, since: Option<Micros>) -> Vec<Sighting> {
-    revisions.sort_by_key(|own| (&own.seen.name, own.number));
+    revisions.sort_by_key(|revision| (&revision.seen.name, revision.number));
     let release = |all: &[&Revision]| {
         let (first, latest) = (all[0], all[all.len() - 1]);
         if let Some(upgrade) = all.iter().find(|revision| {
             since.is_some_and(|since| first.seen.at < since && revision.seen.at >= since)
         }) {
-            return concluded(
-                first.seen.clone().rolled_out(upgrade.seen.at),
-                &latest.health,
-                latest.ready,
-                None,
-            );
+            let seen = first.seen.clone().rolled_out(upgrade.seen.at);
+            return concluded(seen, &latest.health, latest.ready, None);
         }
-        let ready = match all.iter().find(|own| own.health == Health::Ready) {
+        let ready = match all.iter().find(|revision| revision.health == Health::Ready) {
             Some(success) if first.number == 1 => success.ready,
             Some(success) => End::of_readiness(success.ready.latest(), false),
             None => End::Lost,

@@ -8,6 +8,7 @@ use super::readiness::concluded;
 use super::spec;
 use super::ties::Ties;
 use crate::document::item::Item;
+use crate::document::item::Reference;
 use crate::health;
 use crate::model::{
     End, Health, Kind, Micros, Sighting, StatusWords, Text, in_namespace, is_deployer,
@@ -54,18 +55,15 @@ pub struct Resource {
 impl Resource {
     pub fn new(item: &Item, kind: &str, seen: Sighting) -> Option<Self> {
         // What belongs to a pod comes and goes with it, and is judged through it.
-        if PASSED_OVER.contains(&kind)
-            || item.metadata.owner_references.each().any(|owner| owner.kind.text() == "Pod")
-        {
+        if PASSED_OVER.contains(&kind) || item.is_owned_by("Pod") {
             return None;
         }
         let namespace = item.metadata.namespace.text();
-        let dependencies = item.spec.depends_on.each();
-        let needs: Vec<_> = dependencies
-            .map(|need| {
-                in_namespace(need.namespace.as_deref().unwrap_or(namespace), need.name.text())
-            })
-            .collect();
+
+        let name_of = |need: &Reference| {
+            in_namespace(need.namespace.as_deref().unwrap_or(namespace), need.name.text())
+        };
+        let needs: Vec<_> = item.spec.depends_on.each().map(name_of).collect();
         let untouched = || Health::pending("no controller has taken it up");
         let health = health::of_resource(item, kind).or_else(|| is_deployer(kind).then(untouched));
         let name_prefix =
@@ -137,41 +135,32 @@ impl Resource {
         let group = split_namespace(name).1.split_once('.').filter(|_| self.kind() == DEFINITION);
         let group =
             group.map(|(_, group)| Sighting::new(*at, Kind::ApiGroup, group.into(), place.clone()));
-        let own = match self.dated_health() {
+        let milestone = match self.dated_health() {
             Some(health) => {
-                let (begun, ended) = self.latest_rollout;
-                let was_ready = |since: &Micros| {
-                    *at < *since && self.ready.time().is_none_or(|ready| ready <= *since)
-                };
-                let mut seen = match since
-                    .filter(|since| was_ready(since) && begun.or(ended) >= Some(*since))
-                {
-                    Some(since) => {
-                        let ready =
-                            End::of_readiness(ended.filter(|_| *health == Health::Ready), true);
-                        concluded(
-                            self.seen.clone().rolled_out(begun.unwrap_or(since)),
-                            health,
-                            ready,
-                            None,
-                        )
-                    }
-                    None => concluded(self.seen.clone(), health, self.ready, None),
-                };
+                let mut seen = self.timed(health, since);
                 seen.needs.extend(children.cloned());
                 Some(seen)
             }
-            None => self.seen.status.is_some().then(|| Sighting {
-                is_clockless: true,
-                health: self
-                    .health
-                    .clone()
-                    .filter(|health| *health == Health::Idle)
-                    .unwrap_or(Health::Ready),
-                ..self.seen.clone()
-            }),
+            None => {
+                let health =
+                    if self.health == Some(Health::Idle) { Health::Idle } else { Health::Ready };
+                let clockless = || Sighting { is_clockless: true, health, ..self.seen.clone() };
+                self.seen.status.is_some().then(clockless)
+            }
         };
-        group.into_iter().chain(own)
+        group.into_iter().chain(milestone)
+    }
+
+    /// Its latest rollout if it was ready before the run began `since` some time, and else its first.
+    fn timed(&self, health: &Health, since: Option<Micros>) -> Sighting {
+        let (seen, (begun, ended)) = (self.seen.clone(), self.latest_rollout);
+        let was_ready = |since| seen.at < since && self.ready.time().is_none_or(|at| at <= since);
+        let Some(since) = since.filter(|&since| was_ready(since) && begun.or(ended) >= Some(since))
+        else {
+            return concluded(seen, health, self.ready, None);
+        };
+        let ready = End::of_readiness(ended.filter(|_| *health == Health::Ready), true);
+        concluded(seen.rolled_out(begun.unwrap_or(since)), health, ready, None)
     }
 }
 
@@ -182,15 +171,15 @@ pub fn status_of(item: &Item) -> Option<Arc<StatusWords>> {
 /// Leaves out each resource with a generated name that has been tried again with success.
 pub fn drop_retried(resources: &mut Vec<&Resource>) {
     let mut last_success = BTreeMap::new();
-    for &own in resources.iter().filter(|own| own.has_succeeded) {
-        if let Some(series) = own.series() {
-            let last = last_success.entry(series).or_insert(own.seen.at);
-            *last = own.seen.at.max(*last);
+    for &resource in resources.iter().filter(|resource| resource.has_succeeded) {
+        if let Some(series) = resource.series() {
+            let last = last_success.entry(series).or_insert(resource.seen.at);
+            *last = resource.seen.at.max(*last);
         }
     }
-    resources.retain(|own| {
-        let success = own.series().and_then(|series| last_success.get(&series));
-        success.is_none_or(|at| *at <= own.seen.at)
+    resources.retain(|resource| {
+        let success = resource.series().and_then(|series| last_success.get(&series));
+        success.is_none_or(|at| *at <= resource.seen.at)
     });
 }
 
@@ -205,7 +194,7 @@ fn first_ready(item: &Item, kind: &str, created: Micros, is_healthy: bool) -> En
         let at = health.last_transition_time.0.max(synced).filter(|_| is_healthy);
         return End::of_readiness(at, history().len() <= 1 && !is_edited(at));
     }
-    let Some(condition) = health::readiness(item).filter(|own| own.is_true()) else {
+    let Some(condition) = health::readiness(item).filter(|ready| ready.is_true()) else {
         return End::Lost;
     };
     let changed = condition.last_transition_time.0;

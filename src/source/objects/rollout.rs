@@ -17,11 +17,11 @@ pub struct Template {
 
 impl Template {
     pub fn new(item: &Item, created: Micros) -> Option<Self> {
-        let owner = item.metadata.owner_references.each().next()?;
+        let owner = item.owners().next()?;
         let name = in_namespace(item.metadata.namespace.text(), owner.name.text());
         Some(Self {
             owner: Key { sort: Some(Sort::named(owner.kind.text())?), name },
-            number: item.revision.or(item.metadata.annotations.revision.text().parse().ok())?,
+            number: item.revision.or(item.rollout_number())?,
             created,
         })
     }

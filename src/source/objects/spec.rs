@@ -1,5 +1,6 @@
 //! The spec of each kind of object.
 
+use std::borrow::Borrow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -22,7 +23,7 @@ fn shared(settings: impl IntoIterator<Item = (Setting, Text)>) -> Option<Arc<Spe
     Some(Spec::from_iter(settings)).filter(|spec| *spec != Spec::default()).map(Arc::new)
 }
 
-fn list(members: impl IntoIterator<Item = String>) -> String {
+fn list<T: Ord + Borrow<str>>(members: impl IntoIterator<Item = T>) -> String {
     Vec::from_iter(BTreeSet::from_iter(members)).join(", ")
 }
 
@@ -33,33 +34,22 @@ pub fn written(value: &Scalar) -> String {
 pub fn of_workload(item: &Item, replicas: Option<u32>) -> Option<Arc<Spec>> {
     let mut settings = vec![setting(Aspect::Chart, None, item.metadata.labels.chart.text())];
     settings.extend(replicas.map(|count| setting(Aspect::Replicas, None, &count.to_string())));
-    let mut add = |name: &str, image: &str, resources: &Loose<Resources>, variables: Vec<&str>| {
-        let name = Some(Text::from(name));
-        let variables = list(variables.into_iter().map(String::from));
-        for (what, value) in [
-            (Aspect::Image, image),
-            (Aspect::Resources, &amounts(resources)),
-            (Aspect::Env, &variables),
-        ] {
-            settings.extend((!value.is_empty()).then(|| ((what, name.clone()), value.into())));
-        }
-    };
     for pod in item.spec.template.iter().map(|template| &template.spec) {
-        for main in pod.containers.each() {
-            add(
-                main.name.text(),
-                main.image.text(),
-                &main.resources,
-                main.env.each().map(|variable| variable.name.text()).collect(),
-            );
-        }
-        for init in pod.init_containers.each() {
-            add(
-                init.name.text(),
-                init.image.text(),
-                &init.resources,
-                init.env.each().map(|variable| variable.name.text()).collect(),
-            );
+        let main =
+            pod.containers.each().map(|main| list(main.env.each().map(|set| set.name.text())));
+        let init =
+            pod.init_containers.each().map(|init| list(init.env.each().map(|set| set.name.text())));
+        for ((name, image, resources), variables) in pod.all_containers().zip(main.chain(init)) {
+            let name = Text::from(name);
+            for (what, value) in [
+                (Aspect::Image, image.text()),
+                (Aspect::Resources, &amounts(resources)),
+                (Aspect::Env, &variables),
+            ] {
+                if !value.is_empty() {
+                    settings.push(((what, Some(name.clone())), value.into()));
+                }
+            }
         }
     }
     shared(settings)
@@ -118,10 +108,6 @@ pub fn of_nodes<'a>(nodes: impl ExactSizeIterator<Item = &'a Spec>) -> Option<Ar
     for (setting, value) in nodes.flat_map(Spec::settings) {
         values.entry(setting).or_default().push(value.to_string());
     }
-    shared(
-        values
-            .into_iter()
-            .map(|(setting, values)| (setting.clone(), list(values).into()))
-            .chain([count]),
-    )
+    let lists = values.into_iter().map(|(setting, all)| (setting.clone(), list(all).into()));
+    shared(lists.chain([count]))
 }

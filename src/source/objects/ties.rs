@@ -24,8 +24,8 @@ impl Digest {
     }
 
     pub fn of_name(name: &str) -> Self {
-        let (namespace, own) = split_namespace(name);
-        Self::of(namespace.unwrap_or_default(), own)
+        let (namespace, bare) = split_namespace(name);
+        Self::of(namespace.unwrap_or_default(), bare)
     }
 }
 
@@ -53,34 +53,27 @@ pub struct Ties {
 impl Ties {
     pub fn of(item: &Item) -> Self {
         let (labels, namespace) = (&item.metadata.labels, item.metadata.namespace.text());
-        let owner = item.metadata.owner_references.each().next();
+        let owner = item.owners().next();
         let owned = owner
             .map(|owner| (owner.kind.text().into(), in_namespace(namespace, owner.name.text())));
         let applied = labels.kustomization.as_deref().map(|name| {
-            (
-                "Kustomization".into(),
-                in_namespace(labels.kustomization_namespace.as_deref().unwrap_or_default(), name),
-            )
+            let namespace = labels.kustomization_namespace.text();
+            ("Kustomization".into(), in_namespace(namespace, name))
         });
         let is_application = item.kind.text() == "Application";
-        let synced = labels
-            .instance
-            .as_deref()
-            .filter(|_| is_application)
-            .map(|name| ("Application".into(), in_namespace(namespace, name)));
+        let application = labels.instance.as_deref().filter(|_| is_application);
+        let synced = application.map(|name| ("Application".into(), in_namespace(namespace, name)));
         let template = item.spec.template.as_deref();
-        let texts =
-            template.into_iter().flat_map(|own| own.spec.init_containers.each()).flat_map(|init| {
-                init.command
-                    .each()
-                    .chain(init.args.each())
-                    .chain(init.env.each().map(|variable| &variable.value))
-            });
+        let inits = template.into_iter().flat_map(|template| template.spec.init_containers.each());
+        let texts = inits.flat_map(|init| {
+            let values = init.env.each().map(|variable| &variable.value);
+            init.command.each().chain(init.args.each()).chain(values)
+        });
         let mentions: BTreeSet<_> =
             texts.flat_map(|text| mentions(text.text(), namespace)).take(MENTIONS).collect();
         Self {
             mentions: mentions.into_iter().collect(),
-            labels: template.map(|own| Selector::of(&own.metadata.labels)).unwrap_or_default(),
+            labels: template.map(|pods| Selector::of(&pods.metadata.labels)).unwrap_or_default(),
             parent: owned.or(applied).or(synced),
             operator: owner.and(labels.managed_by.as_deref()).map(Text::from),
         }

@@ -3,14 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::controller::Controller;
 use super::events::Events;
 use super::key::Key;
 use super::pod::Pod;
 use super::readiness::concluded;
 use super::rollout::{self, Template};
-use super::spec;
-use super::ties::Ties;
-use crate::document::item::Item;
 use crate::health::{self, WorkloadStatus};
 use crate::model::{
     Copies, End, Health, Interval, Kind, Micros, Phase, Rollout, Sighting, Sort, Spell, Symptom,
@@ -21,100 +19,6 @@ use crate::model::{
 const NEXT_POD: Micros = Micros::MINUTE;
 /// A DaemonSet's first pod may have to wait this long for a node, and a new pod for an old one to end.
 const FIRST_POD: Micros = Micros::seconds(600);
-
-/// A workload's own object.
-pub struct Controller {
-    pub key: Key,
-    pub seen: Sighting,
-    pub report: WorkloadStatus,
-    /// What its own status says. Those of a StatefulSet and a DaemonSet have no times.
-    pub ready: End,
-    pub ties: Ties,
-    /// A watch has recorded its deletion, so this is its very last state.
-    pub is_deleted: bool,
-    is_hook: bool,
-    /// Above 1, its specification has changed since it was created.
-    pub revision: u32,
-    /// The earliest time at which its status has said that this revision was being rolled out.
-    pub rolling_since: Option<Micros>,
-    /// When its latest rollout ended, if its status says.
-    rolled_out: Option<Micros>,
-}
-
-impl Controller {
-    /// Nothing for a Job that a CronJob made.
-    pub fn new(item: &Item, sort: Sort, seen: Sighting) -> Option<Self> {
-        if item.metadata.owner_references.each().any(|owner| owner.kind.text() == "CronJob") {
-            return None;
-        }
-        let report = WorkloadStatus::of(item, sort);
-        let containers =
-            item.spec.template.iter().flat_map(|template| template.spec.containers.each());
-        let details = Workload {
-            sort: Some(sort),
-            images: containers.map(|container| container.image.text().into()).collect(),
-
-            ..Workload::default()
-        };
-        let ready = first_ready(item, sort, report.wanted);
-        let is_hook = item.metadata.annotations.hook.is_some();
-        let transient = is_hook || item.spec.ttl_seconds_after_finished.is_some();
-        Some(Self {
-            key: Key { sort: Some(sort), name: seen.name.clone() },
-            seen: Sighting {
-                transient,
-                spec: spec::of_workload(item, report.wanted.filter(|_| sort < Sort::DaemonSet)),
-                workload: Some(Arc::new(details)),
-                ..seen
-            },
-            ready,
-            rolled_out: ready.latest(),
-            revision: item
-                .metadata
-                .annotations
-                .revision
-                .text()
-                .parse()
-                .ok()
-                .or(*item.metadata.generation)
-                .unwrap_or(1),
-            rolling_since: item
-                .condition("Progressing")
-                .filter(|progress| progress.reason.text() != "NewReplicaSetAvailable")
-                .and_then(|progress| progress.last_update_time.0),
-            report,
-            ties: Ties::of(item),
-            is_deleted: false,
-            is_hook,
-        })
-    }
-}
-
-fn first_ready(item: &Item, sort: Sort, wanted: Option<u32>) -> End {
-    let holding = |name| item.condition(name).filter(|own| own.is_true());
-    match sort {
-        Sort::Job => {
-            let ended = holding("Complete")
-                .or(holding("Failed"))
-                .and_then(|own| own.last_transition_time.0);
-            End::of_readiness(item.status.completion_time.0.or(ended), true)
-        }
-        // The end of a rollout keeps its time when a pod flaps later, and `Available` does not.
-        Sort::Deployment if wanted != Some(0) => {
-            let rolled_out = match item.condition("Progressing") {
-                Some(own) => {
-                    own.last_update_time.0.filter(|_| own.reason.text() == "NewReplicaSetAvailable")
-                }
-                None => holding("Available").and_then(|own| own.last_transition_time.0),
-            };
-            End::of_readiness(
-                rolled_out,
-                matches!(item.metadata.annotations.revision.text(), "" | "1"),
-            )
-        }
-        _ => End::Lost,
-    }
-}
 
 /// All objects that one workload has had, each with whether it is gone. Controllers are in order of
 /// creation: there are several if the workload was deleted and created again.
@@ -164,8 +68,8 @@ impl Family<'_> {
             .pods
             .iter()
             .filter(|(.., is_pod_gone)| !is_pod_gone || (is_gone && sort == Sort::Job));
-        let report = controller.map_or(&WorkloadStatus::NONE, |own| &own.report);
-        let was_cancelled = controller.is_some_and(|own| own.is_deleted)
+        let report = controller.map_or(&WorkloadStatus::NONE, |object| &object.report);
+        let was_cancelled = controller.is_some_and(|object| object.is_deleted)
             && self.pods.iter().map(|(_, pod, _)| pod.start.ready).min() == Some(End::Lost);
         let mut health = match health::of_workload(
             sort,
@@ -188,7 +92,7 @@ impl Family<'_> {
             *message = format!("{message}, killed by its {probe}").into();
         }
         let mut seen = match controller {
-            Some(own) => Sighting { at: self.controllers[0].0.seen.at, ..own.seen.clone() },
+            Some(object) => Sighting { at: self.controllers[0].0.seen.at, ..object.seen.clone() },
             None => Sighting { transient: sort == Sort::Job, ..of_pod(key, pods.first()?.1) },
         };
         seen.transient |= is_gone;
@@ -224,7 +128,7 @@ impl Family<'_> {
         let mut details =
             Workload { sort: Some(sort), ..seen.workload.as_deref().cloned().unwrap_or_default() };
         if let Some(end) = seen.end.time().filter(|_| seen.health == Health::Ready) {
-            let last = if controller.is_some_and(|own| own.is_hook) {
+            let last = if controller.is_some_and(|object| object.is_hook) {
                 Phase::Hook
             } else {
                 Phase::Readiness
@@ -234,11 +138,8 @@ impl Family<'_> {
             );
             let lives = pods.iter().map(|(name, pod)| pod.spells(events.of_pod(name), last));
             add_phases(&mut details, lives.collect(), requested.unwrap_or(seen.at).min(seen.at));
-            details.serving = pods
-                .iter()
-                .filter_map(|(_, pod)| pod.start.ready.latest())
-                .min()
-                .filter(|_| sort != Sort::Job);
+            let first_ready = pods.iter().filter_map(|(_, pod)| pod.start.ready.latest()).min();
+            details.serving = first_ready.filter(|_| sort != Sort::Job);
         }
         // Without pods there is nothing to add, and a copy for each of many thousand workloads would be felt.
         let unchanged = seen.workload.clone().filter(|known| **known == details);
@@ -268,7 +169,11 @@ impl Family<'_> {
         let signs = signs.into_iter().flatten().filter(|at| ended.is_none_or(|ended| *at <= ended));
         match since.filter(|since| seen.at < *since) {
             Some(since) => {
-                signs.filter(|at| *at >= since).min().or((ended > Some(since)).then_some(since))
+                // Without its pods, nothing says whether a changed StatefulSet or DaemonSet was changed by this run.
+                let is_undated =
+                    ended.is_none() && self.pods.is_empty() && self.templates.is_empty();
+                let may_be_rolled_out = ended > Some(since) || is_undated;
+                signs.filter(|at| *at >= since).min().or(may_be_rolled_out.then_some(since))
             }
             None => {
                 signs.min().filter(|at| controller.is_some() && first.is_lost() && *at > seen.at)
@@ -279,9 +184,9 @@ impl Family<'_> {
     /// The first readiness of any of its controllers. The end of a Job that failed is none.
     fn first_success(&self, sort: Sort) -> End {
         let has_failed =
-            |own: &Controller| health::of_workload(sort, &own.report, [].iter()).has_failed();
-        let successes = self.controllers.iter().filter(|(own, _)| !has_failed(own));
-        successes.map(|(own, _)| own.ready).min().unwrap_or(End::Lost)
+            |object: &Controller| health::of_workload(sort, &object.report, [].iter()).has_failed();
+        let successes = self.controllers.iter().filter(|(object, _)| !has_failed(object));
+        successes.map(|(object, _)| object.ready).min().unwrap_or(End::Lost)
     }
 
     /// Pods without a workload come and go, so they are a milestone only while one is broken.
@@ -313,8 +218,9 @@ fn by_pods(
     let is_changed = seen.rollout == Rollout::First
         && controller.is_some_and(|controller| controller.revision > 1);
     let pause = if seen.rollout == Rollout::First { NEXT_POD } else { FIRST_POD };
-    let wanted =
-        controller.and_then(|own| own.report.wanted).map_or(usize::MAX, |count| count as usize);
+    let wanted = controller
+        .and_then(|object| object.report.wanted)
+        .map_or(usize::MAX, |count| count as usize);
     let mut due = seen.at + if is_changed { NEXT_POD } else { FIRST_POD };
     let (mut end, mut is_first) = (None, true);
     for (_, pod) in pods.iter().filter(|(_, pod)| pod.start.ready != End::Lost).take(wanted) {
@@ -340,11 +246,8 @@ pub fn add_phases(workload: &mut Workload, mut lives: Vec<Vec<Spell>>, begun: Mi
             *totals.entry(spell.phase).or_default() += spell.interval.length();
         }
         for (phase, total) in totals {
-            workload
-                .phases
-                .entry(phase)
-                .and_modify(|most| *most = total.max(*most))
-                .or_insert(total);
+            let most = workload.phases.entry(phase).or_default();
+            *most = total.max(*most);
         }
     }
     let extent = |life: &[Spell]| {
@@ -353,14 +256,14 @@ pub fn add_phases(workload: &mut Workload, mut lives: Vec<Vec<Spell>>, begun: Mi
     lives.sort_by_key(|life| extent(life).to);
     let mut next_created = None;
     for life in lives.into_iter().rev() {
-        let own = extent(&life);
-        if next_created.is_none_or(|next| own.to <= next && own.from < next) {
+        let alive = extent(&life);
+        if next_created.is_none_or(|next| alive.to <= next && alive.from < next) {
             let gap = next_created.map(|next| Spell {
                 phase: Phase::Creation,
-                interval: Interval::new(own.to, next),
+                interval: Interval::new(alive.to, next),
             });
             workload.spells.extend(gap.into_iter().chain(life.into_iter().rev()));
-            next_created = Some(own.from);
+            next_created = Some(alive.from);
         }
     }
     workload.spells.extend(next_created.map(|first| Spell {

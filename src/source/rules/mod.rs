@@ -5,10 +5,11 @@ mod step;
 mod steps;
 mod tracker;
 
-use std::borrow::Cow;
 use std::sync::{LazyLock, OnceLock};
 
 use aho_corasick::AhoCorasick;
+use aho_corasick::MatchKind;
+use memchr::memmem;
 use serde::Deserialize;
 
 use self::pattern::Line;
@@ -51,25 +52,13 @@ static SLEEPING: LazyLock<[Sleeping; BUILT_IN.len()]> = LazyLock::new(|| {
     })
 });
 
-static BUILT_IN_SIGNS: LazyLock<Signs> =
-    LazyLock::new(|| Signs::of(SLEEPING.iter().map(|own| &own.recognise)));
+static BUILT_IN_SIGNS: LazyLock<AhoCorasick> =
+    LazyLock::new(|| signs(SLEEPING.iter().map(|reader| &reader.recognise)));
 
-/// Finds the texts that wake readers, all in one pass.
-#[derive(Clone)]
-struct Signs {
-    texts: AhoCorasick,
-    /// The reader of each text.
-    readers: Vec<usize>,
-}
-
-impl Signs {
-    fn of<'a>(lists: impl Iterator<Item = &'a Vec<String>> + Clone) -> Self {
-        Self {
-            texts: AhoCorasick::new(lists.clone().flatten())
-                .expect("a configuration's size bounds them"),
-            readers: lists.enumerate().flat_map(|(index, list)| vec![index; list.len()]).collect(),
-        }
-    }
+/// Finds the texts that wake readers, all in one pass. Only a leftmost search uses the processor's vectors.
+fn signs<'a>(lists: impl Iterator<Item = &'a Vec<String>>) -> AhoCorasick {
+    let signs = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(lists.flatten());
+    signs.expect("a configuration's size bounds them")
 }
 
 /// The rules of the configuration.
@@ -79,11 +68,11 @@ pub struct OwnRules<'a> {
     pub readers: &'a [RuleSet],
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Rules<'a> {
     own: OwnRules<'a>,
     /// Of the built-in readers, and then of the configuration's.
-    signs: Option<Cow<'static, Signs>>,
+    signs: Option<AhoCorasick>,
     is_awake: Vec<bool>,
     /// The configuration's `patterns` come first, if it has any.
     trackers: Vec<Tracker<'a>>,
@@ -95,13 +84,8 @@ impl<'a> Rules<'a> {
     pub fn new(own: OwnRules<'a>) -> Self {
         let trackers =
             Vec::from_iter((!own.patterns.is_empty()).then(|| Tracker::new(own.patterns, None)));
-        Self {
-            own,
-            signs: None,
-            is_awake: vec![false; BUILT_IN.len() + own.readers.len()],
-            trackers,
-            now: None,
-        }
+        let is_awake = vec![false; BUILT_IN.len() + own.readers.len()];
+        Self { own, is_awake, trackers, ..Self::default() }
     }
 
     #[inline]
@@ -115,29 +99,36 @@ impl<'a> Rules<'a> {
     }
 
     fn wake(&mut self, line: &[u8]) {
-        let own = self.own.readers;
-        let signs = self.signs.get_or_insert_with(|| match own {
-            [] => Cow::Borrowed(&BUILT_IN_SIGNS),
-            _ => Cow::Owned(Signs::of(
-                SLEEPING.iter().map(|r| &r.recognise).chain(own.iter().map(|r| &r.recognise)),
-            )),
-        });
-        if !signs.texts.is_match(line) {
+        let configured = self.own.readers;
+        let lists = SLEEPING.iter().map(|reader| &reader.recognise);
+        let lists = lists.chain(configured.iter().map(|reader| &reader.recognise));
+        let all =
+            || if configured.is_empty() { BUILT_IN_SIGNS.clone() } else { signs(lists.clone()) };
+        if !self.signs.get_or_insert_with(all).is_match(line) {
             return;
         }
-        for index in
-            signs.texts.find_overlapping_iter(line).map(|found| signs.readers[found.pattern()])
-        {
+        for (index, texts) in lists.enumerate() {
+            let is_in_line = |text: &String| memmem::find(line, text.as_bytes()).is_some();
+            if self.is_awake[index] || !texts.iter().any(is_in_line) {
+                continue;
+            }
+            self.is_awake[index] = true;
             let rules = match SLEEPING.get(index) {
-                _ if std::mem::replace(&mut self.is_awake[index], true) => continue,
-                Some(built_in) if own.iter().any(|reader| reader.name == built_in.name) => continue,
+                Some(built_in) if configured.iter().any(|reader| reader.name == built_in.name) => {
+                    continue;
+                }
                 Some(built_in) => built_in
                     .rules
                     .get_or_init(|| yaml::from_str(BUILT_IN[index]).expect("a test reads it")),
-                None => &own[index - BUILT_IN.len()],
+                None => &configured[index - BUILT_IN.len()],
             };
             self.trackers.push(Tracker::new(&rules.patterns, Some(rules)));
         }
+    }
+
+    #[cfg(feature = "watch")]
+    pub fn sleeps_through(&self, lines: &[u8]) -> bool {
+        self.trackers.is_empty() && self.signs.as_ref().is_some_and(|signs| !signs.is_match(lines))
     }
 
     /// `before` is the time of the line before.

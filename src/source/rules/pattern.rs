@@ -166,7 +166,7 @@ impl TryFrom<Written> for Pattern {
                 let by_number = name.parse().is_ok_and(|n: usize| n < regex.captures_len());
                 if !by_number
                     && !name.starts_with('.')
-                    && !regex.capture_names().any(|own| own == Some(name))
+                    && !regex.capture_names().any(|capture| capture == Some(name))
                 {
                     return Err(format!(
                         "`{template}` uses the capture `{name}`, which `{regex}` does not have; \
@@ -280,21 +280,7 @@ impl Pattern {
     }
 
     pub fn read(&self, line: &Line<'_>) -> Option<Said> {
-        let Written {
-            regex,
-            field,
-            marks,
-            name,
-            component,
-            took,
-            message,
-            at,
-            goes_on,
-            mends,
-            confirms,
-            among,
-            after_silence,
-        } = &self.0;
+        let Written { regex, field, marks, name, message, .. } = &self.0;
         let value = match field {
             Some(path) => Some(line.field(path)?),
             None => None,
@@ -321,30 +307,30 @@ impl Pattern {
         };
         Some(Said {
             marks: *marks,
-            goes_on: *goes_on,
-            mends: *mends,
-            among: among.clone(),
-            after_silence: *after_silence,
-            confirms: expand(confirms.as_deref()),
+            goes_on: self.0.goes_on,
+            mends: self.0.mends,
+            among: self.0.among.clone(),
+            after_silence: self.0.after_silence,
+            confirms: expand(self.0.confirms.as_deref()),
             unit: line.unit.clone(),
             name: own_name.map(|name| match (marks, &line.unit) {
                 (Mark::Step, _) => generated::without_hashes(&name).into(),
                 (_, Some(unit)) => format!("{unit}/{name}").into(),
                 _ => name,
             }),
-            component: expand(component.as_deref()),
-            took: expand(took.as_deref()).and_then(|took| Micros::parse(&took)),
+            component: expand(self.0.component.as_deref()),
+            took: expand(self.0.took.as_deref()).and_then(|took| Micros::parse(&took)),
             message,
-            at: expand(at.as_deref()).and_then(stamp).and_then(Moment::dated),
+            at: expand(self.0.at.as_deref()).and_then(stamp).and_then(Moment::dated),
         })
     }
 }
 
 /// Editors and terminals add spaces to the end of a line, which a pattern that ends in `$` does not expect.
 fn captures<'t>(regex: &Regex, text: &'t [u8]) -> Option<Captures<'t>> {
-    regex.captures(text).or_else(|| {
-        regex.captures(Some(text.trim_ascii_end()).filter(|own| own.len() < text.len())?)
-    })
+    let trimmed = Some(text.trim_ascii_end()).filter(|trimmed| trimmed.len() < text.len());
+    // Nearly all lines match no pattern, and asking only that needs no memory.
+    regex.captures([text].into_iter().chain(trimmed).find(|text| regex.is_match(text))?)
 }
 
 fn expand(template: &str, captures: &Captures<'_>, line: &Line<'_>, most: usize) -> Option<Text> {

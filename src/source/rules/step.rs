@@ -1,5 +1,6 @@
 //! One milestone, while the marked lines open and close it.
 
+use crate::model::End;
 use crate::model::{Complaint, Evidence, Health, Micros, Place, Sighting, Text, Witness};
 
 /// Argo CD calls an application healthy between two waves of its sync. So an end is final only a little
@@ -7,7 +8,7 @@ use crate::model::{Complaint, Evidence, Health, Micros, Place, Sighting, Text, W
 const AFTER_CONFIRMATION: Micros = Micros::seconds(10);
 const WITHOUT_CONFIRMATION: Micros = Micros::seconds(600);
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Step {
     pub seen: Sighting,
     /// When its current turn began.
@@ -32,19 +33,7 @@ pub struct Step {
 
 impl Step {
     pub fn new(seen: Sighting, pattern: usize) -> Self {
-        Self {
-            seen,
-            since: None,
-            pattern,
-            is_skipped: false,
-            may_end: None,
-            quotes: Witness::default(),
-            failed: None,
-            failed_turns: 0,
-            broke_off_in: None,
-            confirmed: None,
-            is_final: false,
-        }
+        Self { seen, pattern, ..Self::default() }
     }
 
     pub fn is_done(&self) -> bool {
@@ -67,17 +56,39 @@ impl Step {
         self.failed.get_or_insert((at, place));
     }
 
+    /// If it `should_end` and is still at work, it is unfinished. Otherwise its start is only an instant.
+    pub fn into_sighting(self, should_end: bool, is_first_only: bool) -> Sighting {
+        let Self { mut seen, since, failed_turns, mut quotes, .. } = self;
+        if let Some(trouble) = seen.health.trouble_mut() {
+            let message = trouble.message.as_deref();
+            quotes.last_words.retain(|line| message.is_none_or(|message| !line.ends_with(message)));
+            trouble.witness = (!quotes.last_words.is_empty()).then(|| quotes.into());
+        }
+        if seen.is_clockless {
+            seen.turns.clear();
+        }
+        let is_at_work = since.is_some() && should_end && seen.health == Health::Ready;
+        let last_end = seen.turns.last().map(|turn| turn.to);
+        seen.end = if seen.end.is_open() || is_at_work {
+            End::Open(last_end)
+        } else {
+            End::stated(last_end)
+        };
+        let calls = u32::try_from(seen.turns.len().saturating_sub(failed_turns)).ok();
+        seen.calls = calls.filter(|calls| *calls > 1 && !is_first_only);
+        if seen.turns.len() == 1 || is_first_only {
+            seen.turns.clear();
+        }
+        seen
+    }
+
     /// A retry has succeeded. Returns the failure before it, which is evidence of where the time went.
     pub fn mend(&mut self) -> Option<Evidence> {
         let message = self.seen.health.message().map(|why| format!(": {why}")).unwrap_or_default();
         self.seen.health = Health::Ready;
         let (at, place) = self.failed.take()?;
-        let said = Evidence::once(
-            Complaint::FailedTry,
-            format!("an earlier try failed{message}").into(),
-            at,
-            place,
-        );
+        let message = format!("an earlier try failed{message}").into();
+        let said = Evidence::once(Complaint::FailedTry, message, at, place);
         Some(Evidence { about: Some(self.seen.name.clone()), ..said })
     }
 }

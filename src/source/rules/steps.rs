@@ -112,7 +112,9 @@ impl Steps {
 
     pub fn shift(&mut self, by: Micros) {
         self.latest += by;
-        self.unnamed.iter_mut().for_each(|(at, _)| *at += by);
+        if let Some((at, _)) = &mut self.unnamed {
+            *at += by;
+        }
         for step in self.all.values_mut() {
             step.seen.shift(by);
             step.since = step.since.map(|since| since + by);
@@ -210,25 +212,15 @@ impl Steps {
                 self.reason = said.message.map(|message| Reason { message, within: meant, place })
             }
             Mark::Blame => {
-                let (message, within) = self
-                    .reason
-                    .take()
-                    .map_or((said.message.clone(), None), |own| (Some(own.message), own.within));
-                if message.is_none() {
-                    return Ok(now);
+                let reason = self.reason.take();
+                let within = reason.as_ref().and_then(|reason| reason.within);
+                let meant =
+                    if said.name.is_some() { named } else { within.or(self.last_at_work()) };
+                let message = reason.map(|reason| reason.message).or(said.message);
+                if message.is_some() {
+                    let said = Said { marks: Mark::Failure, message, ..said };
+                    return self.conclude(said, meant, pattern, now, stamped, place);
                 }
-                let latest = match self.clean_up[..] {
-                    [] => self.all.values().rposition(|step| !step.is_skipped),
-                    _ => self
-                        .open
-                        .last()
-                        .copied()
-                        .filter(|_| !self.is_cleaning_up())
-                        .or(self.last_ended),
-                };
-                let meant = if said.name.is_some() { named } else { within.or(latest) };
-                let said = Said { marks: Mark::Failure, message, ..said };
-                return self.conclude(said, meant, pattern, now, stamped, place);
             }
             Mark::Skip => {
                 if let Some(index) = meant {
@@ -399,6 +391,14 @@ impl Steps {
         self.failed_tries.extend(failed_try);
     }
 
+    /// The step that is to blame for a failure that names none.
+    fn last_at_work(&self) -> Option<usize> {
+        if self.clean_up.is_empty() {
+            return self.all.values().rposition(|step| !step.is_skipped);
+        }
+        self.open.last().copied().filter(|_| !self.is_cleaning_up()).or(self.last_ended)
+    }
+
     fn is_cleaning_up(&self) -> bool {
         !self.clean_up.is_empty()
             && self.open.iter().any(|&open| self.clean_up.contains(&self.all[open].seen.name))
@@ -455,34 +455,12 @@ impl Steps {
         {
             last.seen.end = End::Open(None);
         }
-        let ending: HashSet<_> = self
-            .all
-            .values()
-            .filter(|step| !step.seen.turns.is_empty())
-            .map(|step| step.pattern)
-            .collect();
+        let ended = self.all.values().filter(|step| !step.seen.turns.is_empty());
+        let ending: HashSet<_> = ended.map(|step| step.pattern).collect();
         let sighting = |step: Step| {
-            let Step { mut seen, since, pattern, failed_turns, mut quotes, .. } = step;
-            if let Some(trouble) = seen.health.trouble_mut() {
-                quotes.last_words.retain(|line| {
-                    trouble.message.as_ref().is_none_or(|message| !line.ends_with(&**message))
-                });
-                trouble.witness = (!quotes.last_words.is_empty()).then(|| quotes.into());
-            }
-            seen.turns.retain(|_| !seen.is_clockless);
-            let should_end = expects_ends
-                && (self.tool.is_some() || ending.is_empty() || ending.contains(&pattern));
-            let is_open = seen.end.is_open()
-                || (since.is_some() && should_end && seen.health == Health::Ready);
-            let last_end = seen.turns.last().map(|turn| turn.to);
-            seen.end = if is_open { End::Open(last_end) } else { End::stated(last_end) };
-            seen.calls = u32::try_from(seen.turns.len().saturating_sub(failed_turns))
-                .ok()
-                .filter(|calls| *calls > 1 && !self.first_only);
-            if seen.turns.len() == 1 || self.first_only {
-                seen.turns.clear();
-            }
-            seen
+            let is_of_ending_line =
+                self.tool.is_some() || ending.is_empty() || ending.contains(&step.pattern);
+            step.into_sighting(expects_ends && is_of_ending_line, self.first_only)
         };
         let steps = self.all.into_values().filter(|step| !step.is_skipped);
         (steps.map(sighting).chain(unblamed).collect(), self.failed_tries)

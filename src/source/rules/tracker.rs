@@ -10,7 +10,7 @@ use crate::source::{Advice, Clock, Result, Track};
 
 const AT_ONCE: Micros = Micros::millis(50);
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Tracker<'a> {
     patterns: &'a [Pattern],
     /// Nothing for the configuration's bare `patterns`.
@@ -39,24 +39,8 @@ pub struct Tracker<'a> {
 
 impl<'a> Tracker<'a> {
     pub fn new(patterns: &'a [Pattern], rules: Option<&'a RuleSet>) -> Self {
-        Self {
-            patterns,
-            rules,
-            is_replaced: false,
-            earlier: Vec::new(),
-            steps: Steps::new(rules),
-            track: None,
-            counted: Micros::ZERO,
-            can_count: patterns.iter().any(Pattern::states_duration),
-            states_durations: false,
-            has_matched: false,
-            ticks: 0,
-            has_timed: false,
-            has_untimed: false,
-            has_stamped_marks: false,
-            own_time: None,
-            repeat: None,
-        }
+        let can_count = patterns.iter().any(Pattern::states_duration);
+        Self { patterns, rules, steps: Steps::new(rules), can_count, ..Self::default() }
     }
 
     pub fn tool(&self) -> Option<&'a Text> {
@@ -76,23 +60,15 @@ impl<'a> Tracker<'a> {
     ) -> Result<bool> {
         let unwrapped = self.rules.and_then(|rules| line.without(rules.prefix.as_ref()?));
         let line = unwrapped.as_ref().unwrap_or(line);
-        let mut found = self
-            .patterns
-            .iter()
-            .enumerate()
-            .find_map(|(index, pattern)| Some((index, pattern.read(line)?)));
+        let mut patterns = self.patterns.iter().enumerate();
+        let mut found = patterns.find_map(|(index, pattern)| Some((index, pattern.read(line)?)));
         if let Some((_, quote)) = found.take_if(|(_, said)| said.marks == Mark::Quote) {
-            self.steps.quote(&quote.message.map_or_else(
-                || String::from_utf8_lossy(line.text),
-                |message| message.to_string().into(),
-            ));
+            self.steps
+                .quote(quote.message.as_deref().unwrap_or(&String::from_utf8_lossy(line.text)));
         }
         // Stamps inside a job's output are not the job's, if its own lines tell the time.
-        self.own_time = found
-            .as_ref()
-            .and_then(|(_, said)| said.at)
-            .filter(|_| record.time.is_none())
-            .or(self.own_time);
+        let stated = found.as_ref().and_then(|(_, said)| said.at);
+        self.own_time = stated.filter(|_| record.time.is_none()).or(self.own_time);
         // A tool that states its durations needs no stamp, and a stray one in its output is not its own.
         let now = self.own_time.or(if self.can_count { record.time } else { stamped });
         if let Some(now) =
@@ -126,11 +102,9 @@ impl<'a> Tracker<'a> {
         let has_run_mark = self.steps.has_begun_by_mark;
         let begins = matches!(said.marks, Mark::Start | Mark::Step);
         // Stamps with and without a year cannot be compared until the files are lined up.
-        let is_other_clock = self
-            .track
-            .as_ref()
-            .zip(now)
-            .is_some_and(|(track, now)| track.clock.has_year() != now.has_year);
+        let has_year = self.track.as_ref().map(|track| track.clock.has_year());
+        let is_other_clock =
+            has_year.zip(now).is_some_and(|(has_year, now)| has_year != now.has_year);
         if said.marks == Mark::Run
             || (begins && self.steps.is_finished && said.unit.is_none() && !has_run_mark)
             || (is_other_clock && self.rules.is_none())
@@ -200,9 +174,9 @@ impl<'a> Tracker<'a> {
     /// Ends the run without the lines that were counted to it since its last milestone.
     fn close_before(&mut self, next: Micros) -> Result<()> {
         let end = self.steps.latest.min(next);
-        self.track
-            .iter_mut()
-            .for_each(|track| (track.coverage.window.to, track.jump) = (end, None));
+        if let Some(track) = &mut self.track {
+            (track.coverage.window.to, track.jump) = (end, None);
+        }
         self.close()
     }
 
@@ -225,9 +199,9 @@ impl<'a> Tracker<'a> {
         if !is_timed {
             // Nothing can be timed, but a failure needs no clock.
             sightings.retain(|sighting| sighting.health.has_failed());
-            sightings.iter_mut().for_each(|own| {
-                (own.at, own.end, own.turns) = (Micros::ZERO, End::At(Micros::ZERO), Vec::new())
-            });
+            for seen in &mut sightings {
+                (seen.at, seen.end, seen.turns) = (Micros::ZERO, End::At(Micros::ZERO), Vec::new());
+            }
         }
         let extent =
             sightings.iter().map(Sighting::extent).reduce(Interval::hull).unwrap_or_default();
@@ -247,7 +221,9 @@ impl<'a> Tracker<'a> {
         let mut track = stamped.unwrap_or_else(counted);
         track.evidence.extend(evidence.into_iter().filter(|_| is_timed));
         track.coverage.tool = self.tool().cloned();
-        track.coverage.sights.extend((is_finished && !has_failed).then_some(Sight::End));
+        if is_finished && !has_failed {
+            track.coverage.sights.insert(Sight::End);
+        }
         // Several controllers are often printed one after another, and each line has its own true time.
         track.jump.take_if(|jump| {
             jump.by < Micros::ZERO && self.rules.is_some_and(|rules| rules.first_only)

@@ -25,7 +25,7 @@ pub enum Stream {
     Error,
 }
 
-pub enum Piece {
+pub enum Chunk {
     /// Some of the command's output, which is written unchanged.
     Output(Vec<u8>, Stream),
     /// Whole lines of bootdiff's own. They wait while the command has left a line unfinished.
@@ -36,36 +36,36 @@ pub enum Piece {
     Close,
 }
 
-impl Piece {
+impl Chunk {
     fn size(&self) -> usize {
         if let Self::Output(bytes, _) = self { bytes.len() } else { 1 }
     }
 }
 
 #[derive(Clone)]
-pub struct Screen {
-    pieces: Sender<Piece>,
+pub struct Console {
+    chunks: Sender<Chunk>,
     backlog: Arc<AtomicUsize>,
 }
 
-impl Screen {
+impl Console {
     pub fn open() -> Self {
-        let (pieces, receiver) = mpsc::channel::<Piece>();
-        let screen = Self { pieces, backlog: Arc::default() };
-        let backlog = screen.backlog.clone();
+        let (chunks, receiver) = mpsc::channel::<Chunk>();
+        let console = Self { chunks, backlog: Arc::default() };
+        let backlog = console.backlog.clone();
         std::thread::spawn(move || {
             let mut cursor = Cursor::default();
-            for piece in receiver {
-                cursor.write(&piece);
-                backlog.fetch_sub(piece.size(), SeqCst);
+            for chunk in receiver {
+                cursor.write(&chunk);
+                backlog.fetch_sub(chunk.size(), SeqCst);
             }
         });
-        screen
+        console
     }
 
-    pub fn send(&self, piece: Piece) {
-        self.backlog.fetch_add(piece.size(), SeqCst);
-        let _ = self.pieces.send(piece);
+    pub fn send(&self, chunk: Chunk) {
+        self.backlog.fetch_add(chunk.size(), SeqCst);
+        let _ = self.chunks.send(chunk);
     }
 
     /// How many bytes have not been written yet.
@@ -94,17 +94,17 @@ struct Cursor {
 }
 
 impl Cursor {
-    fn write(&mut self, piece: &Piece) {
+    fn write(&mut self, chunk: &Chunk) {
         if std::mem::take(&mut self.has_panel) {
             write(ERASE_PANEL, Stream::Error);
         }
-        match piece {
-            Piece::Output(bytes, stream) => {
+        match chunk {
+            Chunk::Output(bytes, stream) => {
                 write(bytes, *stream);
                 self.open_line = (!bytes.ends_with(b"\n")).then_some(*stream);
             }
-            Piece::Lines(lines) => self.waiting_lines += lines,
-            Piece::Panel(panel) => {
+            Chunk::Lines(lines) => self.waiting_lines += lines,
+            Chunk::Panel(panel) => {
                 // The panel stands below the cursor, whose line is left to the command: sudo and ssh
                 // write their prompts straight to the terminal. Moving down first makes it scroll.
                 let height = panel.lines().count();
@@ -115,7 +115,7 @@ impl Cursor {
                 );
                 self.has_panel = true;
             }
-            Piece::Close => {
+            Chunk::Close => {
                 if let Some(stream) = self.open_line.take() {
                     write(b"\n", stream);
                 }

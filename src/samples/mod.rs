@@ -4,18 +4,23 @@
 //! baseline, so a sample holds the same piece of time in two runs. Nothing here knows who waited for whom,
 //! except that a milestone's work begins when its declared dependencies have ended.
 
-use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+mod gaps;
+mod idle;
+mod leeway;
 
-use crate::align::{Pair, Side};
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use self::gaps::{Gaps, gap, gaps};
+pub use self::idle::NEWCOMERS_PAUSE;
+use self::idle::idle_times;
+pub use self::leeway::{Leeway, next_back_off};
+use self::leeway::{back_off, leeway, polling};
+use crate::align::Pair;
 use crate::model::{
     Cover, Doubt, End, Interval, Kind, Measure, Micros, Phase, Spell, Stage, Text, Untimed,
 };
-use crate::timeline::{Component, Edge, Milestone};
-
-/// The kubelet waits ten seconds before it first restarts a container, and doubles that up to five minutes.
-const FIRST_BACK_OFF: Micros = Micros::seconds(10);
-const LONGEST_BACK_OFF: Micros = Micros::seconds(300);
+use crate::timeline::{Component, Milestone};
 
 /// A piece of one component's time. A milestone is given by its index in the typical baseline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,20 +46,6 @@ pub struct Sample {
     pub milestone: Option<usize>,
     pub measure: Measure,
     pub leeway: Leeway,
-}
-
-/// The idle time that may come with an added component, as its deployer gets ready for it.
-pub const NEWCOMERS_PAUSE: Micros = Micros::MINUTE;
-
-/// A change that a sample may have without any fault, and the doubt that says why.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Leeway {
-    None,
-    /// This much of its change has another explanation.
-    Explained(Micros, Doubt),
-    /// A controller or a back-off checks only this often whether the work can go on, so the work may be late
-    /// by one such interval.
-    Interval(Micros, Doubt),
 }
 
 /// The samples of one component.
@@ -116,13 +107,8 @@ pub fn cut<'a>(pair: &Pair<'a>) -> Cut<'a> {
     let gaps = [gaps(&pair.baseline, &pair.candidate), gaps(&pair.candidate, &pair.baseline)];
     let mut idle = idle_times(pair);
     let mut cut = Cut::default();
-    for component in pair
-        .candidate
-        .timeline
-        .schedule()
-        .judged()
-        .filter(|now| pair.candidate.has_touched(&now.name))
-    {
+    let judged = pair.candidate.schedule().judged();
+    for component in judged.filter(|now| pair.candidate.has_touched(&now.name)) {
         let mut samples = match obstacle(pair, component) {
             Some(reason) => Samples { all: Vec::new(), untimed: Some(reason) },
             None => of_component(pair, component, &gaps),
@@ -201,18 +187,14 @@ fn of_component(pair: &Pair<'_>, now: &Component, gaps: &[Gaps<'_>; 2]) -> Sampl
             sample.leeway = leeway;
         }
     }
-    let has_unequal_ends = pair.candidate.of(name).any(|(index, milestone)| {
-        pair.candidate.is_comparable[index]
-            && pair
-                .twin(index)
-                .is_some_and(|twin| twin.stated.is_empty() != milestone.stated.is_empty())
+    let has_unequal_ends = pair.candidate.of(name).any(|(index, now)| {
+        let differs = |was: &Milestone| was.stated.is_empty() != now.stated.is_empty();
+        pair.candidate.is_comparable[index] && pair.twin(index).is_some_and(differs)
     });
     let has_like_rollouts = pair.has_like_rollouts(name);
     if was.basis.is_some() && !has_unequal_ends && has_like_rollouts {
-        all.push(Sample {
-            leeway,
-            ..Sample::new(Piece::Whole, whole(pair, [was, now], gaps, &all))
-        });
+        let measure = whole(pair, [was, now], gaps, &all);
+        all.push(Sample { leeway, ..Sample::new(Piece::Whole, measure) });
         if was.is_inferred() || now.is_inferred() {
             all.extend(extent(pair, name, gaps).map(|measure| Sample::new(Piece::Extent, measure)));
         }
@@ -268,10 +250,8 @@ fn extent(pair: &Pair<'_>, name: &Text, gaps: &[Gaps<'_>; 2]) -> Option<Measure>
         Some([pair.twin(index)?, now].map(|run| Interval::at(run.seen.at)))
     });
     let [was, now] = extents.reduce(|all, next| [all[0].hull(next[0]), all[1].hull(next[1])])?;
-    Some(at_most(
-        Measure::new(was.length(), now.length()),
-        (now.to - gaps[1].origin) - (was.to - gaps[0].origin),
-    ))
+    let later = (now.to - gaps[1].origin) - (was.to - gaps[0].origin);
+    Some(at_most(Measure::new(was.length(), now.length()), later))
 }
 
 /// The same measure, with no more growth than `limit`.
@@ -337,155 +317,5 @@ pub fn spells_in(stage: Stage, was: &Milestone, now: &Milestone) -> [Vec<Spell>;
 /// The time that some of a workload's spells cover after its declared dependencies had ended.
 pub fn own_time(workload: &Milestone, spells: &[Spell]) -> Micros {
     let cover: Cover = spells.iter().map(|spell| spell.interval).collect();
-    cover.length() - cover.within(Interval::new(workload.seen.at, workload.start()))
-}
-
-/// The pause before the next try is about as long as all earlier pauses together.
-pub fn next_back_off(so_far: Micros) -> Micros {
-    (so_far + FIRST_BACK_OFF).min(LONGEST_BACK_OFF)
-}
-
-/// A pod that is restarted in the baseline too may need one more try.
-fn back_off(usual: &[Spell]) -> Leeway {
-    let pauses = usual.iter().filter(|spell| matches!(spell.phase, Phase::Restarts | Phase::Mount));
-    match pauses.map(|spell| spell.interval.length()).max() {
-        Some(so_far) => Leeway::Interval(next_back_off(so_far), Doubt::BackOff),
-        None => Leeway::None,
-    }
-}
-
-/// Flux checks an object's dependencies at an interval, so the object may start that much late.
-fn polling(pair: &Pair<'_>, name: &Text) -> Option<Leeway> {
-    let interval = pair.candidate.of(name).find_map(|(_, milestone)| milestone.seen.poll)?;
-    Some(Leeway::Interval(interval + Micros::SECOND, Doubt::Polled))
-}
-
-/// The leeway of a component as a whole, from that of its `parts` and from how often it was called.
-fn leeway(pair: &Pair<'_>, name: &Text, parts: &[Sample]) -> Leeway {
-    let calls = |milestone: &Milestone| f64::from(milestone.seen.calls.unwrap_or(1).max(1));
-    let by_calls =
-        pair.candidate.of(name).filter(|(_, now)| now.is_timed()).filter_map(|(index, now)| {
-            let was = pair.twin(index)?;
-            Some(was.length()?.scaled(calls(now) / calls(was) - 1.0))
-        });
-    let mut explained = (by_calls.sum(), Doubt::Calls);
-    for part in parts {
-        let allowed = part.measure.delta - part.beyond_leeway().delta;
-        match part.leeway {
-            Leeway::Explained(_, doubt) if allowed != Micros::ZERO => {
-                explained = (explained.0 + allowed, doubt)
-            }
-            // Workloads back off side by side, so their delays do not add up.
-            Leeway::Interval(_, doubt) if allowed > explained.0 => explained = (allowed, doubt),
-            _ => {}
-        }
-    }
-    let rest = (explained.0 != Micros::ZERO).then_some(Leeway::Explained(explained.0, explained.1));
-    // Work that is timed from the end of a dependency includes the wait for the next look.
-    let has_waited =
-        pair.candidate.of(name).any(|(_, now)| now.seen.poll.is_some() && now.has_waited());
-    polling(pair, name).filter(|_| has_waited).or(rest).unwrap_or(Leeway::None)
-}
-
-/// The inferred times of one run, as they can be compared with the other run's.
-struct Gaps<'a> {
-    /// The gap after each shared instant that something follows, by the index of the instant.
-    after: FxHashMap<usize, GapTime>,
-    /// All time that the run itself infers for each component.
-    totals: FxHashMap<&'a Text, Micros>,
-    /// When its first shared milestone began.
-    origin: Micros,
-}
-
-#[derive(Clone, Copy)]
-struct GapTime {
-    certain: Micros,
-    /// The time after that which went into components that the other run lacks. The other run may
-    /// have spent it too, without showing on what.
-    unshared: Micros,
-}
-
-fn gaps<'a>(side: &Side<'a>, other: &Side<'_>) -> Gaps<'a> {
-    let first = side.is_comparable.iter().position(|is_comparable| *is_comparable);
-    let origin = first.map_or(Micros::ZERO, |index| side.milestones[index].seen.at);
-    let mut gaps = Gaps { after: FxHashMap::default(), totals: FxHashMap::default(), origin };
-    let points = &side.timeline.schedule().points;
-    let mut last_shared = None;
-    for (point, next) in points.iter().zip(points.iter().skip(1)) {
-        let (index, is_instant) = (point.milestone, point.edge == Edge::Instant);
-        let name = side.milestones[index].owner();
-        if is_instant {
-            *gaps.totals.entry(name).or_default() += point.inferred;
-        }
-        if side.is_comparable[index] {
-            last_shared = Some(index);
-            if is_instant {
-                gaps.after
-                    .insert(index, GapTime { certain: point.inferred, unshared: Micros::ZERO });
-            }
-        } else if let Some(gap) = last_shared.and_then(|shared| gaps.after.get_mut(&shared)) {
-            // One more milestone of a known component must not hide a stall that it falls in.
-            match is_instant && other.has(name) {
-                true => gap.certain += point.inferred,
-                false => gap.unshared += next.at - point.at,
-            }
-        }
-    }
-    gaps
-}
-
-fn gap(twin: usize, index: usize, was: GapTime, now: GapTime) -> Sample {
-    let measure = Measure::new(was.certain, now.certain);
-    let leeway = match measure.delta.clamp(-now.unshared, was.unshared) {
-        Micros::ZERO => Leeway::None,
-        amount => Leeway::Explained(amount, Doubt::Unshared),
-    };
-    Sample { leeway, milestone: Some(index), ..Sample::new(Piece::Gap(twin), measure) }
-}
-
-/// By how much the idle time grew before each component.
-///
-/// It is counted from the start of each run, and compared at the milestones that both have. If a pause
-/// belonged to whatever comes first after it, two components that swap places would seem to trade it.
-fn idle_times<'a>(pair: &Pair<'a>) -> FxHashMap<&'a Text, Micros> {
-    let mut shared: Vec<_> =
-        pair.comparable().filter(|(was, now)| was.has_place() && now.has_place()).collect();
-    shared.sort_by_key(|(_, now)| now.seen.at);
-    let first = |run: fn(&(&Milestone, &Milestone)) -> Micros| {
-        shared.iter().map(run).min().unwrap_or_default()
-    };
-    let origins = [first(|(was, _)| was.seen.at), first(|(_, now)| now.seen.at)];
-    // The deployer may still have spent the time of a component that is missing, and a newcomer brings its own pause.
-    let [old, new] =
-        [&pair.baseline, &pair.candidate].map(|side| side.timeline.schedule().components.values());
-    let kept = old.filter(|was| !was.is_judged() || pair.candidate.has(&was.name));
-    let newcomers = new.clone().filter(|now| !pair.baseline.has_touched(&now.name));
-    let pauses = newcomers
-        .flat_map(|now| now.idle.parts())
-        .map(|pause| Interval::new(pause.from.max(pause.to - NEWCOMERS_PAUSE), pause.to));
-    let busy: [Cover; 2] =
-        [kept.flat_map(at_work).collect(), new.flat_map(at_work).chain(pauses).collect()];
-
-    let (mut usual, mut reported) = (Micros::ZERO, Micros::ZERO);
-    let mut growth: FxHashMap<&Text, Micros> = FxHashMap::default();
-    for (was, now) in shared {
-        let elapsed =
-            [Interval::new(origins[0], was.seen.at), Interval::new(origins[1], now.seen.at)];
-        let [before, after] =
-            [0, 1].map(|run| elapsed[run].length() - busy[run].within(elapsed[run]));
-        usual = usual.max(before);
-        let more = (after - usual - reported).max(Micros::ZERO);
-        reported += more;
-        let lateness = elapsed[1].length() - elapsed[0].length();
-        *growth.entry(now.owner()).or_default() += more.min(lateness).max(Micros::ZERO);
-    }
-    growth
-}
-
-fn at_work(component: &Component) -> impl Iterator<Item = Interval> {
-    component
-        .spans
-        .iter()
-        .map(|span| span.interval)
-        .chain(component.waiting.parts().iter().copied())
+    cover.length() - cover.within(workload.waiting())
 }
