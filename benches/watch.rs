@@ -23,6 +23,8 @@ fn main() -> io::Result<()> {
     Command::new("sh").args(["-c", &format!("{GIGABYTE} | cat")]).stdout(Stdio::null()).status()?;
     println!("| For comparison, 1 GB through `cat` | {:.1} s | |", began.elapsed().as_secs_f64());
     measure("1 GB of output, in lines of 100 bytes", GIGABYTE, std::iter::empty())?;
+    let after_kubectl = format!("echo deployment.apps/web created; {GIGABYTE}");
+    measure("The same, after a line from kubectl", &after_kubectl, std::iter::empty())?;
     for count in [20_000, 200_000] {
         let churn = (0..count).map(|number| {
             let mut event = object("Event", number);

@@ -3,9 +3,13 @@
 use std::fmt;
 
 use serde::de::{self, DeserializeOwned};
+use serde::ser::SerializeSeq;
 use serde::{Deserializer, Serialize, Serializer};
 
 use crate::limits;
+
+/// The most that one line of a list holds, measured as JSON.
+const LINE_BYTES: usize = 200;
 
 /// A document that cannot be read or written.
 #[derive(Debug, thiserror::Error)]
@@ -63,9 +67,18 @@ pub fn to_string<T: Serialize>(value: &T) -> Result<String, Error> {
     serde_saphyr::to_string_with_options(value, options).map_err(|error| Error(error.to_string()))
 }
 
-/// Writes each item on one line, so that a changed timeline makes a readable change in git.
+/// Writes each item on one line, so that a changed timeline makes a readable change in git. An item that is
+/// too long for that gets a line for each of its fields.
 pub fn one_per_line<T: Serialize, S: Serializer>(items: &[T], to: S) -> Result<S::Ok, S::Error> {
-    to.collect_seq(items.iter().map(serde_saphyr::FlowMap))
+    let mut list = to.serialize_seq(Some(items.len()))?;
+    for item in items {
+        let mut line = [0; LINE_BYTES];
+        match serde_json::to_writer(&mut line[..], item) {
+            Ok(()) => list.serialize_element(&serde_saphyr::FlowMap(item))?,
+            Err(_) => list.serialize_element(item)?,
+        }
+    }
+    list.end()
 }
 
 pub fn on_one_line<T: Serialize, S: Serializer>(items: &[T], to: S) -> Result<S::Ok, S::Error> {

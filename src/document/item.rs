@@ -262,7 +262,6 @@ pub struct InitContainer {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Variable {
-    pub name: Words,
     pub value: Words,
 }
 

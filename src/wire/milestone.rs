@@ -8,6 +8,7 @@ use crate::model::{
     Symptom, Text, Trouble, Workload,
 };
 use crate::timeline::{self};
+use crate::yaml;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -57,7 +58,7 @@ pub struct Milestone {
     #[serde(skip_serializing_if = "Option::is_none")]
     tool: Option<Text>,
     /// When it was at work, if it can leave off and return.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty", serialize_with = "yaml::one_per_line")]
     turns: Vec<Span>,
     /// The milestones that it is declared to wait for.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -84,7 +85,7 @@ pub struct Milestone {
     #[serde(skip_serializing_if = "Option::is_none")]
     serving: Option<Micros>,
     /// The phases of the pods that a workload waited for, in order of time.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty", serialize_with = "yaml::one_per_line")]
     spells: Vec<Spell>,
     /// The longest that any pod of a workload spent in each phase.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]

@@ -94,6 +94,7 @@ struct Component {
     /// No rule knows it, so its name is a guess.
     #[serde(skip_serializing_if = "is_false")]
     guessed: bool,
+    #[serde(serialize_with = "yaml::one_per_line")]
     spans: Vec<Span>,
 }
 
@@ -106,7 +107,9 @@ struct Coverage {
     start: Micros,
     end: Micros,
     has_start: bool,
+    #[serde(serialize_with = "yaml::on_one_line")]
     kinds: Vec<Word<Kind>>,
+    #[serde(serialize_with = "yaml::on_one_line")]
     sights: Vec<Word<Sight>>,
     /// The sorts of workload of which a dump has no object at all.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

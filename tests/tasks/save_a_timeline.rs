@@ -163,3 +163,11 @@ fn names_that_look_like_other_things_stay_strings_for_other_readers() {
         assert_contains(&saved, &format!("name: \"{name}\""));
     }
 }
+
+#[test]
+fn a_workload_with_many_facts_gets_a_line_for_each() {
+    let yaml = render(&load("recorded/node/healthy-1.json.gz"), Format::Yaml);
+    let longest = yaml.lines().max_by_key(|line| line.len()).unwrap();
+    assert!(longest.len() <= 220, "{longest}");
+    assert_contains(&yaml, "\n    spells:\n      - {phase: creation, start: 7.0, end: 7.0}\n");
+}

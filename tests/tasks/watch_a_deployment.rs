@@ -67,6 +67,15 @@ fn a_command_is_timed_by_the_arrival_of_its_lines_and_saved_even_if_slower() {
 }
 
 #[test]
+fn a_step_is_found_behind_much_output_that_means_nothing_and_keeps_its_line() {
+    let desk = with_kubeadm();
+    let script = "seq 200000; sh deploy true";
+    assert_eq!(watch(&desk, &format!("--timeline run.json -- sh -c '{script}'")).status, 0);
+    let run: Value = serde_json::from_str(&desk.read("run.json")).unwrap();
+    assert_eq!(find(&run["milestones"], "name", "kubeadm certs")["line"], 200_003);
+}
+
+#[test]
 fn a_command_that_fails_fails_the_run_and_is_not_saved() {
     let desk = with_kubeadm();
     let Outcome { status, out, .. } =

@@ -35,11 +35,11 @@ pub fn of_workload(item: &Item, replicas: Option<u32>) -> Option<Arc<Spec>> {
     let mut settings = vec![setting(Aspect::Chart, None, item.metadata.labels.chart.text())];
     settings.extend(replicas.map(|count| setting(Aspect::Replicas, None, &count.to_string())));
     for pod in item.spec.template.iter().map(|template| &template.spec) {
-        let main =
+        // The variables of an init container mostly say what it waits for, and are not kept even by name.
+        let variables =
             pod.containers.each().map(|main| list(main.env.each().map(|set| set.name.text())));
-        let init =
-            pod.init_containers.each().map(|init| list(init.env.each().map(|set| set.name.text())));
-        for ((name, image, resources), variables) in pod.all_containers().zip(main.chain(init)) {
+        let variables = variables.chain(std::iter::repeat(String::new()));
+        for ((name, image, resources), variables) in pod.all_containers().zip(variables) {
             let name = Text::from(name);
             for (what, value) in [
                 (Aspect::Image, image.text()),
