@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::catalogue::{KUBERNETES, Trust};
+use crate::model::WATCH;
 use crate::model::{Kind, Sight, Text, Tolerance};
 use crate::timeline::{Milestone, Timeline, Visibility};
 
@@ -50,6 +51,7 @@ impl Scope {
             Facet::Milestones(Kind::ControlPlane | Kind::FirstUse | Kind::Task | Kind::Play, _) => {
                 None
             }
+            Facet::Milestones(_, Some(tool)) if &**tool == WATCH => None,
             Facet::Milestones(kind, None) => Some(format!("{kind} milestones")),
             Facet::Milestones(kind, Some(tool)) => Some(format!("{tool} {kind}s")),
             Facet::Ends(_) => Some("when workloads were ready".to_owned()),

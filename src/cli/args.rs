@@ -25,7 +25,7 @@ for standard input. PATH#2 is the second of several runs in PATH, and PATH#last 
 The exit status is 0 if the run passes, 1 if it fails, and 2 if it could not be judged.
 
 Examples, in which `green` is a folder of healthy runs:
-  bootdiff diff good.log today.log
+  bootdiff diff good.json today.json
   bootdiff watch green --allow-no-baseline --save --timeout 1h -- ./deploy
   bootdiff matrix clusters/*.tar.gz"))]
 pub struct Cli {
@@ -59,8 +59,8 @@ Examples:
     #[command(after_help = format!("{RUNS}
 
 Examples:
-  bootdiff save today.log green --keep 10 --meta commit=4f2a9c1
-  bootdiff diff green tomorrow.log"))]
+  bootdiff save today.json green --keep 10 --meta commit=4f2a9c1
+  bootdiff diff green tomorrow.json"))]
     Save {
         /// The run to save; it is refused if it shows that something failed or is unfinished
         run: PathBuf,
@@ -79,7 +79,7 @@ Examples:
     #[command(mut_arg("format", formats(Diff::FORMATS)), after_help = format!("{RUNS}
 
 Examples, in which `green` is a folder of healthy runs:
-  bootdiff diff good.log today.log
+  bootdiff diff good.json today.json
   bootdiff diff green today.log --report junit=bootdiff.xml
   bootdiff diff good.log today.log --fail-on missing,not-reached -o report.html"))]
     Diff {

@@ -305,6 +305,7 @@ pub struct Status {
     pub operation_state: Operation,
     #[serde(deserialize_with = "or_empty")]
     pub sync: SyncStatus,
+    pub resources: Loose<Vec<Managed>>,
     pub history: Loose<Vec<HistoryEntry>>,
 }
 
@@ -339,6 +340,19 @@ pub struct PartStatus {
 pub struct SyncStatus {
     pub status: Words,
     pub revision: Words,
+    pub resources: Loose<Vec<Managed>>,
+}
+
+/// A resource of one of Argo CD's applications.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Managed {
+    pub kind: Words,
+    pub name: Words,
+    pub status: Words,
+    pub hook_phase: Words,
+    pub message: Words,
+    pub health: Loose<Condition>,
 }
 
 /// Argo CD's latest sync.

@@ -30,6 +30,8 @@ pub fn unmatched<'a>(
             runs.clone().flat_map(Timeline::components).map(|component| component.name()).collect();
         let nearest =
             known.into_iter().min_by_key(|known| strsim::damerau_levenshtein(known, name));
+        let nearest =
+            nearest.filter(|known| strsim::normalized_damerau_levenshtein(known, name) >= 0.5);
         let hint = nearest
             .map(|nearest| format!("; the nearest component is `{nearest}`"))
             .unwrap_or_default();

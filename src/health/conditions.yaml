@@ -5,7 +5,7 @@
 readiness: [Ready, Available, Programmed, Healthy]
 
 # A resource is broken if one of these is False, even while it calls itself ready.
-good: [Accepted, Established, NamesAccepted, ResolvedRefs, Succeeded, Synced]
+good: [Accepted, Established, NamesAccepted, Released, ResolvedRefs, Succeeded, Synced]
 
 # A resource is broken if one of these is True. Argo CD lists a condition without a status, which
 # counts as True.
@@ -14,7 +14,7 @@ bad:
    SyncError]
 
 # A resource is broken if any of its conditions gives one of these reasons.
-bad-reasons: [InvalidSpec, ProgressDeadlineExceeded, RolloutAborted]
+bad-reasons: [FailedGetScale, InvalidSpec, ProgressDeadlineExceeded, RolloutAborted]
 
 # A condition that gives one of these reasons is not held against the resource: somebody has asked
 # for it.
@@ -22,8 +22,8 @@ excuses: [ReconcilePaused]
 
 # These conditions change in healthy clusters too, so the baselines teach nothing about them.
 fickle:
-  [AbleToScale, DisruptionAllowed, Issuing, Progressing, Reconciling, ScalingActive, ScalingLimited, Updating,
-   Upgradeable]
+  [AbleToScale, Active, DisruptionAllowed, Issuing, Progressing, Reconciling, ScalingActive, ScalingLimited,
+   Updating, Upgradeable, Warning]
 
 # For a resource whose `phase`, `state`, `status` or `health` is all that it says. Any other word is healthy
 # unless the baselines have another. A good word is healthy even then.

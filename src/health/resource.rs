@@ -5,6 +5,10 @@ use super::table::{TABLE, lists};
 use crate::document::item::{Condition, Item};
 use crate::model::{Health, is_deployer};
 
+/// A node that has one of these conditions takes no new pods, even while it is ready.
+const NODE_TROUBLES: [&str; 4] =
+    ["DiskPressure", "MemoryPressure", "NetworkUnavailable", "PIDPressure"];
+
 /// The condition that says whether a resource is ready.
 pub fn readiness(item: &Item) -> Option<&Condition> {
     TABLE.readiness.iter().find_map(|name| item.condition(name))
@@ -76,24 +80,35 @@ fn by_phase(item: &Item, kind: &str) -> Option<Health> {
 /// Argo CD calls an application healthy when it has no resources yet, and between two sync waves.
 fn application(item: &Item, health: &Condition) -> Health {
     let (operation, sync) = (&item.status.operation_state, item.status.sync.status.text());
-    match (health.status.text(), operation.phase.text()) {
-        (_, "Failed" | "Error") => {
-            Health::broken(&format!("its sync failed: {}", operation.message.text()))
+    let synced = operation.sync_result.iter().flat_map(|result| result.resources.each());
+    let culprit = synced.chain(item.status.resources.each()).find_map(|resource| {
+        let degraded = resource.health.as_ref().filter(|health| health.status.text() == "Degraded");
+        let has_failed =
+            resource.hook_phase.text() == "Failed" || resource.status.text() == "SyncFailed";
+        let said = if has_failed { resource.message.text() } else { degraded?.said() };
+        Some(format!("{} {}: {said}", resource.kind.text(), resource.name.text()))
+    });
+    match (health.status.text(), operation.phase.text(), culprit) {
+        (_, "Failed" | "Error", culprit) => {
+            let said = culprit.as_deref().unwrap_or(operation.message.text());
+            Health::broken(&format!("its sync failed: {said}"))
         }
-        ("Degraded", _) => Health::broken("it is degraded"),
-        (_, "Running" | "Terminating") => Health::pending("its sync is still running"),
-        ("Healthy" | "Suspended", _) if matches!(sync, "Synced" | "") => Health::Ready,
-        ("Healthy" | "Suspended", _) => Health::pending(&format!("its sync status is {sync}")),
-        (state, _) => Health::pending(&format!("its health is {state}")),
+        ("Degraded", _, Some(culprit)) => Health::broken(&format!("it is degraded: {culprit}")),
+        ("Degraded", ..) => Health::broken("it is degraded"),
+        (_, "Running" | "Terminating", _) => Health::pending("its sync is still running"),
+        ("Healthy" | "Suspended", ..) if matches!(sync, "Synced" | "") => Health::Ready,
+        ("Healthy" | "Suspended", ..) => Health::pending(&format!("its sync status is {sync}")),
+        (state, ..) => Health::pending(&format!("its health is {state}")),
     }
 }
 
 pub fn of_node(node: &Item) -> Health {
-    let is_leaving = node.metadata.deletion_timestamp.0.is_some();
-    match node.condition("Ready") {
-        Some(ready) if ready.is_true() => Health::Ready,
-        _ if is_leaving => Health::Idle,
-        _ => Health::pending(&format!("{} is not ready", node.metadata.name.text())),
+    let name = node.metadata.name.text();
+    match (node.holding("Ready"), NODE_TROUBLES.iter().find(|bad| node.holding(bad).is_some())) {
+        (Some(_), None) => Health::Ready,
+        _ if node.metadata.deletion_timestamp.0.is_some() => Health::Idle,
+        (Some(_), Some(trouble)) => Health::broken(&format!("{name} has {trouble}")),
+        (None, _) => Health::pending(&format!("{name} is not ready")),
     }
 }
 

@@ -29,7 +29,9 @@ pub fn status_words(item: &Item) -> StatusWords {
     {
         add(condition.name.text(), condition.status.text());
     }
-    add("phase", item.status.phase.text());
+    // Some operators write their phase as a sentence, which may be too long to keep.
+    let phase = item.status.phase.text();
+    add("phase", if phase.len() > WORD_CHARS { "a longer text" } else { phase });
     for (field, value) in &item.status.states {
         let inner = value.as_object().into_iter().flatten().filter(|(name, _)| tells_state(name));
         for (field, value) in inner
@@ -58,7 +60,7 @@ pub fn status_words(item: &Item) -> StatusWords {
 const GENERATION: &str = "observedGeneration";
 
 /// Whether the table knows a word as good.
-fn is_good(field: &str, word: &str) -> bool {
+pub fn is_good(field: &str, word: &str) -> bool {
     match word {
         "True" => {
             lists(&TABLE.readiness, field)

@@ -201,8 +201,13 @@ impl<'a> Look<'a> {
             {
                 State::Untouched
             }
-            // A Service is there at once, and says nothing of what stands behind it.
-            (false, true) if !lacks && !members.iter().any(|milestone| milestone.is_ready()) => {
+            // A Service or an applied manifest is there at once, and says nothing of what stands behind it.
+            (false, true)
+                if !lacks
+                    && !members
+                        .iter()
+                        .any(|member| member.is_ready() && !member.seen.is_clockless) =>
+            {
                 State::Unmeasured
             }
             (false, true) if !lacks => State::Done,

@@ -93,7 +93,7 @@ impl Untimed {
             Self::BrokenOff => "it failed or was interrupted in one of the runs",
             Self::ReadinessLost => "one of the runs no longer shows when it was first ready",
             Self::OtherRollout => {
-                "the runs did not roll out the same objects of it, or one installed what the other upgraded"
+                "the runs did not roll out the same objects, or one installed what the other upgraded"
             }
             Self::NoTime => "none of its milestones tells how long it took",
             Self::Ignored => "the configuration ignores it",

@@ -61,7 +61,7 @@ impl Witness {
         let line = line.trim();
         let is_encoded = line.len() >= 40
             && line.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte));
-        let line = Text::from(if is_encoded { "***".into() } else { super::shortened(line, 300) });
+        let line = Text::from(if is_encoded { "***".into() } else { super::abridged(line, 300) });
         if !line.is_empty() && !self.last_words.contains(&line) {
             self.last_words.push(line);
             self.last_words.drain(..self.last_words.len().saturating_sub(Self::LINES));

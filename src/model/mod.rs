@@ -44,7 +44,7 @@ pub use self::run::{Company, Facts, Run};
 pub use self::sighting::{Copies, End, Kind, Place, Rollout, Sighting, StatusWords, WATCH};
 pub use self::spec::{Aspect, Difference, Setting, Spec, SpecChange};
 pub use self::stamp::Stamp;
-pub use self::text::{Text, clipped, counted, shortened, some_of};
+pub use self::text::{Text, abridged, clipped, counted, shortened, some_of};
 pub use self::time::{Measure, Micros, Spread};
 pub use self::tolerance::{Budgets, Length, NoiseSetting, Thresholds, Tolerance};
 pub use self::verdict::{Sides, Verdict};

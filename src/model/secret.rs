@@ -62,7 +62,7 @@ fn named_values() -> [String; 6] {
     [
         format!(r"{NAME}(?:{QUOTE})?\]?\s*(?:=>|:=|=)\s*{VALUE}"),
         format!(r"{NAME}{QUOTE}\s*:\s*{VALUE}"),
-        format!(r"{word}(?:{QUOTE})?[\s,]+(?:{QUOTE})?value(?:{QUOTE})?\s*[:=]\s*{VALUE}"),
+        format!(r"{word}(?:{QUOTE})?[\s,]+(?:{QUOTE})?[Vv]alue(?:{QUOTE})?\s*[:=]\s*{VALUE}"),
         format!(r"{word}:\s*{VALUE}"),
         format!(r"--[\w.-]*{NAME}(?:{QUOTE},\s*|\s+){VALUE}"),
         format!(r"<[\w.-]*{NAME}>([^<]+)"),
@@ -78,7 +78,9 @@ static SHAPES: LazyLock<Regex> = LazyLock::new(|| {
         r"(?i:bearer)\s+([\w.~+/=-]{8,})".to_owned(),
         r"\w:([^\s@/]+)@(?:tcp|unix)\(".to_owned(),
  r#""(?:stringD|d)ata\\?":\s*\{([^}]+)"#.to_owned(),
-        r"\bredis-cli\s(?:\S+\s+){0,8}?-a\s+(\S+)".to_owned(),
+        r"(?:stringD|\bd)ata:map\[([^\]]+)".to_owned(),
+r"(?i:password|identified\s+(?:with\s+\w+\s+)?by)\s+'([^']+)".to_owned(),
+r"\bredis-cli\s(?:\S+\s+){0,8}?-a\s+(\S+)".to_owned(),
         r#"(?i:[?&;](?:sig|key))=([^\s"'&]+)"#.to_owned(),
         r#"(?i:cookie):\s*([^"']+)"#.to_owned(),
         r#""auth\\?":\s*\\?"([^"\\]+)"#.to_owned(),
@@ -124,9 +126,9 @@ pub fn masked(text: &str) -> Cow<'_, str> {
 
 /// Compiling the shapes takes as long as an ordinary comparison, and most texts are plain names.
 fn may_hold_one(text: &str) -> bool {
-    const SIGNS: [&str; 14] = [
+    const SIGNS: [&str; 15] = [
         " -a ", " -u", " -p", "--", "hook", "telegram", "@", "bearer", "eyj", "token", "=", ":",
-        "value", "</",
+        "value", "</", " '",
     ];
     let lower = text.to_ascii_lowercase();
     // The names of Ansible's tasks have ` : ` in them.
@@ -167,6 +169,13 @@ mod tests {
                 "GET https://host/blob?sv=2&sig=hunter2 failed",
                 "GET https://host/blob?sv=2&sig=*** failed",
             ),
+            ("CREATE USER app WITH PASSWORD 'hunter2';", "CREATE USER app WITH PASSWORD '***';"),
+            ("IDENTIFIED BY 'hunter2'", "IDENTIFIED BY '***'"),
+            (
+                r#"EnvVar{Name:"DB_PASSWORD", Value:"hunter2"}"#,
+                r#"EnvVar{Name:"DB_PASSWORD", Value:***}"#,
+            ),
+            ("map[data:map[db:hunter2]]", "map[data:map[***]]"),
             ("client_secret: hunter2", "client_secret: ***"),
             ("DB_PASS=hunter2 AccountKey=aGk=;", "DB_PASS=*** AccountKey=***;"),
             ("x-api-key: hunter2", "x-api-key: ***"),

@@ -123,6 +123,15 @@ pub fn shortened(text: &str, most: usize) -> String {
     clipped(&secret::masked(text), most)
 }
 
+/// A long error without its middle. Its cause often stands at the very end.
+pub fn abridged(text: &str, most: usize) -> String {
+    let text = secret::masked(text);
+    match text.char_indices().nth_back(most / 3).filter(|_| text.chars().count() > most) {
+        Some((end, _)) => clipped(&text, most * 2 / 3) + &text[end..],
+        None => text.into_owned(),
+    }
+}
+
 /// The first `most` characters, with a mark where the rest was cut.
 pub fn clipped(text: &str, most: usize) -> String {
     match text.char_indices().nth(most) {

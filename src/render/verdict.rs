@@ -113,7 +113,7 @@ pub fn of_diff(diff: &Diff) -> Vec<String> {
     let counted_findings =
         findings.iter().filter(|finding| !matches!(finding.standing, Standing::Doubted(_))).count();
     if counted_findings + usize::from(has_told_some) > parts.len()
-        || (parts.is_empty() && diff.voters > 0)
+        || (parts.is_empty() && unchecked.is_empty())
     {
         parts.push(tally(findings.into_iter()));
     }
@@ -121,13 +121,21 @@ pub fn of_diff(diff: &Diff) -> Vec<String> {
         .findings()
         .iter()
         .find(|finding| finding.kind == FindingKind::Drift && !finding.is_proven());
-    if let Some(drift) = drift.and_then(Finding::change).filter(|_| diff.passed()) {
-        parts[0] += &format!(", but the run is {} later", drift.measure.delta);
+    if let Some(drift) = drift.and_then(Finding::change).filter(|_| diff.passed())
+        && let Some(first) = parts.first_mut()
+    {
+        *first += &format!(", but the run is {} later", drift.measure.delta);
     }
     let is_lead = matches!(diff.headline(), Some(Headline::Only(_)));
     match unchecked.first().filter(|found| !(is_lead && found.fails)) {
         // It must stand in the verdict's own line, which has room for the first part only.
-        Some(found) => parts[0] += &format!("; not checked: {}", some_of(&found.components, 2)),
+        Some(found) => {
+            let names = format!("not checked: {}", some_of(&found.components, 2));
+            match parts.first_mut() {
+                Some(first) => *first += &format!("; {names}"),
+                None => parts.push(names),
+            }
+        }
         None if diff.passed() && unjudged > 0 => {
             parts.push(format!("{} not timed", counted(unjudged, "component")))
         }

@@ -60,8 +60,8 @@ impl Matrix {
     /// Judges each run against what is usual among all. Fails if there are fewer than two.
     pub fn new(runs: &[Timeline], config: &Config) -> Result<Self, Error> {
         if runs.len() < 2 {
-            let why = "it needs at least two runs, and was given only one; if a folder's files are \
-                       separate runs, list them as in DIR/*, or use `bootdiff timeline` for a single run";
+            let why = "it needs at least two runs, and was given only one; wait for a history's second run, list \
+                       a folder's files as in DIR/* if they are separate runs, or use `bootdiff timeline`";
             return Err(ErrorKind::Incomparable.about("matrix", why));
         }
         Ok(Self::of(runs, None, config))

@@ -22,7 +22,7 @@ pub struct Row {
     /// Its end is unknown in a run. If that is so in both, the times stop at its last shared milestone.
     pub is_partial: bool,
     pub is_ignored: bool,
-    /// In the typical baseline and in the candidate.
+    /// In the baselines and in the candidate.
     pub is_untouched: [bool; 2],
     /// It has a fault, which may lie in a source that the baselines lack.
     pub has_fault: bool,
@@ -57,6 +57,7 @@ pub fn align(case: &Case<'_>, timing: &Timing<'_>, findings: &[Finding]) -> Vec<
     old.sort_by_key(|_, start| *start);
     new.sort_by_key(|_, start| *start);
 
+    let sides = case.pair.sides();
     let row = |name: &Text| {
         let samples = timing.cut.get(name);
         let whole =
@@ -87,7 +88,9 @@ pub fn align(case: &Case<'_>, timing: &Timing<'_>, findings: &[Finding]) -> Vec<
                 .filter(|_| !case.tolerance.ignores(name)),
             times,
             is_partial,
-            is_untouched: case.pair.sides().map(|side| side.has(name) && !side.has_touched(name)),
+            is_untouched: [0, 1].map(|run| {
+                times[run].is_none() && sides[run].has(name) && !sides[run].has_touched(name)
+            }),
             is_ignored: case.tolerance.ignores(name),
             has_fault: faulty.contains(name),
             spread: case.usual.times.spread(name),

@@ -4,7 +4,9 @@ use indexmap::IndexMap;
 
 use crate::align::{Pair, Scope};
 use crate::catalogue::KUBERNETES;
+use crate::model::Rollout;
 use crate::model::{Code, Finding, FindingKind, Kind, Sight, Text, Untimed, Warning};
+use crate::timeline::Milestone;
 use crate::timeline::Timeline;
 
 /// A run's own warnings, each with its label.
@@ -17,10 +19,33 @@ pub fn of_comparison(
     findings: &[Finding],
     untimed: &IndexMap<Untimed, Vec<Text>>,
 ) -> Vec<Warning> {
-    [fewer_hosts(pair), parallel(pair, untimed), open_end(pair, findings)]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        fewer_hosts(pair),
+        parallel(pair, untimed),
+        open_end(pair, findings),
+        other_sort(pair, findings),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
+}
+
+/// A finding may only come from holding an upgrade against an install, or against a whole cluster's life.
+fn other_sort(pair: &Pair<'_>, findings: &[Finding]) -> Option<Warning> {
+    let is_later = |milestone: &Milestone| matches!(milestone.seen.rollout, Rollout::Later(_));
+    if !findings.iter().any(Finding::is_proven) || !pair.candidate.milestones.iter().any(is_later) {
+        return None;
+    }
+    let remedy = match pair.sides().map(|side| side.timeline.touched().1 > 0) {
+        [true, false] => {
+            "is timed from the creation of its cluster, and the baseline from --since; give --since"
+        }
+        [false, true] => {
+            "is an upgrade, and the baseline is an install; keep each sort in a folder of its own"
+        }
+        _ => return None,
+    };
+    Some(Warning::new(Code::PartialView, format!("{} {remedy}", pair.candidate.run.label)))
 }
 
 fn fewer_hosts(pair: &Pair<'_>) -> Option<Warning> {

@@ -161,10 +161,20 @@ impl<'a> Votes<'a> {
         let usual = self.statuses.get(&milestone.identity)?;
         let nothing = StatusWords::new();
         let now = milestone.seen.status.as_deref().unwrap_or(&nothing);
-        let shared =
-            usual.words.iter().filter(|(_, count)| self.quorum.is_met(**count, usual.runs));
-        let changed = shared.filter(|((field, word), _)| {
-            now.get(*field).is_none_or(|now| now != *word && !self.was_seen(usual, field, now))
+        let changed = usual.words.iter().filter(|&(&(field, word), &count)| {
+            let is_shared = self.quorum.is_met(count, usual.runs);
+            // However many peers have lost a good word, they do not excuse each other.
+            let is_good = |share: usize| {
+                self.quorum == Quorum::Peers
+                    && count * share >= usual.runs
+                    && health::is_good(field, word)
+            };
+            match now.get(field) {
+                Some(now) => {
+                    now != word && (is_good(3) || (is_shared && !self.was_seen(usual, field, now)))
+                }
+                None => is_shared || is_good(2),
+            }
         });
         let changed = changed.map(|((field, word), _)| (*field, Some(&***word)));
         let new = now
@@ -206,10 +216,12 @@ impl<'a> Votes<'a> {
     }
 }
 
-/// Earlier releases saved no statuses, and a run without objects has none, so those have no vote.
+/// Earlier releases saved no statuses, and a run without objects has none, so those have no vote. Nor has a
+/// run that a history keeps although it was broken.
 fn statuses(runs: &[Timeline]) -> FxHashMap<&Identity, Statuses<'_>> {
     let mut all: FxHashMap<_, Statuses<'_>> = FxHashMap::default();
-    let voters = || runs.iter().filter(|run| run.run.has_statuses()).flat_map(Timeline::milestones);
+    let voters = runs.iter().filter(|run| run.run.has_statuses() && !run.run.is_no_baseline);
+    let voters = || voters.clone().flat_map(Timeline::milestones);
     for milestone in voters()
         .filter(|milestone| milestone.seen.status.is_some() || milestone.seen.copies.is_some())
     {

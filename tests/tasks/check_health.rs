@@ -270,10 +270,7 @@ fn what_was_not_checked_fails_and_a_pass_by_choice_names_it() {
         let diff = diff_texts("", std::slice::from_ref(&whole), &partial);
         assert_eq!(found(&diff), ["unchecked db"]);
         let diff = diff_texts("fail-on: failed", std::slice::from_ref(&whole), &partial);
-        assert_eq!(
-            render(&diff, Format::Text).lines().last(),
-            Some("PASS  no findings; not checked: db")
-        );
+        assert_eq!(render(&diff, Format::Text).lines().last(), Some("PASS  not checked: db"));
     }
 }
 
@@ -647,4 +644,11 @@ objects.extend(app("anchor", 2.0, &[], 2.0, Some(40.0)));
         let diff = diff_texts("", &[healthy], &dump(objects));
         prop_assert!(!diff.passed(), "{}", render(&diff, Format::Text));
     }
+}
+
+#[test]
+fn a_ready_node_that_takes_no_pods_is_not_healthy() {
+    let conditions = ["Ready", "DiskPressure"].map(|name| condition(name, true, "", 21.0));
+    let node = object("Node", "worker", 20.0, json!({"status": {"conditions": conditions}}));
+    assert_eq!(ending([node]), "unready nodes: worker has DiskPressure");
 }

@@ -163,29 +163,102 @@ fn a_dump_with_capitalised_keys_is_refused_for_that_reason() {
     assert_contains(&refusal(old), "1.13");
 }
 
+/// What fails if these lines follow a healthy recording.
+fn failing_with(file: &str, tail: &[&str]) -> Vec<String> {
+    let log = std::fs::read_to_string(testdata("recorded/plain").join(file)).unwrap();
+    let last = log.lines().last().unwrap().split(' ').next().unwrap();
+    let tail: String = tail.iter().map(|line| format!("{last} {line}\n")).collect();
+    failing(&diff_texts("", std::slice::from_ref(&log), &(log.clone() + &tail)))
+}
+
 #[test]
-fn an_error_of_kubectl_or_helm_between_two_steps_fails_unless_a_later_try_can_mend_it() {
-    let with = |file: &str, tail: &[&str]| {
-        let log = std::fs::read_to_string(testdata("recorded/plain").join(file)).unwrap();
-        let last = log.lines().last().unwrap().split(' ').next().unwrap();
-        let tail: String = tail.iter().map(|line| format!("{last} {line}\n")).collect();
-        failing(&diff_texts("", std::slice::from_ref(&log), &(log.clone() + &tail)))
-    };
-    let (timeout, success) = (
-        "error: timed out waiting for the condition on pods/search-1",
-        "deployment.apps/search condition met",
-    );
-    assert_eq!(with("kubectl-1.log", &[timeout]), ["failed kubectl"]);
-    assert_eq!(with("kubectl-1.log", &[timeout, success]), NONE);
+fn an_error_of_kubectl_is_mended_only_by_a_success_of_the_same_thing() {
+    let unrelated = "deployment.apps/search condition met";
+    for (error, failed, retry) in [
+        (
+            "timed out waiting for the condition on pods/cache-7679bb74c-s597k",
+            "cache",
+            "pod/cache-7679bb74c-x2x9q condition met",
+        ),
+        (
+            "error: timed out waiting for the condition on certificates/web",
+            "certificate",
+            "certificate.cert-manager.io/web condition met",
+        ),
+        (
+            "error: resource mapping not found for name: \"web\"",
+            "kubectl apply of a resource",
+            "certificate.cert-manager.io/web created",
+        ),
+    ] {
+        assert_eq!(
+            failing_with("kubectl-1.log", &[error, unrelated]),
+            [format!("failed {failed}")]
+        );
+        assert_eq!(failing_with("kubectl-1.log", &[error, retry]), NONE, "{error}");
+    }
+    let undone =
+        ["deployment.apps/search rolled back", "deployment \"search\" successfully rolled out"];
+    assert_eq!(failing_with("kubectl-1.log", &undone), ["failed kubectl rollout undo"]);
+    let nameless = "error: no matching resources found";
+    assert_eq!(failing_with("kubectl-1.log", &[nameless]), ["failed kubectl"]);
+    assert_eq!(failing_with("kubectl-1.log", &[nameless, "pod/cache-0 condition met"]), NONE);
+    for refusal in [
+        "The Service \"search\" is invalid: spec.ports",
+        "Error from server (NotFound): error when creating \"web.yaml\": namespaces \"shop\" not found",
+        "error: Apply failed with 1 conflict",
+    ] {
+        assert_eq!(failing_with("kubectl-1.log", &[refusal, unrelated]), ["failed kubectl apply"]);
+    }
+}
+
+#[test]
+fn a_failed_upgrade_is_not_mended_by_another_release_or_by_a_look_at_its_status() {
+    let with = |tail: &[&str]| failing_with("helm-1.log", tail);
+    let upgraded = "Release \"search\" has been upgraded. Happy Helming!";
     assert_eq!(
-        with("kubectl-1.log", &["The Service \"search\" is invalid: spec.ports", success]),
-        ["failed kubectl apply"]
-    );
-    assert_eq!(
-        with("helm-1.log", &["Error: UPGRADE FAILED: context deadline exceeded"]),
+        with(&["Error: UPGRADE FAILED: context deadline exceeded", upgraded]),
         ["failed helm"]
     );
-    assert_ne!(with("helm-1.log", &["STATUS: failed"]), NONE);
+    let undone = "Error: UPGRADE FAILED: release search failed, and has been rolled back";
+    assert_eq!(with(&[undone, "NAME: search"]), ["failed search"]);
+    assert_eq!(with(&[undone, upgraded]), NONE);
+    assert_ne!(with(&["STATUS: failed"]), NONE);
+}
+
+#[test]
+fn a_wait_for_pods_is_the_time_of_their_workload() {
+    let run = |ready| {
+        stamped(&[
+            (0.0, "deployment.apps/web created"),
+            (5.0, "pod/web-7679bb74c-s597k condition met"),
+            (ready, "pod/web-7679bb74c-x2x9q condition met"),
+        ])
+    };
+    assert_eq!(failing(&diff_texts("", &[run(10.0)], &run(280.0))), ["slower web"]);
+}
+
+#[test]
+fn an_error_keeps_its_end_and_its_further_lines() {
+    let error = format!("Error: failed pre-install: {}1 error occurred:", "spec ".repeat(200));
+    let start = (0.0, "Release \"web\" does not exist. Installing it now.");
+    let candidate =
+        stamped(&[start, (9.0, &error), (9.0, "\t* job migrate failed: BackoffLimitExceeded")]);
+    let text = render(
+        &diff_texts("", &[stamped(&[start, (9.0, "NAME: web")])], &candidate),
+        Format::Markdown,
+    );
+    assert_contains(&text, "spec 1 error occurred:<br>job migrate failed: BackoffLimitExceeded");
+}
+
+#[test]
+fn a_degraded_application_names_the_resource_to_blame() {
+    let secret = json!({"kind": "ExternalSecret", "name": "db", "health": {"status": "Degraded", "message": "no provider"}});
+    let status = json!({"status": {"health": {"status": "Degraded"}, "resources": [secret]}});
+    assert_eq!(
+        objects::ending([objects::object("Application", "web", 20.0, status)]),
+        "unready shop/web: it is degraded: ExternalSecret db: no provider"
+    );
 }
 
 #[test]

@@ -136,3 +136,34 @@ fn a_cluster_whose_dump_failed_does_not_drop_out_of_its_fleet() {
         .write("fleet/4.json", "error: You must be logged in");
     assert_contains(&desk.refusal("matrix fleet"), "4.json: it holds no run");
 }
+
+/// A cluster whose load balancer has an address or not, and whose claim is in this phase.
+fn cluster(has_address: bool, phase: &str) -> String {
+    let ingress = if has_address { json!([{"ip": "192.0.2.1"}]) } else { json!([]) };
+    let service = objects::object(
+        "Service",
+        "web",
+        20.0,
+        json!({"status": {"loadBalancer": {"ingress": ingress}}}),
+    );
+    let claim =
+        objects::object("PersistentVolumeClaim", "data", 20.0, json!({"status": {"phase": phase}}));
+    objects::dump([service, claim])
+}
+
+#[test]
+fn broken_runs_do_not_outvote_the_healthy_ones_on_what_a_status_should_be() {
+    let desk = Desk::new();
+    desk.write("good.json", cluster(true, "Bound")).write("bad.json", cluster(false, "Bound"));
+    for run in ["good", "bad", "bad", "bad"] {
+        desk.run(&format!("diff good.json {run}.json --history history"));
+    }
+    assert_contains(&desk.run("matrix history").out, "FAIL  3 of 4 runs");
+    for (number, phase) in ["Bound", "Bound", "Pending", "Pending", "Pending"].iter().enumerate() {
+        desk.write(&format!("{number}.json"), cluster(true, phase));
+    }
+    assert_contains(
+        &desk.run("matrix 0.json 1.json 2.json 3.json 4.json").out,
+        "FAIL  3 of 5 runs",
+    );
+}

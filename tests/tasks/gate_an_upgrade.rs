@@ -189,3 +189,37 @@ fn a_later_rollout_is_not_timed_from_the_creation_that_an_audit_log_shows() {
     let took = run.durations().find_map(|(name, took)| took.filter(|_| name == "cache"));
     assert_eq!(took.map(|took| took.as_secs()), Some(6));
 }
+
+#[test]
+fn an_upgrade_that_was_rolled_back_has_failed() {
+    let template = |name, created, revision: &str| {
+        let owners = json!([{"kind": "Deployment", "name": "web"}]);
+        let annotations = json!({"deployment.kubernetes.io/revision": revision});
+        object(
+            "ReplicaSet",
+            name,
+            created,
+            json!({"metadata": {"ownerReferences": owners, "annotations": annotations}}),
+        )
+    };
+    let desk = Desk::new();
+    desk.write(
+        "run.json",
+        dump([
+            deployment("web", 20.0, Some(1030.0)),
+            template("web-old", 20.0, "3"),
+            template("web-new", 1005.0, "2"),
+        ]),
+    );
+    let judge = |since| {
+        desk.run(&format!("diff none run.json --allow-no-baseline --since {}", stamp(since)))
+    };
+    assert_contains(&judge(1000.0).out, "shop/web: its rollout was rolled back");
+    // A run that only rolls back has done what it was asked to.
+    assert_eq!(judge(1020.0).status, 0);
+}
+
+#[test]
+fn a_forgotten_since_is_pointed_out() {
+    assert_contains(&with_upgrades().run("diff green upgrade-slow.json").err, "give --since");
+}

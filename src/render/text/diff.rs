@@ -5,11 +5,13 @@ use std::collections::{HashMap, HashSet};
 
 use super::screen::{BOLD, DIM, GREEN, Ink, PLAIN, RED, Screen, YELLOW, ink_of, widest};
 use crate::gate;
+use crate::model::Kind;
 use crate::model::{Detail, Finding, FindingKind, Link, Micros, Sides, Text, counted, some_of};
 use crate::render::entry::{ALL_NAMES, Entry, Weight};
 use crate::render::verdict;
 use crate::render::{Style, changes, fold, summary, words};
 use crate::report::Diff;
+use crate::report::Paired;
 use crate::report::Row;
 
 /// Quiet stretches longer than this are folded, but for their first and last row.
@@ -60,12 +62,14 @@ pub fn diff(diff: &Diff, style: &Style) -> String {
         .map(|column| 2 + widest(cells.iter().map(|row| &*row[column]).chain([HEADINGS[column]])));
     let names = widest(rows.iter().map(|row| &*row.name).chain(["component"]));
     let opened = rows.iter().flat_map(|row| &row.milestones).filter(|_| screen.verbose);
+    let has_workloads = opened.clone().any(|paired| paired.seen.kind == Kind::Workload);
     let inner = widest(opened.map(|paired| &*paired.seen.name));
     let most = screen
         .width
         .saturating_sub(2 + widths.iter().sum::<usize>())
         .min(screen.width * if screen.verbose { 5 } else { 4 } / 10);
-    let name_width = names.max(inner + 2).min(most).max(9);
+    let name_width =
+        names.max(inner + 2 + usize::from(has_workloads) * " (Service)".len()).min(most).max(9);
     screen.keep_apart(rows.iter().map(|row| &*row.name), name_width);
     let is_folded: HashSet<_> = folded.clone().flat_map(|found| &found.components).collect();
     // A component that only one run has, and that a folded entry names, needs no row of its own.
@@ -202,7 +206,15 @@ impl Table<'_> {
             self.note(finding, row, index == 0);
         }
         for paired in row.milestones.iter().filter(|_| self.screen.verbose).collect::<Vec<_>>() {
-            let (name, cells) = (format!("  {}", &*paired.seen.name), words::paired_cells(paired));
+            // A Service often has the name of its workload.
+            let is_namesake = |other: &Paired| {
+                other.seen.name == paired.seen.name && other.seen.kind == Kind::Workload
+            };
+            let is_service =
+                paired.seen.kind == Kind::Service && row.milestones.iter().any(is_namesake);
+            let name =
+                format!("  {}{}", &*paired.seen.name, if is_service { " (Service)" } else { "" });
+            let cells = words::paired_cells(paired);
             self.columns(words::paired_mark(paired), &name, &cells, DIM).end();
         }
     }

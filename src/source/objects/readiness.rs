@@ -1,6 +1,6 @@
 //! Gives an object's milestone its health and its end.
 
-use crate::model::{End, Health, ReadyCount, Sighting, shortened};
+use crate::model::{End, Health, ReadyCount, Sighting, abridged};
 
 const MESSAGE_CHARS: usize = 200;
 
@@ -22,7 +22,7 @@ pub fn concluded(
         trouble.count = count;
     }
     if let Some(message) = health.trouble_mut().and_then(|trouble| trouble.message.as_mut()) {
-        *message = shortened(&format!("{}: {message}", seen.name), MESSAGE_CHARS).into();
+        *message = abridged(&format!("{}: {message}", seen.name), MESSAGE_CHARS).into();
     }
     Sighting { health, end, ..seen }
 }

@@ -34,6 +34,13 @@ pub fn by_templates(templates: &[&Template]) -> Option<Micros> {
     (is_new && latest.number > 1).then_some(latest.created)
 }
 
+/// Whether a template was made `since` that time, and one from before it is in use again.
+pub fn was_undone(templates: &[&Template], since: Micros) -> bool {
+    let latest = templates.iter().max_by_key(|template| template.number);
+    latest.is_some_and(|latest| latest.created < since)
+        && templates.iter().any(|template| template.created >= since)
+}
+
 /// The hash by which a pod names its template.
 pub fn template_of(pod: &Item) -> Option<Digest> {
     let labels = &pod.metadata.labels;

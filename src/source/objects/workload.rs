@@ -83,6 +83,11 @@ impl Family<'_> {
             }
             // It was at work when last seen and has been cleared away since, so its end went unseen.
             waiting @ Health::Unready(_) if is_gone && !waiting.shows_error() => Health::Ready,
+            Health::Ready
+                if since.is_some_and(|since| rollout::was_undone(&self.templates, since)) =>
+            {
+                Health::Failed(Trouble::new(Symptom::OwnError, "its rollout was rolled back"))
+            }
             health => health,
         };
         if let Some(Trouble { message: Some(message), witness: Some(witness), .. }) =

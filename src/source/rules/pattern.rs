@@ -10,11 +10,12 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use crate::log::{Moment, Record};
+use crate::model::abridged;
 use crate::model::{Micros, Stamp, Text, generated, shortened};
 use crate::yaml;
 
 const TEXT_CHARS: usize = 200;
-/// The cause often stands at the very end of an error.
+
 const MESSAGE_CHARS: usize = 400;
 
 /// `$$`, `${name}` or `$name`.
@@ -125,7 +126,7 @@ struct Written {
     /// A step that begins with this line shows that the job goes on after the failures before it.
     #[serde(default, rename = "goes-on")]
     goes_on: bool,
-    /// A `finish` with this line shows that retries have made up for all failures before it.
+    /// The line shows that a retry has made up for a failure of its milestone, or for all if it is a `finish`.
     #[serde(default)]
     mends: bool,
     /// The milestone whose work this line shows to be complete. Until then, its end is only provisional.
@@ -293,9 +294,10 @@ impl Pattern {
             Some(value) => regex.captures(value.as_bytes())?,
             None => captures(regex, line.text).or_else(|| captures(regex, whole?))?,
         };
+        let whole_text = |template: Option<&str>| expand(template?, &captures, line);
         let message =
-            message.as_deref().and_then(|message| expand(message, &captures, line, MESSAGE_CHARS));
-        let expand = |template: Option<&str>| expand(template?, &captures, line, TEXT_CHARS);
+            whole_text(message.as_deref()).map(|text| abridged(&text, MESSAGE_CHARS).into());
+        let expand = |template| Some(Text::from(shortened(&whole_text(template)?, TEXT_CHARS)));
         let whole_match = matches!(marks, Mark::Start | Mark::Step).then_some("$0");
         let own_name = expand(name.as_deref().or(whole_match));
         // A name that comes out empty is a field that the line lacks.
@@ -333,7 +335,7 @@ fn captures<'t>(regex: &Regex, text: &'t [u8]) -> Option<Captures<'t>> {
     regex.captures([text].into_iter().chain(trimmed).find(|text| regex.is_match(text))?)
 }
 
-fn expand(template: &str, captures: &Captures<'_>, line: &Line<'_>, most: usize) -> Option<Text> {
+fn expand(template: &str, captures: &Captures<'_>, line: &Line<'_>) -> Option<String> {
     let expanded = REFERENCE.replace_all(template, |found: &regex::Captures<'_>| {
         let Some(name) = referenced(found) else { return "$".to_owned() };
         if let Some(path) = name.strip_prefix('.') {
@@ -343,6 +345,5 @@ fn expand(template: &str, captures: &Captures<'_>, line: &Line<'_>, most: usize)
             name.parse().map_or_else(|_| captures.name(name), |number| captures.get(number));
         String::from_utf8_lossy(capture.map_or(&[][..], |capture| capture.as_bytes())).into_owned()
     });
-    let text = shortened(expanded.trim(), most);
-    (!text.is_empty()).then(|| text.into())
+    Some(expanded.trim().to_owned()).filter(|text| !text.is_empty())
 }

@@ -21,6 +21,8 @@ pub struct Steps {
     needs_confirmation: bool,
     /// No line shows the end of its run, so it may be called many times in one.
     has_no_finish: bool,
+    /// One of those calls has failed without saying what it was about, so no later one is known to repeat it.
+    has_lost_a_call: bool,
     clean_up: Vec<Text>,
     poll: Option<Micros>,
     all: IndexMap<Text, Step>,
@@ -84,8 +86,10 @@ impl Steps {
     }
 
     pub fn quote(&mut self, line: &str) {
-        match self.open.last() {
-            Some(&index) => self.all[index].quotes.hear(line),
+        // An error may go on in the lines after the one that marks the failure.
+        let failed = self.last_failure.filter(|(_, at)| *at == self.latest).map(|(index, _)| index);
+        match self.open.last().copied().or(failed) {
+            Some(index) => self.all[index].quotes.hear(line),
             None => self.quotes.hear(line),
         }
     }
@@ -172,9 +176,14 @@ impl Steps {
             Mark::MayEnd => {
                 let is_idle = said.name.is_some()
                     && named.is_none_or(|index| self.all[index].since.is_none());
-                let index = if is_idle { self.start(&said, pattern, now, place)? } else { meant };
+                let begun = now - said.took.unwrap_or_default();
+                let index = if is_idle { self.start(&said, pattern, begun, place)? } else { meant };
                 if let Some(index) = index {
                     self.all[index].may_end = Some(now);
+                    if said.mends {
+                        self.mend(index);
+                        self.mend_tool();
+                    }
                 }
             }
             Mark::Announce => self
@@ -335,15 +344,14 @@ impl Steps {
             said.component =
                 self.announced.iter().find(|name| !self.all.contains_key(*name)).cloned();
             said.name = said.component.clone().or(self.tool.clone());
-        } else if !has_failed
-            && let Some(tool) = self.tool.as_ref().and_then(|tool| self.all.get_mut(tool))
-        {
-            // It has been run again, and has succeeded.
-            tool.is_skipped = true;
+            self.has_lost_a_call |= self.has_no_finish;
+        } else if !has_failed {
+            self.mend_tool();
         }
         let is_at_work = meant.is_some_and(|index| self.all[index].since.is_some());
         let tells_start = said.took.is_some() || self.unnamed.is_some();
         if said.after_silence
+            && !has_failed
             && meant.is_none()
             && !tells_start
             && let Some(index) = self.start(&said, pattern, now, place.clone())?
@@ -378,7 +386,7 @@ impl Steps {
             step.fail(said.message, end, place);
             step.failed_turns += usize::from(was_at_work);
             self.last_failure = Some((index, end));
-        } else if was_at_work || self.first_only {
+        } else if was_at_work || self.first_only || said.mends {
             self.mend(index);
         }
         self.end(index, end);
@@ -389,6 +397,13 @@ impl Steps {
         let failed_try =
             self.all[index].mend().filter(|_| self.failed_tries.len() < limits::EVIDENCE);
         self.failed_tries.extend(failed_try);
+    }
+
+    /// The tool has been run again and has succeeded, so a failure of the tool itself is made up for.
+    fn mend_tool(&mut self) {
+        if let Some(tool) = self.tool.as_ref().and_then(|tool| self.all.get_mut(tool)) {
+            tool.is_skipped |= !self.has_lost_a_call;
+        }
     }
 
     /// The step that is to blame for a failure that names none.

@@ -20,7 +20,12 @@ patterns:
   - {match: '\[debug\] (\w+ is not ready: .+)', marks: quote, message: $1}
   # The closing lines go to standard output, which the log may lack.
   - {match: '\[debug\] wait for resources succeeded', marks: may-end}
-  - {match: '^(?:NAME: |Release ")([^\s"]+)(?:" has been upgraded.*)?$', name: $1, component: $1, marks: end, after-silence: true}
+  - {match: '^Release "(\S+)" has been upgraded', name: $1, component: $1, marks: end, after-silence: true, mends: true}
+  # `helm status` prints this too, so it makes up for no failure.
+  - {match: '^NAME: (\S+)$', name: $1, component: $1, marks: end, after-silence: true}
+  - {match: '^Error: ((?:UPGRADE FAILED: |INSTALLATION FAILED: )?release (\S+) failed, .*)', name: $2, component: $2, marks: failure, message: $1, after-silence: true}
   - {match: '^Error: ((?:INSTALLATION|UPGRADE) FAILED.*)', marks: failure, message: $1}
   - {match: '^Error: (.+)', among: '', marks: failure, message: $1}
   - {match: '^(STATUS: (?:failed|pending-\w+)|Phase: +Failed)$', marks: blame, message: $1}
+  # An error that ends in "1 error occurred:" goes on like this.
+  - {match: '^\s*\* (.+)', marks: quote, message: $1}
