@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::model::{Interval, Kind, Micros, Run, Text};
+use crate::model::{Interval, Kind, Micros, Run, Sight, Text};
 use crate::names::is_only_its_job;
 use crate::timeline::Schedule;
 use crate::timeline::{Milestone, Timeline};
@@ -81,7 +81,13 @@ impl<'a> Pair<'a> {
         })
     }
 
-    /// From the first shared milestone to the last, in the baseline and in the candidate.
+    /// When both runs began, if they are upgrades that were told so. Other runs have only their first milestone
+    /// to go by.
+    pub fn beginning(&self) -> Option<Micros> {
+        self.sides().iter().all(|side| side.run.has_sight(Sight::Beginning)).then_some(Micros::ZERO)
+    }
+
+    /// From the beginning or the first shared milestone to the last, in the baseline and in the candidate.
     pub fn shared_windows(&self) -> Option<[Interval; 2]> {
         let mut windows: Option<[Interval; 2]> = None;
         for (index, now) in self.candidate.milestones.iter().enumerate() {
@@ -93,7 +99,8 @@ impl<'a> Pair<'a> {
             let has_ends = !was.stated.is_empty() && !now.stated.is_empty();
             if self.candidate.is_comparable[index] || (has_ends && !now.is_timed()) {
                 let extents = [was, now].map(|run| {
-                    Interval::new(run.seen.at, if has_ends { run.finish() } else { run.seen.at })
+                    let end = if has_ends { run.finish() } else { run.seen.at };
+                    Interval::new(self.beginning().unwrap_or(run.seen.at), end)
                 });
                 windows =
                     Some(windows.map_or(extents, |[old, new]| {

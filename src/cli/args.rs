@@ -76,18 +76,17 @@ Examples:
         notes: Notes,
     },
     /// Compare a run with one or more healthy baselines
-    #[command(mut_arg("format", formats(Diff::FORMATS)), after_help = format!("{RUNS}
+    #[command(override_usage = "bootdiff diff [OPTIONS] <BASELINE>... <CANDIDATE>", mut_arg("format", formats(Diff::FORMATS)), after_help = format!("{RUNS}
 
 Examples, in which `green` is a folder of healthy runs:
   bootdiff diff good.json today.json
   bootdiff diff green today.log --report junit=bootdiff.xml
   bootdiff diff good.log today.log --fail-on missing,not-reached -o report.html"))]
     Diff {
-        /// Runs that were healthy, or a folder of them; several tell how much each time usually varies
-        #[arg(required = true, value_name = "BASELINE")]
-        baselines: Vec<PathBuf>,
-        /// The run to judge
-        candidate: PathBuf,
+        /// The baselines, and last the candidate that is judged. Baselines are healthy runs, or a folder of them; several tell how much each time usually varies
+        // As two arguments, they could have no flag between them.
+        #[arg(required = true, value_name = "RUN")]
+        runs: Vec<PathBuf>,
         /// If the baselines do not exist yet, judge only the run's health and say so
         #[arg(long)]
         allow_no_baseline: bool,

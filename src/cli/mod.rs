@@ -57,8 +57,7 @@ fn run(cli: Cli, terminal: &Terminal) -> Result<ExitStatus, Error> {
             true
         }
         Command::Diff {
-            baselines: mut paths,
-            candidate,
+            runs: paths,
             allow_no_baseline,
             history,
             gate,
@@ -66,7 +65,11 @@ fn run(cli: Cli, terminal: &Terminal) -> Result<ExitStatus, Error> {
             notes,
             writing,
         } => {
-            paths.push(candidate);
+            if paths.len() < 2 {
+                let why =
+                    "it needs a baseline and a candidate; `bootdiff timeline` shows a single run";
+                return Err(Error::new("diff", why));
+            }
             let job =
                 Job::prepare(Diff::FORMATS, &paths, &reading, &gate, Some(&writing), terminal)?
                     .since(&notes);

@@ -39,7 +39,7 @@ pub struct Item {
     pub metadata: Metadata,
     #[serde(deserialize_with = "or_empty")]
     pub spec: ItemSpec,
-    #[serde(deserialize_with = "super::status::read")]
+    #[serde(deserialize_with = "or_empty")]
     pub status: Status,
 
     /// The number of a ControllerRevision.
@@ -277,6 +277,8 @@ pub struct Status {
     pub conditions: Loose<Vec<Condition>>,
     pub parents: Loose<Vec<PartStatus>>,
     pub listeners: Loose<Vec<PartStatus>>,
+    pub ancestors: Loose<Vec<PartStatus>>,
+    pub ingress: Loose<Vec<PartStatus>>,
     pub phase: Words,
     pub reason: Words,
     pub replicas: Count,
@@ -291,9 +293,7 @@ pub struct Status {
     pub init_container_statuses: Loose<Vec<ContainerStatus>>,
     pub node_info: Loose<BTreeMap<String, Words>>,
     pub last_applied_revision: Words,
-    /// The other fields whose names say that they tell a state, such as `health`.
-    #[serde(skip)]
-    pub states: Vec<(String, serde_json::Value)>,
+
     pub load_balancer: Loose<LoadBalancer>,
     pub available_replicas: Count,
     pub number_available: Count,
@@ -307,6 +307,9 @@ pub struct Status {
     pub sync: SyncStatus,
     pub resources: Loose<Vec<Managed>>,
     pub history: Loose<Vec<HistoryEntry>>,
+    /// The other fields, in which an operator may tell its state.
+    #[serde(flatten)]
+    pub others: BTreeMap<String, Loose<serde_json::Value>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -436,14 +439,14 @@ impl Item {
     }
     /// Argo CD's `status.health`, which has the fields of a condition.
     pub fn argo_health(&self) -> Option<Condition> {
-        let (_, health) = self.status.states.iter().find(|(field, _)| field == "health")?;
-        Condition::deserialize(health).ok()
+        Condition::deserialize(self.status.others.get("health")?.as_ref()?).ok()
     }
 
-    /// Its conditions. The Gateway API reports on a route once for each gateway, and on a gateway for each
+    /// Its conditions. A route or a policy has some for each gateway or router, and a gateway for each
     /// listener. A report on an older generation is left out if there is a newer one of its type.
     pub fn all_conditions(&self) -> impl Iterator<Item = &Condition> {
-        let parts = self.status.parents.each().chain(self.status.listeners.each());
+        let Status { parents, listeners, ancestors, ingress, .. } = &self.status;
+        let parts = [parents, listeners, ancestors, ingress].into_iter().flat_map(Loose::each);
         let all =
             self.status.conditions.each().chain(parts.flat_map(|part| part.conditions.each()));
         all.clone().filter(move |condition| {

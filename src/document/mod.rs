@@ -10,7 +10,7 @@ mod loose;
 mod pod_log;
 mod recognise;
 mod sieve;
-pub mod status;
+
 mod stream;
 
 use std::io::{self, BufRead, BufReader, Read};

@@ -34,7 +34,11 @@ pub fn describe(
     let growth = shown.measure.delta;
 
     let part = grown_part(case, &name, samples, growth);
-    let slack = traced.judged(&name).and_then(|component| component.slack);
+    // Time in which nothing was at work delays everything that follows.
+    let slack = traced
+        .judged(&name)
+        .and_then(|component| component.slack)
+        .filter(|_| sample.piece != Piece::Idle);
     finding.detail = Detail::Change(Box::new(Change {
         measure: shown.measure,
         spread: case.usual.times.band(&name, shown.piece).map(|band| band.spread),

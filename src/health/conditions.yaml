@@ -1,14 +1,16 @@
 # What the status of any resource says about its health. Workloads, pods, nodes, Helm's records and
 # Argo CD's applications have rules of their own.
 
-# The first of these conditions that a resource has says whether it is ready, and since when.
+# A resource is not ready while one of these conditions is False. Otherwise the first of them that it has
+# says whether it is ready, and since when.
 readiness: [Ready, Available, Programmed, Healthy]
 
 # A resource is broken if one of these is False, even while it calls itself ready.
-good: [Accepted, Established, NamesAccepted, Released, ResolvedRefs, Succeeded, Synced]
+good: [Accepted, Admitted, Established, NamesAccepted, Released, ResolvedRefs, Succeeded, Synced]
 
 # A resource is broken if one of these is True. Argo CD lists a condition without a status, which
-# counts as True.
+# counts as True. A resource is also broken if it gains a condition that the baselines lack, and
+# whose name ends in one of these.
 bad:
   [ComparisonError, Degraded, Error, ErrorOccurred, Failed, InvalidSpec, InvalidSpecError, NotReady, Stalled,
    SyncError]

@@ -10,7 +10,7 @@ mod workload;
 
 pub use self::pod::{Relapse, of_pod, relapse, waiting};
 pub use self::resource::{has_succeeded, of_node, of_release, of_resource, readiness};
-pub use self::status::{departure, is_good, status_words};
+pub use self::status::{UNMATCHED, departure, is_good, status_words};
 pub use self::workload::{WorkloadStatus, of_workload};
 
 const STALE: &str = "its controller has not seen its latest change";

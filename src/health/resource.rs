@@ -9,9 +9,10 @@ use crate::model::{Health, is_deployer};
 const NODE_TROUBLES: [&str; 4] =
     ["DiskPressure", "MemoryPressure", "NetworkUnavailable", "PIDPressure"];
 
-/// The condition that says whether a resource is ready.
+/// The condition that says whether a resource is ready. If it has several, all must agree that it is.
 pub fn readiness(item: &Item) -> Option<&Condition> {
-    TABLE.readiness.iter().find_map(|name| item.condition(name))
+    let conditions = TABLE.readiness.iter().filter_map(|name| item.condition(name));
+    conditions.min_by_key(|condition| condition.status.text() != "False")
 }
 
 /// Whether a resource that runs once, such as a workflow, has ended well.
@@ -60,9 +61,8 @@ fn bad_condition(item: &Item) -> Option<Health> {
 }
 
 fn by_phase(item: &Item, kind: &str) -> Option<Health> {
-    let states = item.status.states.iter();
-    let states = states.filter(|(field, _)| ["state", "status", "health"].contains(&&**field));
-    let states = states.filter_map(|(field, word)| Some((&**field, word.as_str()?)));
+    let word_in = |field| Some((field, item.status.others.get(field)?.as_ref()?.as_str()?));
+    let states = ["state", "status", "health"].into_iter().filter_map(word_in);
     let all = item.status.phase.as_deref().map(|phase| ("phase", phase)).into_iter().chain(states);
     let (field, phase) = all.max_by_key(|(_, word)| {
         (lists(&TABLE.phases.broken, word), lists(&TABLE.phases.pending, word))

@@ -79,6 +79,8 @@ pub enum Sight {
     Statuses,
     /// The whole spec of each object. Earlier releases kept only images, the chart and the replicas.
     Specs,
+    /// When the deployment to a running cluster began, so a pause before its first rollout is the run's own.
+    Beginning,
     /// The line with which its tool ended, so what it lacks was left out and not merely cut off.
     End,
 }

@@ -51,7 +51,7 @@ impl Doubt {
             }
             Self::Parallel => Untimed::Parallel.reason(),
             Self::Unshared => "the change may come from milestones that only one run has",
-            Self::NotUsual => "too many of the other runs lack it as well",
+            Self::NotUsual => "too few of the runs have it",
             Self::AlsoUnready => "the baselines have this failure too",
             Self::NoOrder => "the baseline deploys in parallel, so it has no fixed order",
             Self::Reshuffled => {

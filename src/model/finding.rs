@@ -53,6 +53,10 @@ pub enum FindingKind {
 }
 
 impl FindingKind {
+    /// These say that a run is broken or lacks something, and not only that it is late.
+    pub(crate) const INCOMPLETE: [Self; 5] =
+        [Self::Failed, Self::Missing, Self::NotReached, Self::NotSeen, Self::Unchecked];
+
     /// Every kind, the gravest first.
     pub const ALL: &[Self] = &[
         Self::Failed,

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
-    Coverage, Evidence, Kind, Micros, Sight, Sighting, Source, Stamp, Text, Warning, command,
+    Coverage, Evidence, FindingKind, Kind, Micros, Sight, Sighting, Source, Stamp, Text, Warning,
+    command,
 };
 
 #[derive(Clone, Debug)]
@@ -57,8 +58,10 @@ pub struct Run {
     pub evidence: Vec<Evidence>,
     pub warnings: Vec<Warning>,
     pub company: Company,
-    /// It is kept in a history although it was broken or incomplete, or touched nothing.
+    /// A history keeps it although it failed or touched nothing.
     pub is_no_baseline: bool,
+    /// What it failed for, or lacked, when it was added to that history.
+    pub faulted_for: BTreeSet<FindingKind>,
 }
 
 impl Run {
@@ -107,6 +110,15 @@ impl Run {
     /// Whether its command failed, or its watch was ended early.
     pub fn has_broken_off(&self) -> bool {
         self.coverage.iter().any(|coverage| coverage.tool.as_deref() == Some(super::WATCH))
+    }
+
+    /// Whether a history keeps it although it was broken, lacked something or touched nothing. Its length then
+    /// says nothing, whereas that of a run which was only late does.
+    pub fn was_incomplete(&self) -> bool {
+        let mut kinds = self.faulted_for.iter();
+        self.is_no_baseline
+            && (self.faulted_for.is_empty()
+                || kinds.any(|kind| FindingKind::INCOMPLETE.contains(kind)))
     }
 
     pub fn has_start(&self) -> bool {

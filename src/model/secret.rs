@@ -77,7 +77,9 @@ static SHAPES: LazyLock<Regex> = LazyLock::new(|| {
         r#"(?i:authorization)\\?["']?[:=]\s*\[?\\?["']?\w+\s+([^\s"'\\\]]+)"#.to_owned(),
         r"(?i:bearer)\s+([\w.~+/=-]{8,})".to_owned(),
         r"\w:([^\s@/]+)@(?:tcp|unix)\(".to_owned(),
- r#""(?:stringD|d)ata\\?":\s*\{([^}]+)"#.to_owned(),
+ // The server quotes the bytes around a fault in what it was sent, which may be a Secret's.
+        r"\.\.\.\|(.+?)\|\.\.\.".to_owned(),
+        r#""(?:stringD|d)ata\\?":\s*\{([^}]+)"#.to_owned(),
         r"(?:stringD|\bd)ata:map\[([^\]]+)".to_owned(),
 r"(?i:password|identified\s+(?:with\s+\w+\s+)?by)\s+'([^']+)".to_owned(),
 r"\bredis-cli\s(?:\S+\s+){0,8}?-a\s+(\S+)".to_owned(),
@@ -126,9 +128,9 @@ pub fn masked(text: &str) -> Cow<'_, str> {
 
 /// Compiling the shapes takes as long as an ordinary comparison, and most texts are plain names.
 fn may_hold_one(text: &str) -> bool {
-    const SIGNS: [&str; 15] = [
-        " -a ", " -u", " -p", "--", "hook", "telegram", "@", "bearer", "eyj", "token", "=", ":",
-        "value", "</", " '",
+    const SIGNS: [&str; 16] = [
+        ".|", " -a ", " -u", " -p", "--", "hook", "telegram", "@", "bearer", "eyj", "token", "=",
+        ":", "value", "</", " '",
     ];
     let lower = text.to_ascii_lowercase();
     // The names of Ansible's tasks have ` : ` in them.
@@ -170,6 +172,10 @@ mod tests {
                 "GET https://host/blob?sv=2&sig=*** failed",
             ),
             ("CREATE USER app WITH PASSWORD 'hunter2';", "CREATE USER app WITH PASSWORD '***';"),
+            (
+                r#"error found in #10 byte of ...|hunter2"}|..."#,
+                "error found in #10 byte of ...|***|...",
+            ),
             ("IDENTIFIED BY 'hunter2'", "IDENTIFIED BY '***'"),
             (
                 r#"EnvVar{Name:"DB_PASSWORD", Value:"hunter2"}"#,

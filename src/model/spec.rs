@@ -92,12 +92,14 @@ impl Spec {
         images.map(|((_, container), image)| (container, repository(image)))
     }
 
-    /// Some generators number their containers, so a new sidecar may take the name of the one that was there.
-    /// This gives such a container the name under which the `other` spec runs its program.
+    /// A container may be renamed, and where a generator numbers them, a new sidecar may take its name. This
+    /// gives it the name under which the `other` spec runs its program.
     fn in_containers_of(&self, other: &Self) -> Self {
         let successor = |container: &Option<Text>| {
             let (_, program) = self.programs().find(|(name, _)| *name == container)?;
-            other.programs().find(|&(name, now)| name == container && now != program)?;
+            if other.programs().any(|(name, now)| name == container && now == program) {
+                return None;
+            }
             let mut added = other
                 .programs()
                 .filter(|(name, _)| self.programs().all(|(known, _)| known != *name));

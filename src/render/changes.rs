@@ -27,7 +27,7 @@ pub fn lines(changes: &[SpecChange], most: usize) -> Vec<(String, String)> {
     let aspects: IndexSet<_> =
         routine.clone().map(|change| change.difference.what.to_string()).collect();
     if !aspects.is_empty() {
-        let words = format!("a new {}, as in every run", Vec::from_iter(aspects).join(" and "));
+        let words = format!("another {}, as in every run", Vec::from_iter(aspects).join(" and "));
         lines.push((names(routine.map(|change| &*change.component).collect()), words));
     }
     lines

@@ -91,14 +91,15 @@ impl<'a> From<&'a Matrix> for MatrixDocument<'a> {
         let named = |component: &Option<Text>| {
             component.clone().unwrap_or_else(|| Matrix::WHOLE_RUN.into())
         };
-        let shift = |report::Shift { component, run, levels, changes }: &'a report::Shift| Shift {
-            changes,
-            meta: &matrix.runs[*run].run.meta,
-            component: named(component),
-            run: &matrix.runs[*run].run.label,
-            before: levels.baseline,
-            after: levels.candidate,
-        };
+        let shift =
+            |report::Shift { component, run, levels, changes, .. }: &'a report::Shift| Shift {
+                changes,
+                meta: &matrix.runs[*run].run.meta,
+                component: named(component),
+                run: &matrix.runs[*run].run.label,
+                before: levels.baseline,
+                after: levels.candidate,
+            };
         let trends = matrix.trends.iter();
         let trends = trends
             .map(|trend| Trend { component: named(&trend.component), per_run: trend.per_run });

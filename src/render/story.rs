@@ -3,7 +3,9 @@
 use super::fold;
 use super::{changes, words};
 use crate::model::Measure;
-use crate::model::{Company, Finding, FindingKind, Micros, Run, Text, counted, some_of};
+use crate::model::{
+    Company, Finding, FindingKind, Micros, Run, SpecChange, Text, counted, some_of,
+};
 use crate::report::Flaky;
 use crate::report::{Matrix, Shift, Trend};
 use std::borrow::Cow;
@@ -38,10 +40,29 @@ pub fn of(matrix: &Matrix) -> Vec<Statement<'_>> {
         let run = &*matrix.runs[flaky.last].run;
         let said = flaky.message.as_ref().map(|said| format!(": {said}")).unwrap_or_default();
         let (Flaky { component, failed, runs, .. }, last) = (flaky, words::run_name(run));
-        let text = format!("{component} failed in {failed} of {runs} runs, last on {last}{said}.");
+        let mut text =
+            format!("{component} failed in {failed} of {runs} runs, last on {last}{said}.");
+        if flaky.is_broken(matrix.runs.len()) {
+            let (first, changes) = &flaky.streak;
+            text += &format!(
+                " It has failed in every run {}.",
+                since(matrix, first - 1, *first, changes)
+            );
+        }
         story.push(Statement { text, component: Some(&flaky.component), run: Some(run) });
     }
+    // The runs on one side of a shift differ from the others by the change that it has named already.
+    let is_told = |change: &SpecChange| {
+        matrix
+            .shifts
+            .iter()
+            .flat_map(|shift| &shift.changes)
+            .any(|told| told.object == change.object)
+    };
     for odd in matrix.oddities.iter().take(ODD_GROUPS) {
+        if odd.lacks.is_empty() && odd.changes.iter().all(is_told) {
+            continue;
+        }
         let names: Vec<_> = odd.runs.iter().map(|&run| &*matrix.runs[run].run.label).collect();
         let lacks = (!odd.lacks.is_empty()).then(|| format!("no {}", some_of(&odd.lacks, 6)));
         let changed = changes::lines(&odd.changes, 4)
@@ -100,21 +121,29 @@ fn growth(matrix: &Matrix) -> Option<Statement<'_>> {
     Some(Statement { text, component: None, run: None })
 }
 
-fn shift<'a>(
-    matrix: &'a Matrix,
-    Shift { component, run, levels, changes }: &'a Shift,
-) -> Statement<'a> {
-    let [before, run] = [run - 1, *run].map(|index| &*matrix.runs[index].run);
+/// Such as `since 21 November (c019 → c020): chart 0.1.0 → 0.2.0`, for the runs with these indices.
+fn since(matrix: &Matrix, before: usize, run: usize, changes: &[SpecChange]) -> String {
+    let [before, run] = [before, run].map(|index| &*matrix.runs[index].run);
     let commits = words::commit(before).zip(words::commit(run));
     let commits = commits.map(|(from, to)| format!(" ({from} → {to})")).unwrap_or_default();
     let changed: Vec<_> = changes::lines(changes, 3).into_iter().map(|(_, what)| what).collect();
     let changed =
         if changed.is_empty() { String::new() } else { format!(": {}", changed.join(", ")) };
+    format!("since {}{commits}{changed}", words::day(run))
+}
+
+fn shift<'a>(
+    matrix: &'a Matrix,
+    Shift { component, before, run, levels, changes }: &'a Shift,
+) -> Statement<'a> {
     let way = if levels.delta > Micros::ZERO { "longer" } else { "less" };
     let subject = words::subject_of(component.as_slice());
-    let (change, day) = (levels.delta.abs(), words::day(run));
-    let text = format!("{subject} takes {change} {way} since {day}{commits}{changed}.");
-    Statement { text, component: component.as_ref(), run: Some(run) }
+    let text = format!(
+        "{subject} takes {} {way} {}.",
+        levels.delta.abs(),
+        since(matrix, *before, *run, changes)
+    );
+    Statement { text, component: component.as_ref(), run: Some(&matrix.runs[*run].run) }
 }
 
 fn trends<'a>(trends: &'a [Trend]) -> Vec<Statement<'a>> {

@@ -8,6 +8,7 @@ use crate::model::{
     Company, Complaint, Detail, Direction, Evidence, Finding, FindingKind, Health, Micros,
     NamePair, Phase, Run, Sides, Sighting, StopReason, Text, counted, some_of, task_of,
 };
+use crate::report::MatrixRow;
 use crate::report::{Paired, Row};
 use crate::timeline::{Basis, Component, Milestone, Win};
 
@@ -216,6 +217,14 @@ pub fn placed_complaint(evidence: &Evidence) -> String {
 
 pub fn duration(duration: Option<Micros>) -> String {
     duration.map_or("?".into(), |duration| duration.to_string())
+}
+
+pub fn median(row: &MatrixRow) -> String {
+    if row.is_untouched {
+        "untouched".into()
+    } else {
+        duration(row.usual.map(|usual| usual.median))
+    }
 }
 
 /// A component's duration, or the least that it can be.

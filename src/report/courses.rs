@@ -1,7 +1,7 @@
 //! The times that have changed for good over the runs of a matrix, or that keep on growing.
 
 use super::comparison::Comparison;
-use crate::catalogue::KUBERNETES;
+
 use crate::model::{Company, Finding, FindingKind, Measure, Micros, SpecChange, Text, Tolerance};
 use crate::timeline::Timeline;
 use crate::usual::series::{self, Course, Criteria};
@@ -12,7 +12,8 @@ use indexmap::IndexMap;
 #[derive(Clone, Debug)]
 pub struct Shift {
     pub component: Option<Text>,
-    /// The index of the first run on the new level.
+    /// The indices of the last run on the old level, and of the first on the new. Those between have no time.
+    pub before: usize,
     pub run: usize,
     /// The median on each side.
     pub levels: Measure,
@@ -51,6 +52,7 @@ pub fn find(
             }
             Course::Shifts(found) => shifts.extend(found.into_iter().map(|(at, levels)| Shift {
                 component: component.cloned(),
+                before: indices[series[at - 1].0],
                 run: indices[series[at].0],
                 levels,
                 changes: Vec::new(),
@@ -82,7 +84,7 @@ pub fn add_findings(
     columns: &mut [Comparison],
 ) {
     shifts.sort_by_key(|shift| shift.run);
-    for Shift { component, run, levels, changes } in shifts {
+    for Shift { component, before, run, levels, changes } in shifts {
         if levels.delta < Micros::ZERO && company == Company::History {
             // The runs before an improvement were as fast as could be expected then.
             let is_outdated = |finding: &Finding| {
@@ -94,12 +96,7 @@ pub fn add_findings(
                 column.findings.retain(|finding| !is_outdated(finding));
             }
         }
-        *changes = Specs::changes_of(&runs[*run], &runs[run.saturating_sub(3)..*run]);
-        changes.retain(|change| {
-            component
-                .as_ref()
-                .is_none_or(|name| *name == change.component || &*change.component == KUBERNETES)
-        });
+        *changes = Specs::changes_since(runs, *before, *run, component.as_ref());
         let shift = Finding::of_time(FindingKind::Shift, component.as_ref(), *levels, None);
         columns[*run].findings.push(shift);
     }

@@ -13,7 +13,7 @@ use crate::align::Alignment;
 use crate::config::Config;
 use crate::decide::Case;
 use crate::error::{Error, ErrorKind};
-use crate::model::FindingKind::{Failed, Missing, NotReached, NotSeen, Slower, Unchecked};
+use crate::model::FindingKind::{self, Failed, NotReached, Slower, Unchecked};
 use crate::model::{
     Aspect, Code, Difference, Finding, NamePair, Run, SpecChange, Standing, Tolerance, Verdict,
     Warning,
@@ -185,16 +185,21 @@ impl Diff {
     /// Whether the run is broken or lacks something, whatever `fail-on` says. As a baseline, such a run would
     /// excuse the next one like it.
     pub fn is_incomplete(&self) -> bool {
-        let kinds = [Failed, Missing, NotReached, NotSeen, Unchecked];
         self.candidate.run.has_broken_off()
-            || self.findings().iter().any(|finding| finding.proves(&kinds))
+            || self.findings().iter().any(|finding| finding.proves(&FindingKind::INCOMPLETE))
     }
 
     /// Adds the candidate to a folder that keeps the newest 500 runs, healthy or not. Returns the new file.
     pub fn add_to_history(&self, folder: impl AsRef<Path>) -> Result<PathBuf, Error> {
         let mut run = self.candidate.clone();
-        Arc::make_mut(&mut run.run).is_no_baseline =
-            self.is_incomplete() || matches!(self.candidate.touched(), (0, 1..));
+        let faults = self
+            .findings()
+            .iter()
+            .filter(|finding| finding.fails || finding.proves(&FindingKind::INCOMPLETE));
+        let kept = Arc::make_mut(&mut run.run);
+        kept.faulted_for = faults.map(|finding| finding.kind).collect();
+        kept.is_no_baseline =
+            !self.passed() || self.is_incomplete() || matches!(self.candidate.touched(), (0, 1..));
         run.add_to(folder.as_ref(), NonZeroUsize::new(limits::HISTORY_RUNS))
     }
 

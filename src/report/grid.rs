@@ -12,6 +12,8 @@ use std::collections::HashMap;
 pub struct MatrixRow {
     pub name: Text,
     pub usual: Option<Spread>,
+    /// None of the runs did anything to it.
+    pub is_untouched: bool,
     /// The runs that have the component or lack it to a finding, by index. A component of one run
     /// in a thousand must not cost a thousand cells.
     pub cells: IndexMap<usize, Cell>,
@@ -50,7 +52,12 @@ pub fn rows(usual: &Usual<'_>, columns: &[Comparison]) -> Vec<MatrixRow> {
             after = place.unwrap_or(after);
             let blank = || {
                 let usual = usual.times.spread(&row.name);
-                let row = MatrixRow { name: row.name.clone(), usual, cells: IndexMap::new() };
+                let row = MatrixRow {
+                    name: row.name.clone(),
+                    usual,
+                    is_untouched: true,
+                    cells: IndexMap::new(),
+                };
                 ((after, place.is_none()), row)
             };
             let cell = Cell {
@@ -61,7 +68,9 @@ pub fn rows(usual: &Usual<'_>, columns: &[Comparison]) -> Vec<MatrixRow> {
                     None => mark(findings.remove(&row.name).into_iter().flatten()),
                 },
             };
-            rows.entry(&row.name).or_insert_with(blank).1.cells.insert(index, cell);
+            let (_, of_all) = rows.entry(&row.name).or_insert_with(blank);
+            of_all.is_untouched &= row.is_untouched[1];
+            of_all.cells.insert(index, cell);
         }
     }
     rows.sort_by_key(|_, (place, _)| *place);
@@ -77,7 +86,7 @@ pub fn total(columns: &[Comparison]) -> MatrixRow {
     let cells: IndexMap<_, _> = columns.iter().map(cell).enumerate().collect();
     let lengths: Vec<_> = cells.values().filter_map(|cell| cell.duration).collect();
     let usual = Some(noise::spread(&lengths)).filter(|spread| spread.runs > 0);
-    MatrixRow { name: Matrix::WHOLE_RUN.into(), usual, cells }
+    MatrixRow { name: Matrix::WHOLE_RUN.into(), usual, is_untouched: false, cells }
 }
 
 /// The gravest of the proven findings.

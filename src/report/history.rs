@@ -6,8 +6,9 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{MatrixRow, MatrixRun};
-use crate::model::{Detail, Finding, FindingKind, Measure, Micros, Text};
+use crate::model::{Detail, Finding, FindingKind, Kind, Measure, Micros, SpecChange, Text};
 use crate::timeline::Timeline;
+use crate::usual::Specs;
 
 /// What the latest runs lack is an accident until this many in a row have lacked it.
 const GONE_RUNS: usize = 3;
@@ -24,6 +25,15 @@ pub struct Flaky {
     /// The index of the last run in which it failed, and what it said then.
     pub last: usize,
     pub message: Option<Text>,
+    /// The first of the latest runs in a row in which it failed, and what it was given differently in that one.
+    pub streak: (usize, Vec<SpecChange>),
+}
+
+impl Flaky {
+    /// Whether it was well once, and has failed in the last two or more of this many runs.
+    pub fn is_broken(&self, runs: usize) -> bool {
+        self.last + 1 == runs && (1..self.last).contains(&self.streak.0)
+    }
 }
 
 /// The runs in which each component and each milestone was part of the deployment.
@@ -36,7 +46,10 @@ impl<'a> Lifespans<'a> {
     pub fn of(runs: &'a [Timeline]) -> Self {
         let (mut components, mut milestones) = (IndexMap::default(), FxHashMap::default());
         // A run that broke says nothing about what it would have had.
-        let whole: Vec<_> = (0..runs.len()).filter(|&index| runs[index].is_healthy()).collect();
+        let is_whole = |run: &Timeline| {
+            run.is_healthy() && !run.run.faulted_for.contains(&FindingKind::NotReached)
+        };
+        let whole: Vec<_> = (0..runs.len()).filter(|&index| is_whole(&runs[index])).collect();
         for (index, run) in runs.iter().enumerate() {
             let whole_before = whole.partition_point(|other| *other < index);
             let whole_after = whole.len() - whole.partition_point(|other| *other <= index);
@@ -68,7 +81,7 @@ impl<'a> Lifespans<'a> {
 }
 
 /// The most often failing comes first. What failed in every run is broken, and not flaky.
-pub fn flaky(runs: &[MatrixRun], rows: &[MatrixRow]) -> Vec<Flaky> {
+pub fn flaky(runs: &[MatrixRun], timelines: &[Timeline], rows: &[MatrixRow]) -> Vec<Flaky> {
     let mut found: IndexMap<&Text, Flaky> = IndexMap::new();
     for (index, run) in runs.iter().enumerate() {
         let failures =
@@ -82,10 +95,20 @@ pub fn flaky(runs: &[MatrixRun], rows: &[MatrixRow]) -> Vec<Flaky> {
             });
         let mut counted = FxHashSet::default();
         for (component, message) in failures.filter(|(component, _)| counted.insert(*component)) {
-            let failed = found.get(component).map_or(0, |flaky| flaky.failed) + 1;
-            let (name, runs) = (component.clone(), runs.len());
-            found.insert(component, Flaky { component: name, failed, runs, last: index, message });
+            let known = found.get(component);
+            let failed = known.map_or(0, |flaky| flaky.failed) + 1;
+            let first =
+                known.filter(|flaky| flaky.last + 1 == index).map_or(index, |flaky| flaky.streak.0);
+            let (name, runs, streak) = (component.clone(), runs.len(), (first, Vec::new()));
+            found.insert(
+                component,
+                Flaky { component: name, failed, runs, last: index, message, streak },
+            );
         }
+    }
+    for flaky in found.values_mut().filter(|flaky| flaky.is_broken(runs.len())) {
+        let (first, changes) = &mut flaky.streak;
+        *changes = Specs::changes_since(timelines, *first - 1, *first, Some(&flaky.component));
     }
     // The command of a watch is a component only in the runs in which it failed.
     for row in rows {
@@ -98,9 +121,20 @@ pub fn flaky(runs: &[MatrixRun], rows: &[MatrixRow]) -> Vec<Flaky> {
     found.into_values().filter(|flaky| flaky.failed < flaky.runs).collect()
 }
 
-/// The index of the first healthy run, and the length of the whole run then and now.
+/// The index of the first healthy run, and the length of the whole run then and now. Of upgrades, only those
+/// count that left the same things untouched as the latest.
 pub fn growth(runs: &[Timeline], total: &MatrixRow) -> Option<(usize, Measure)> {
-    let healthy = (0..runs.len()).filter(|&index| runs[index].may_be_baseline());
+    let untouched = |index: usize| -> FxHashSet<_> {
+        let workloads =
+            runs[index].milestones().filter(|milestone| milestone.seen.kind == Kind::Workload);
+        workloads
+            .filter(|workload| workload.seen.is_untouched())
+            .map(|workload| &workload.identity)
+            .collect()
+    };
+    let healthy = (0..runs.len()).filter(|&index| !runs[index].run.was_incomplete());
+    let latest = untouched(healthy.clone().next_back()?);
+    let healthy = healthy.filter(|&index| untouched(index) == latest);
     let lengths: Vec<_> =
         healthy.filter_map(|index| Some((index, total.cell(index).duration?))).collect();
     let count = END_RUNS.min(lengths.len() / 2);

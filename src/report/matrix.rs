@@ -155,7 +155,7 @@ impl Matrix {
                 .filter(|(_, life)| life.len() < runs.len())
                 .map(|(name, life)| (name.clone(), life))
                 .collect(),
-            flaky: if is_fleet { Vec::new() } else { history::flaky(&judged, &rows) },
+            flaky: if is_fleet { Vec::new() } else { history::flaky(&judged, runs, &rows) },
             oddities: if company == Company::History || runs.len() < 3 {
                 Vec::new()
             } else {

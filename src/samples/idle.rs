@@ -15,9 +15,13 @@ pub const NEWCOMERS_PAUSE: Micros = Micros::MINUTE;
 pub fn idle_times<'a>(pair: &Pair<'a>) -> FxHashMap<&'a Text, Micros> {
     let mut shared: Vec<_> =
         pair.comparable().filter(|(was, now)| was.has_place() && now.has_place()).collect();
-    shared.sort_by_key(|(_, now)| now.seen.at);
+    // Of several that begin together, the one on the critical path takes the pause, as it does in the ledger.
+    let slack = |now: &Milestone| {
+        pair.candidate.timeline.judged(now.owner()).and_then(|component| component.slack)
+    };
+    shared.sort_by_key(|(_, now)| (now.seen.at, slack(now).is_some()));
     let first = |run: fn(&(&Milestone, &Milestone)) -> Micros| {
-        shared.iter().map(run).min().unwrap_or_default()
+        shared.iter().map(run).chain(pair.beginning()).min().unwrap_or_default()
     };
     let origins = [first(|(was, _)| was.seen.at), first(|(_, now)| now.seen.at)];
     // The deployer may still have spent the time of a component that is missing, and a newcomer brings its own pause.

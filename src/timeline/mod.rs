@@ -48,7 +48,10 @@ impl Timeline {
         let assigned = catalogue.assign(&sightings);
         let milestones = sightings.into_iter().zip(assigned);
         let milestones = milestones.map(|(seen, assigned)| Milestone::new(seen.into(), assigned));
-        Self::connected(run, milestones.collect(), catalogue)
+        let mut milestones: Vec<_> = milestones.collect();
+        // The list has taken over the room of the sightings, which is twice what it needs.
+        milestones.shrink_to_fit();
+        Self::connected(run, milestones, catalogue)
     }
 
     /// Works out all that follows from the names and the components of the milestones.
@@ -113,7 +116,7 @@ impl Timeline {
         self.run.meta.get(key).map(|value| &**value)
     }
 
-    /// False for a run that a history keeps although it was broken or incomplete.
+    /// False for a run that a history keeps although it failed, was incomplete or touched nothing.
     pub fn may_be_baseline(&self) -> bool {
         !self.run.is_no_baseline
     }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
+use crate::catalogue::KUBERNETES;
 use crate::model::{Aspect, Identity, Kind, Setting, Sight, Spec, SpecChange, Text};
 use crate::timeline::{Milestone, Timeline};
 
@@ -28,6 +29,22 @@ impl<'a> Specs<'a> {
     /// What a run has differently than most `others`.
     pub fn changes_of(run: &Timeline, others: &'a [Timeline]) -> Vec<SpecChange> {
         Self::with(others, !has_whole_specs(run)).changes(run)
+    }
+
+    /// What a component and the nodes were given differently in one of the `runs` than up to the one `before`.
+    pub fn changes_since(
+        runs: &'a [Timeline],
+        before: usize,
+        run: usize,
+        component: Option<&Text>,
+    ) -> Vec<SpecChange> {
+        let mut changes =
+            Self::changes_of(&runs[run], &runs[(before + 1).saturating_sub(ROUTINE_RUNS)..=before]);
+        changes.retain(|change| {
+            component
+                .is_none_or(|name| *name == change.component || &*change.component == KUBERNETES)
+        });
+        changes
     }
 
     /// For comparing each of the runs with them all.

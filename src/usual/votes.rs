@@ -36,7 +36,8 @@ struct Statuses<'a> {
 pub struct Votes<'a> {
     quorum: Quorum,
     tallies: FxHashMap<&'a Identity, Tally>,
-    statuses: FxHashMap<&'a Identity, Statuses<'a>>,
+    /// Nothing, if none of the runs keeps statuses.
+    statuses: Option<FxHashMap<&'a Identity, Statuses<'a>>>,
     /// How far each run got, on the typical run's clock, in order.
     reaches: Vec<Micros>,
     /// What other runs have and the typical one lacks, each with its time on that run's clock.
@@ -103,7 +104,7 @@ impl<'a> Votes<'a> {
         Self {
             quorum,
             tallies,
-            statuses: statuses(runs),
+            statuses: runs.iter().any(|run| run.run.has_statuses()).then(|| statuses(runs)),
             reaches,
             beyond_typical: beyond.into_values().collect(),
         }
@@ -158,8 +159,9 @@ impl<'a> Votes<'a> {
             return usually_runs
                 .then(|| "it is scaled to zero or suspended, and usually runs".into());
         }
-        let usual = self.statuses.get(&milestone.identity)?;
-        let nothing = StatusWords::new();
+        let (silent, nothing) = (Statuses::default(), StatusWords::new());
+        let statuses = self.statuses.as_ref().filter(|_| self.tally(milestone).present > 0)?;
+        let usual = statuses.get(&milestone.identity).unwrap_or(&silent);
         let now = milestone.seen.status.as_deref().unwrap_or(&nothing);
         let changed = usual.words.iter().filter(|&(&(field, word), &count)| {
             let is_shared = self.quorum.is_met(count, usual.runs);
@@ -195,7 +197,7 @@ impl<'a> Votes<'a> {
     /// How many objects a milestone usually stands for, if this one stands for fewer.
     pub fn usual_copies(&self, milestone: &Milestone) -> Option<u32> {
         let (now, usual) =
-            (milestone.seen.copies?, &self.statuses.get(&milestone.identity)?.copies);
+            (milestone.seen.copies?, &self.statuses.as_ref()?.get(&milestone.identity)?.copies);
         let more = usual.iter().filter(|usual| now.is_fewer_than(**usual));
         more.clone()
             .map(|usual| usual.count)
@@ -220,7 +222,7 @@ impl<'a> Votes<'a> {
 /// run that a history keeps although it was broken.
 fn statuses(runs: &[Timeline]) -> FxHashMap<&Identity, Statuses<'_>> {
     let mut all: FxHashMap<_, Statuses<'_>> = FxHashMap::default();
-    let voters = runs.iter().filter(|run| run.run.has_statuses() && !run.run.is_no_baseline);
+    let voters = runs.iter().filter(|run| run.run.has_statuses() && !run.run.was_incomplete());
     let voters = || voters.clone().flat_map(Timeline::milestones);
     for milestone in voters()
         .filter(|milestone| milestone.seen.status.is_some() || milestone.seen.copies.is_some())

@@ -48,9 +48,12 @@ pub struct Document {
     /// Something was still at work when its source ended.
     #[serde(default, skip_serializing_if = "is_false")]
     unfinished: bool,
-    /// It is kept in a history although it was broken or incomplete, so it never serves as a baseline.
+    /// A history keeps it although it failed or touched nothing, so it never serves as a baseline.
     #[serde(default, skip_serializing_if = "is_false")]
     no_baseline: bool,
+    /// What it failed for, or lacked, when it was added to that history.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    faulted_for: BTreeSet<model::FindingKind>,
     /// Components, first to last.
     #[serde(skip_deserializing, serialize_with = "yaml::on_one_line")]
     critical_path: Vec<Text>,
@@ -207,6 +210,7 @@ impl From<&Timeline> for Document {
             sources: run.sources(),
             end: run.end,
             no_baseline: run.is_no_baseline,
+            faulted_for: run.faulted_for.clone(),
             unfinished: timeline.faults().any(timeline::Milestone::is_unfinished),
             critical_path: timeline.schedule().critical().into_iter().cloned().collect(),
             components: timeline.components().map(Component::from).collect(),
@@ -257,6 +261,7 @@ impl Document {
             evidence: self.evidence,
             warnings,
             is_no_baseline: self.no_baseline,
+            faulted_for: self.faulted_for,
             company: model::Company::None,
         };
         let mut facts = Facts { run, sightings };

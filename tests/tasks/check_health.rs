@@ -77,6 +77,10 @@ fn what_is_broken_now_fails_whatever_is_known_of_its_time() {
         vec![with_status("Bucket", conditions(&[("Ready", true, ""), ("Synced", false, "")]))],
         vec![with_status("Widget", conditions(&[("Stalled", true, "")]))],
         vec![with_status(
+            "Rollout",
+            conditions(&[("Available", true, ""), ("Healthy", false, "")]),
+        )],
+        vec![with_status(
             "HTTPRoute",
             json!({"parents": [conditions(&[("Accepted", false, "")])]}),
         )],
@@ -516,6 +520,64 @@ fn the_baselines_teach_what_a_healthy_status_looks_like() {
         Format::Yaml,
     );
     assert!(!wordy.contains("hunter"));
+}
+
+#[test]
+fn a_state_counts_wherever_an_operator_puts_it() {
+    let tasks = |state| json!({"state": "Up", "connectorStatus": {"tasks": [{"state": state}]}});
+    let ancestors = |holds| json!({"ancestors": [conditions(&[("Accepted", holds, "")])]});
+    let pairs = [
+        ["HEALTH_OK", "HEALTH_ERR"].map(|word| json!({"ceph": {"health": word}})),
+        ["READY", "IDLE"].map(|word| json!({"connectionState": {"lastObservedState": word}})),
+        [true, false].map(|holds| json!({"readyToUse": holds})),
+        [3, 1].map(|count| json!({"readyReplicas": count})),
+        ["RUNNING", "FAILED"].map(tasks),
+        [true, false].map(ancestors),
+        [
+            conditions(&[("Ready", true, "")]),
+            conditions(&[("Ready", true, ""), ("ResolutionFailed", true, "")]),
+        ],
+    ];
+    for pair in pairs {
+        let [usual, broken] = pair.map(|status| {
+            let mut widget = widget(status);
+            widget["spec"] = json!({"replicas": 3});
+            dump([widget])
+        });
+        let against = |candidate| found(&diff_texts("", std::slice::from_ref(&usual), candidate));
+        assert_eq!(against(&usual), NONE);
+        assert!(against(&broken).join(" ").starts_with("failed"), "{broken}");
+    }
+}
+
+#[test]
+fn a_selector_that_matches_nothing_and_a_suspension_fail_unless_they_are_usual() {
+    let mut cart = deployment("cart", 20.0, Some(30.0));
+    merge(&mut cart, json!({"spec": {"template": {"metadata": {"labels": {"app": "cart"}}}}}));
+    let service =
+        |app| object("Service", "cart", 20.0, json!({"spec": {"selector": {"app": app}}}));
+    let release = |is_suspended| {
+        let mut release = with_status("HelmRelease", conditions(&[("Ready", true, "")]));
+        merge(&mut release, json!({"spec": {"suspend": is_suspended}}));
+        dump([release])
+    };
+    let selecting = |app| dump([cart.clone(), service(app)]);
+    for (usual, odd, said) in [
+        (
+            selecting("cart"),
+            selecting("crat"),
+            "shop/cart: the Service's selector matches the pods of no workload, not even the one of its name",
+        ),
+        (release(false), release(true), "shop/cart: it is suspended, and usually is not"),
+    ] {
+        let diff = diff_texts("", std::slice::from_ref(&usual), &odd);
+        assert_eq!(diff.findings()[0].message(), Some(said));
+        for candidate in [&usual, &odd] {
+            assert!(diff_texts("", std::slice::from_ref(&odd), candidate).passed());
+        }
+    }
+    let without_workload = diff_texts("", &[selecting("cart")], &dump([service("cart")]));
+    assert!(!without_workload.passed() && !found(&without_workload).join(" ").contains("failed"));
 }
 
 #[test]

@@ -41,7 +41,7 @@ fn a_change_is_held_against_most_baselines_and_said_once() {
         |tags: [&str; 3], now| render(&diff_texts("", &tags.map(with), &with(now)), Format::Text);
     assert_contains(&text(["1", "1", "2"], "2"), "cart, web  image shop 1 → 2");
     assert!(!text(["1", "2", "2"], "2").contains("Changed"));
-    assert_contains(&text(["a1", "b2", "c3"], "d4"), "a new image, as in every run");
+    assert_contains(&text(["a1", "b2", "c3"], "d4"), "another image, as in every run");
 }
 
 #[test]
@@ -210,6 +210,44 @@ fn an_error_of_kubectl_is_mended_only_by_a_success_of_the_same_thing() {
     ] {
         assert_eq!(failing_with("kubectl-1.log", &[refusal, unrelated]), ["failed kubectl apply"]);
     }
+}
+
+#[test]
+fn any_error_after_the_last_success_fails_unless_scripts_expect_it() {
+    let with = |tail: &[&str]| failing_with("kubectl-1.log", tail);
+    let unknown = "error: unable to read URL \"https://example.com/web.yaml\"";
+    assert_eq!(with(&[unknown]), ["failed kubectl"]);
+    assert_eq!(with(&[unknown, "secret/web created"]), NONE);
+    assert_eq!(with(&["Error from server (NotFound): secrets \"web\" not found"]), NONE);
+    assert_eq!(with(&["Error: failed to download \"shop/web\""]), ["failed helm"]);
+    let undone = ["Rollback was a success! Happy Helming!"];
+    assert_eq!(failing_with("helm-1.log", &undone), ["failed helm rollback"]);
+}
+
+#[test]
+fn a_plain_install_and_an_echoed_wait_name_what_was_slow() {
+    let script = |install: f64, wait: f64| {
+        stamped(&[
+            (0.0, "Update Complete."),
+            (install, "NAME: mail"),
+            (install, "statefulset.apps/db created"),
+            (install, "statefulset.apps/cache created"),
+            (install, "+ kubectl rollout status statefulset/cache"),
+            (install, "Waiting for 1 pods to be ready..."),
+            (install + wait, "partitioned roll out complete: 1 new pods have been updated..."),
+        ])
+    };
+    let against = |candidate| failing(&diff_texts("", &[script(20.0, 20.0)], candidate));
+    let (slow_install, slow_wait) = (script(200.0, 20.0), script(20.0, 200.0));
+    assert_eq!(against(&slow_install), ["slower mail"]);
+    assert_eq!(against(&slow_wait), ["slower cache"]);
+}
+
+#[test]
+fn a_renamed_container_still_shows_its_new_image() {
+    let with = |name, image| running(json!({"name": name, "image": image}));
+    let diff = diff_texts("", &[with("api", "nova:1")], &with("main", "nova:2"));
+    assert_contains(&render(&diff, Format::Text), "image nova 1 → 2");
 }
 
 #[test]

@@ -79,6 +79,44 @@ fn the_failed_runs_of_a_history_are_no_baselines() {
     );
 }
 
+/// Judges each run against the first and adds it to the folder `history`. Its commit is its index.
+fn add_all(desk: &Desk, runs: &[String]) {
+    desk.write("first.json", &runs[0]);
+    for (index, run) in runs.iter().enumerate() {
+        desk.write("run.json", run);
+        desk.run(&format!("diff first.json run.json --history history --meta commit=c{index}"));
+    }
+}
+
+#[test]
+fn a_slowdown_does_not_become_usual_by_failing_again_and_again() {
+    let desk = Desk::new();
+    let taking = |seconds| stack(&[("alder", Some(seconds), "1")]);
+    add_all(&desk, &[40.0, 40.0, 200.0, 200.0, 200.0].map(taking));
+    assert_contains(&desk.run("diff history run.json").out, "FAIL  alder is 2m40s slower");
+}
+
+#[test]
+fn runs_that_stopped_early_have_not_removed_the_rest() {
+    let desk = Desk::new();
+    let apps = ["alder", "birch", "hazel", "ivy", "rowan"].map(|name| (name, Some(40.0), "1"));
+    add_all(&desk, &[5, 5, 5, 5, 5, 2, 2, 2].map(|count| stack(&apps[..count])));
+    let Outcome { status, out, .. } = desk.run("matrix history");
+    assert!(status == 1 && !out.contains(" went "), "{out}");
+}
+
+#[test]
+fn a_change_that_first_broke_a_component_is_named_with_its_commit() {
+    let run = |takes, tag| stack(&[("alder", Some(40.0), "1"), ("birch", takes, tag)]);
+    let desk = Desk::new();
+    let broken = [vec![run(Some(60.0), "1"); 5], vec![run(None, "2"); 2]].concat();
+    add_all(&desk, &broken);
+    assert_contains(&desk.run("matrix history").out, "(c4 → c5): image birch 1 → 2.");
+    let desk = Desk::new();
+    add_all(&desk, &[broken, vec![run(Some(150.0), "2"); 5]].concat());
+    assert_contains(&desk.run("matrix history").out, "(c4 → c7): image birch 1 → 2.");
+}
+
 #[test]
 fn a_saved_run_takes_its_commit_and_its_link_from_the_service_and_nothing_else() {
     let desk = Desk::new();

@@ -34,6 +34,22 @@ fn a_slow_rollout_is_named_and_the_rest_is_untouched() {
 }
 
 #[test]
+fn a_pause_before_the_first_rollout_is_part_of_the_upgrade() {
+    let Outcome { status, out, .. } =
+        with_upgrades().run("diff green --since 2026-12-29T04:57:41Z upgrade-1.json");
+    assert_eq!(status, 1);
+    assert_contains(&out, "is 40.0s slower (wait)");
+}
+
+#[test]
+fn a_stateful_set_that_was_still_rolling_out_is_timed_from_the_beginning() {
+    let desk = with_upgrades();
+    desk.write("late.json", recorded("node/upgrade-slow-database.json.gz"));
+    let out = desk.run("diff green late.json --since 2026-12-29T05:00:57Z").out;
+    assert_contains(&out, "FAIL  postgresql is");
+}
+
+#[test]
 fn a_run_that_touched_nothing_passes_and_is_no_baseline() {
     let desk = with_upgrades();
     let Outcome { status, out, .. } =

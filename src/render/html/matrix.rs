@@ -75,7 +75,7 @@ pub fn matrix<'a>(matrix: &'a Matrix) -> Result<String, EncodeError> {
     let mut rows: Vec<_> = (matrix.all_rows())
         .map(|row| HeatRow {
             row,
-            median: words::duration(row.usual.map(|usual| usual.median)),
+            median: words::median(row),
             marks: marks(matrix, row),
             cells: (0..count).map(|run| square(row, row.cell(run), &names[run], count)).collect(),
             sparkline: sparkline(matrix, row),
@@ -157,7 +157,7 @@ fn place(run: usize, runs: usize) -> f64 {
 fn marks(matrix: &Matrix, row: &MatrixRow) -> Vec<(String, &'static str)> {
     let is_whole = &*row.name == Matrix::WHOLE_RUN;
     let has_failed = |&run: &usize| match is_whole {
-        true => matrix.runs[run].run.is_no_baseline,
+        true => matrix.runs[run].run.was_incomplete(),
         false => matches!(row.cell(run).finding, Some((FindingKind::Failed, _))),
     };
     let shifts = matrix
@@ -174,7 +174,7 @@ fn marks(matrix: &Matrix, row: &MatrixRow) -> Vec<(String, &'static str)> {
 /// A path in a box of 100 by 20. The length of a run that broke says nothing, so the path passes over it.
 fn sparkline(matrix: &Matrix, row: &MatrixRow) -> String {
     let runs = matrix.runs.len();
-    let whole = (0..runs).filter(|&run| !matrix.runs[run].run.is_no_baseline);
+    let whole = (0..runs).filter(|&run| !matrix.runs[run].run.was_incomplete());
     let points: Vec<_> = whole.filter_map(|run| Some((run, row.cell(run).duration?))).collect();
     let most = points.iter().map(|(_, duration)| *duration).max().unwrap_or_default();
     let mut path = String::new();

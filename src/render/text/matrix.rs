@@ -58,9 +58,7 @@ pub fn matrix(matrix: &Matrix, style: &Style) -> String {
     for row in matrix.all_rows() {
         let spread = row.usual.map(|usual| format!("±{}", usual.deviation)).unwrap_or_default();
         screen.left(&row.name, name_width, PLAIN);
-        screen
-            .right(&words::duration(row.usual.map(|usual| usual.median)), CELL_WIDTH, PLAIN)
-            .right(&spread, spread_width, DIM);
+        screen.right(&words::median(row), CELL_WIDTH, PLAIN).right(&spread, spread_width, DIM);
         for run in 0..columns {
             cell(&mut screen, row.cell(run));
         }

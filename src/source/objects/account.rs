@@ -92,7 +92,7 @@ pub fn of<'a>(
     adopt_hooks(&mut sightings);
     let half_ready = Micros::median(sightings.iter().filter_map(|workload| workload.end.time()));
     let from_workloads = sightings.len();
-    sightings.extend(services.iter().map(|(seen, _)| seen.clone()));
+    sightings.extend(services.iter().map(|service| directory.service(service)));
     sightings.extend(release::sightings(revisions, since));
     sightings.extend(
         resources
@@ -103,6 +103,7 @@ pub fn of<'a>(
     let is_lasting = has_workloads || sightings.len() > from_workloads;
     sightings.extend(nodes::sighting(&nodes, half_ready));
 
+    let was_told_its_beginning = since.is_some();
     let since = since.or_else(|| rollout::after_silence(&sightings));
     if let Some(since) = since {
         window = Interval::new(since, window.to.max(since));
@@ -116,6 +117,9 @@ pub fn of<'a>(
     (coverage.window, coverage.has_start) = (window, is_lasting || events.has_start());
     let ends = if has_workloads { Sight::Readiness } else { Sight::PodStarts };
     coverage.sights = [Sight::Headless, Sight::Statuses, Sight::Specs, ends].into();
+    if was_told_its_beginning && sightings.iter().any(Sighting::is_untouched) {
+        coverage.sights.insert(Sight::Beginning);
+    }
     if is_lasting {
         coverage.sights.insert(Sight::Absence);
     }

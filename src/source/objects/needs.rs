@@ -1,18 +1,23 @@
 //! Follows the ties of each object to the workloads that it waits for.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::controller::Controller;
 use super::key::Key;
 use super::resource::Resource;
 use super::ties::{Digest, Selector};
 use super::workload::Family;
+use crate::health::UNMATCHED;
 use crate::model::{Micros, Sighting, Sort, Text, split_namespace};
 
 /// Looks up the objects that ties lead to.
 #[derive(Default)]
 pub struct Directory<'a> {
+    /// The workloads of each namespace that a Service may select.
+    neighbours: FxHashMap<&'a str, Vec<&'a Controller>>,
     /// The workloads that stand behind each mentioned name.
     mentioned: FxHashMap<Digest, Vec<&'a Text>>,
     /// For each operator that an object names, the Deployments that may be it.
@@ -38,14 +43,17 @@ impl<'a> Directory<'a> {
             controllers().flat_map(|workload| &workload.ties.mentions).copied().collect();
         let operators = controllers().filter_map(|workload| workload.ties.operator.as_deref());
         directory.operators = operators.map(|name| (name, Vec::new())).collect();
-        let mut by_namespace: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for workload in controllers() {
             let (Key { sort, name }, (namespace, bare)) =
                 (&workload.key, split_namespace(&workload.key.name));
             if *sort == Some(Sort::Job) {
                 directory.mentioned.entry(Digest::of_name(name)).or_default().push(name);
-            } else if !wanted.is_empty() {
-                by_namespace.entry(namespace).or_default().push(workload);
+            } else if !services.is_empty() {
+                directory
+                    .neighbours
+                    .entry(namespace.unwrap_or_default())
+                    .or_default()
+                    .push(workload);
             }
             if *sort == Some(Sort::Deployment) {
                 // Helm puts the name of the release before that of the operator.
@@ -57,18 +65,11 @@ impl<'a> Directory<'a> {
                 }
             }
         }
-        for (Sighting { name, .. }, Selector(selector)) in
-            services.iter().filter(|service| wanted.contains(&Digest::of_name(&service.0.name)))
-        {
-            let neighbours = by_namespace.get(&split_namespace(name).0).into_iter().flatten();
-            let selected = neighbours.filter(|workload| {
-                match selector.is_empty() || workload.ties.labels.0.is_empty() {
-                    true => workload.key.name == *name,
-                    false => selector.iter().all(|label| workload.ties.labels.0.contains(label)),
-                }
-            });
-            let behind = directory.mentioned.entry(Digest::of_name(name)).or_default();
-            behind.extend(selected.map(|workload| &workload.key.name));
+        for (Sighting { name, .. }, selector) in services {
+            if wanted.contains(&Digest::of_name(name)) {
+                let behind = directory.selected(name, selector).collect::<Vec<_>>();
+                directory.mentioned.entry(Digest::of_name(name)).or_default().extend(behind);
+            }
         }
         let tied = controllers().map(|workload| (&workload.ties, &workload.key.name));
         for (ties, name) in
@@ -83,6 +84,41 @@ impl<'a> Directory<'a> {
             .map(|resource| ((resource.kind(), &*resource.seen.name), resource.seen.at))
             .collect();
         directory
+    }
+
+    fn neighbours_of(&self, service: &str) -> impl Iterator<Item = &'a Controller> {
+        self.neighbours
+            .get(split_namespace(service).0.unwrap_or_default())
+            .into_iter()
+            .flatten()
+            .copied()
+    }
+
+    /// The workloads behind a Service. Where labels are lacking, that is the one of its name.
+    fn selected(
+        &self,
+        service: &str,
+        Selector(selector): &Selector,
+    ) -> impl Iterator<Item = &'a Text> {
+        let selected = self.neighbours_of(service).filter(move |workload| {
+            let Selector(labels) = &workload.ties.labels;
+            match selector.is_empty() || labels.is_empty() {
+                true => *workload.key.name == *service,
+                false => selector.iter().all(|label| labels.contains(label)),
+            }
+        });
+        selected.map(|workload| &workload.key.name)
+    }
+
+    /// A Service's milestone. If the workload of its name is absent, that is the finding, and not its selector.
+    pub fn service(&self, (service, selector): &(Sighting, Selector)) -> Sighting {
+        let (mut seen, name) = (service.clone(), &service.name);
+        if self.selected(name, selector).next().is_none()
+            && self.neighbours_of(name).any(|workload| workload.key.name == *name)
+        {
+            UNMATCHED.add_to(Arc::make_mut(seen.status.get_or_insert_default()));
+        }
+        seen
     }
 
     /// The workloads that one waits for.

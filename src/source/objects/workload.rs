@@ -178,7 +178,10 @@ impl Family<'_> {
                 let is_undated =
                     ended.is_none() && self.pods.is_empty() && self.templates.is_empty();
                 let may_be_rolled_out = ended > Some(since) || is_undated;
-                signs.filter(|at| *at >= since).min().or(may_be_rolled_out.then_some(since))
+                let in_run = signs.clone().filter(|at| *at >= since).min();
+                // One that began earlier may have been going on still. If its pods show otherwise, it is untouched.
+                let earlier = signs.min().filter(|_| ended.is_none() && controller.is_some());
+                in_run.or(may_be_rolled_out.then_some(since)).or(earlier)
             }
             None => {
                 signs.min().filter(|at| controller.is_some() && first.is_lost() && *at > seen.at)

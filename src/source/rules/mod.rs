@@ -57,7 +57,8 @@ static BUILT_IN_SIGNS: LazyLock<AhoCorasick> =
 
 /// Finds the texts that wake readers, all in one pass. Only a leftmost search uses the processor's vectors.
 fn signs<'a>(lists: impl Iterator<Item = &'a Vec<String>>) -> AhoCorasick {
-    let signs = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(lists.flatten());
+    let texts = lists.flatten().map(|text| text.strip_prefix('^').unwrap_or(text));
+    let signs = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(texts);
     signs.expect("a configuration's size bounds them")
 }
 
@@ -93,12 +94,13 @@ impl<'a> Rules<'a> {
         let before = self.now;
         if may_wake {
             self.now = record.time.or(self.now);
-            self.wake(record.whole);
+            self.wake(record);
         }
         if self.trackers.is_empty() { Ok(()) } else { self.follow(record, before) }
     }
 
-    fn wake(&mut self, line: &[u8]) {
+    fn wake(&mut self, record: &Record<'_>) {
+        let line = record.whole;
         let configured = self.own.readers;
         let lists = SLEEPING.iter().map(|reader| &reader.recognise);
         let lists = lists.chain(configured.iter().map(|reader| &reader.recognise));
@@ -108,7 +110,10 @@ impl<'a> Rules<'a> {
             return;
         }
         for (index, texts) in lists.enumerate() {
-            let is_in_line = |text: &String| memmem::find(line, text.as_bytes()).is_some();
+            let is_in_line = |text: &String| match text.strip_prefix('^') {
+                Some(start) => record.text.starts_with(start.as_bytes()),
+                None => memmem::find(line, text.as_bytes()).is_some(),
+            };
             if self.is_awake[index] || !texts.iter().any(is_in_line) {
                 continue;
             }

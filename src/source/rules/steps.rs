@@ -21,6 +21,8 @@ pub struct Steps {
     needs_confirmation: bool,
     /// No line shows the end of its run, so it may be called many times in one.
     has_no_finish: bool,
+    /// A line can say what a reason before it was about.
+    can_blame: bool,
     /// One of those calls has failed without saying what it was about, so no later one is known to repeat it.
     has_lost_a_call: bool,
     clean_up: Vec<Text>,
@@ -69,6 +71,7 @@ impl Steps {
             first_only: rules.first_only,
             needs_confirmation: rules.patterns.iter().any(Pattern::confirms),
             has_no_finish: rules.patterns.iter().all(|pattern| pattern.marks() != Mark::Finish),
+            can_blame: rules.patterns.iter().any(|pattern| pattern.marks() == Mark::Blame),
             clean_up: rules.clean_up.clone(),
             poll: rules.poll.map(|seconds| Micros::seconds(seconds.into())),
             ..Self::default()
@@ -137,6 +140,10 @@ impl Steps {
         place: Place,
     ) -> Result<Micros> {
         self.latest = now;
+        if self.has_no_finish && !self.can_blame {
+            // The script has gone on, so the error before this line was not its last word.
+            self.reason = None;
+        }
         let named = said.name.as_ref().and_then(|name| self.position(name));
         if let Some(step) = said.confirms.as_ref().and_then(|name| self.all.get_mut(name)) {
             step.confirmed.get_or_insert(now);

@@ -7,6 +7,9 @@ recognise:
   - Installing it now.
   - has been upgraded. Happy
   - "helm install "
+  - "^NAME: "
+  - "^Error: failed to download"
+  - "^Error: Kubernetes cluster unreachable"
   - "Error: INSTALLATION FAILED"
   - "Error: UPGRADE FAILED"
 patterns:
@@ -25,6 +28,8 @@ patterns:
   - {match: '^NAME: (\S+)$', name: $1, component: $1, marks: end, after-silence: true}
   - {match: '^Error: ((?:UPGRADE FAILED: |INSTALLATION FAILED: )?release (\S+) failed, .*)', name: $2, component: $2, marks: failure, message: $1, after-silence: true}
   - {match: '^Error: ((?:INSTALLATION|UPGRADE) FAILED.*)', marks: failure, message: $1}
+  - {match: '^Error: ((?:failed to download|repo \S+ not found|Kubernetes cluster unreachable).*)', name: helm, marks: failure, message: $1}
+  - {match: '^Rollback was a success', name: helm rollback, marks: failure, message: a release was rolled back}
   - {match: '^Error: (.+)', among: '', marks: failure, message: $1}
   - {match: '^(STATUS: (?:failed|pending-\w+)|Phase: +Failed)$', marks: blame, message: $1}
   # An error that ends in "1 error occurred:" goes on like this.

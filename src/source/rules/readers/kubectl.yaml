@@ -17,13 +17,14 @@ patterns:
     after-silence: true
   - {match: '^Waiting for (deployment|daemon) ?(set)? "(\S+)" rollout', name: $1$2/$3, component: $3}
   - {match: '^(deployment|daemon) ?(set)? "(\S+)" successfully rolled out', name: $1$2/$3, marks: end, mends: true}
-  # The lines about a StatefulSet do not name it.
+  # The lines about a StatefulSet do not name it, but a shell that echoes its commands does.
+  - {match: '^\++ kubectl .*rollout status .*\b(?:statefulsets?(?:\.apps)?|sts)[/ ]([a-z0-9]\S*)', name: statefulset/$1, component: $1}
   - {match: '^Waiting for (?:\d+ pods to be ready|statefulset |partitioned roll out)', name: '', among: statefulset/}
   - {match: '^(?:partitioned roll out|statefulset rolling update) complete', among: statefulset/, marks: end}
 
   # The end of a pod's name tells what sort of workload made it. More of its pods may follow.
   - &pod
-    {match: '^pod/(\S+)-[b-df-hj-np-tv-z2-9]{8,10}-\w{5} condition met$', name: deployment/$1, component: $1,
+    {match: '^pod/(\S+)-[b-df-hj-np-tv-z2-9]{6,10}-\w{5} condition met$', name: deployment/$1, component: $1,
      marks: may-end, mends: true, after-silence: true}
   - {<<: *pod, match: '^pod/(\S+)-\d{1,3} condition met$', name: statefulset/$1}
   - {<<: *pod, match: '^pod/(\S+)-[b-df-hj-np-tv-z2-9]{5} condition met$', name: daemonset/$1}
@@ -34,7 +35,7 @@ patterns:
   - &late
     {match: '^(?:error: )?(timed out .*) on (deployment|statefulset|daemonset|job)s/(\S+)', name: $2/$3, component: $3,
      marks: failure, message: $1, after-silence: true}
-  - {<<: *late, match: '^(?:error: )?(timed out .* on (pods)/(\S+)-[b-df-hj-np-tv-z2-9]{8,10}-\w{5})$', name: deployment/$3}
+  - {<<: *late, match: '^(?:error: )?(timed out .* on (pods)/(\S+)-[b-df-hj-np-tv-z2-9]{6,10}-\w{5})$', name: deployment/$3}
   - {<<: *late, match: '^(?:error: )?(timed out .* on (pods)/(\S+)-\d{1,3})$', name: statefulset/$3}
   - {<<: *late, match: '^(?:error: )?(timed out .* on (pods)/(\S+)-[b-df-hj-np-tv-z2-9]{5})$', name: daemonset/$3}
   - {<<: *late, match: '^(?:error: )?(timed out .* on nodes/\S+)$', name: nodes, component: kubernetes}
@@ -56,10 +57,13 @@ patterns:
     name: kubectl
     marks: failure
     message: $0
-  # Scripts that can be run twice expect this one.
-  - {match: '^Error from server \(AlreadyExists\)', marks: nothing}
+  # Scripts that can be run twice expect these.
+  - {match: '^Error from server \((?:AlreadyExists\)|NotFound\): (?:error when deleting|\S+ "))', marks: nothing}
   # No second try mends these.
-  - match: '^(?:error: (?:error (?:validating|parsing)|Apply failed|the path "|accumulating |no objects passed)|Error from server(?: \((?:Forbidden|Invalid|BadRequest)\)|[^:]*: error when )|The \w+ "\S+" is invalid).*'
+  - match: '^(?:error: (?:error (?:validating|parsing)|Apply failed|the path "|accumulating |no objects passed)|Error from server(?: \((?:Forbidden|Invalid|BadRequest)\)|[^:]*: error when )|The (?:\w+ "\S+"|request) is invalid).*'
     name: kubectl apply
     marks: failure
     message: $0
+  # Any other error fails the run unless a success follows it, whether of kubectl or of Helm.
+  - {match: '^(?:error: |Error from server).*', marks: reason, message: $0}
+  - {match: '^(?:[\w.-]+/\S+ [a-z]+ed|STATUS: deployed)$', marks: nothing}
