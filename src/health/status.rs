@@ -112,7 +112,7 @@ const SUSPENDED: Remark =
 pub const UNMATCHED: Remark = Remark {
     field: "selector",
     word: "Unmatched",
-    message: "the Service's selector matches the pods of no workload, not even the one of its name",
+    message: "the Service's selector does not match the pod template of the workload of its name",
 };
 
 impl Remark {

@@ -150,8 +150,12 @@ impl Recording {
         ended: Option<&Ending>,
     ) -> Result<Timeline, Error> {
         let objects = self.objects(now)?.map(|account| self.with_coverage(account));
-        let log =
+        let mut log =
             output.into_log(now).map_err(|error| Error::new("the command's output", error))?;
+        // The command's exit status tells whether it had expected a last error of one of its tools.
+        for track in log.tracks.iter_mut().filter(|track| track.coverage.source == Source::Tools) {
+            track.death.take_if(|_| ended.is_none());
+        }
         let read = loader.live_facts(LABEL, log, objects);
         let mut facts = match (read, ended) {
             (Ok(facts), _) => facts,

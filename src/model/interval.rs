@@ -67,6 +67,8 @@ impl FromIterator<Interval> for Cover {
             }
             touches
         });
+        // Every component of every run keeps several covers, most of them with a single part.
+        parts.shrink_to_fit();
         let mut total = Micros::ZERO;
         let totals = parts.iter().map(|part| {
             total += part.length();

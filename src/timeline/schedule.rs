@@ -99,7 +99,7 @@ fn component(members: &[&Milestone], spans: Vec<Span>) -> Component {
     let of = |basis| {
         spans.iter().filter(|span| span.basis == basis).map(|span| span.interval).collect::<Cover>()
     };
-    let mut merged = Vec::new();
+    let mut merged = Vec::with_capacity(1);
     for basis in [Basis::Measured, Basis::Inferred, Basis::Open] {
         merged.extend(of(basis).parts().iter().map(|&interval| Span { interval, basis }));
     }

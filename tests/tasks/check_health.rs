@@ -267,6 +267,20 @@ fn a_job_that_was_deleted_before_it_completed_has_failed() {
 }
 
 #[test]
+fn a_hook_that_failed_and_was_deleted_is_known_from_its_events() {
+    let event = |reason: &str, at: f64| {
+        let severity = if reason.ends_with("Exceeded") { "Warning" } else { "Normal" };
+        let job = json!({"kind": "Job", "namespace": "shop", "name": "migrate"});
+        let fields = json!({"involvedObject": job, "reason": reason, "type": severity, "message": "no more tries"});
+        object("Event", &format!("migrate.{at}"), at, fields)
+    };
+    let failed = vec![event("SuccessfulCreate", 20.0), event("BackoffLimitExceeded", 30.0)];
+    assert!(!is_saved(&dump(failed.clone())));
+    let retry = vec![event("SuccessfulCreate", 40.0), event("Completed", 50.0)];
+    assert!(is_saved(&dump([failed, retry].concat())));
+}
+
+#[test]
 fn what_was_not_checked_fails_and_a_pass_by_choice_names_it() {
     let whole = dump(app("db", 20.0, &[], 20.0, Some(30.0)));
     for left in [2, 0] {
@@ -566,7 +580,7 @@ fn a_selector_that_matches_nothing_and_a_suspension_fail_unless_they_are_usual()
         (
             selecting("cart"),
             selecting("crat"),
-            "shop/cart: the Service's selector matches the pods of no workload, not even the one of its name",
+            "shop/cart: the Service's selector does not match the pod template of the workload of its name",
         ),
         (release(false), release(true), "shop/cart: it is suspended, and usually is not"),
     ] {

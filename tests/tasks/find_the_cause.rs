@@ -225,6 +225,24 @@ fn any_error_after_the_last_success_fails_unless_scripts_expect_it() {
 }
 
 #[test]
+fn a_job_that_succeeded_has_expected_its_errors_and_timeouts() {
+    let job = stamped(&[
+        (0.0, "##[group]Run ./deploy"),
+        (1.0, "Creating cluster \"ci\" ..."),
+        (1.0, " • Waiting ≤ 30s for control-plane = Ready ⏳  ..."),
+        (31.0, " • WARNING: Timed out waiting for Ready ⚠️"),
+        (32.0, "statefulset.apps/db created"),
+        (32.0, "Waiting for 1 pods to be ready..."),
+        (62.0, "error: timed out waiting for the condition"),
+        (63.0, "Waiting for 1 pods to be ready..."),
+        (70.0, "partitioned roll out complete: 1 new pods have been updated..."),
+        (71.0, "error: Metrics API not available"),
+        (72.0, "Cleaning up orphan processes"),
+    ]);
+    assert_eq!(found(&diff_texts("", std::slice::from_ref(&job), &job)), NONE);
+}
+
+#[test]
 fn a_plain_install_and_an_echoed_wait_name_what_was_slow() {
     let script = |install: f64, wait: f64| {
         stamped(&[

@@ -23,7 +23,10 @@ const LISTED_FINDINGS: usize = 6;
 pub fn matrix(matrix: &Matrix, style: &Style) -> String {
     let mut screen = Screen::new(style);
     let runs = matrix.runs.len();
-    let name_width = widest(matrix.all_rows().map(|row| &*row.name)).clamp(11, screen.width / 3);
+    // The word for an untouched component fills its cell, and must not touch the name.
+    let gap = usize::from(matrix.rows.iter().any(|row| row.is_untouched));
+    let name_width =
+        (widest(matrix.all_rows().map(|row| &*row.name)) + gap).clamp(11, screen.width / 3);
     let room = screen.width - name_width - 2 * CELL_WIDTH - 2;
     // Each run's times matter most. To keep them, the spread and the sparkline go, and the names shrink.
     let beside_times = screen.width.saturating_sub((runs + 1) * CELL_WIDTH);

@@ -10,10 +10,13 @@ use super::workload::add_phases;
 use crate::document::item::Item;
 use crate::limits;
 use crate::model::{
-    Complaint, Cover, End, Evidence, Interval, Kind, Micros, Phase, Place, Sighting, Sort, Spell,
-    Text, Workload, in_namespace,
+    Complaint, Cover, End, Evidence, Health, Interval, Kind, Micros, Phase, Place, Sighting, Sort,
+    Spell, Symptom, Text, Trouble, Workload, in_namespace,
 };
 use crate::source::complaint::without_particulars;
+
+/// The reasons for which a Job has failed for good.
+const JOB_FAILURES: [&str; 3] = ["BackoffLimitExceeded:", "DeadlineExceeded:", "PodFailurePolicy:"];
 
 pub struct Event {
     about: About,
@@ -181,7 +184,14 @@ impl<'a> Events<'a> {
                 if let Some(last_try) = lives.last_mut() {
                     last_try.push(Spell { phase: Phase::Hook, interval });
                 }
-                seen.end = End::At(interval.to);
+                (seen.end, seen.health) = (End::At(interval.to), Health::Ready);
+            } else if let (What::Warned(said, _), Some((seen, _))) =
+                (&event.what, found.get_mut(&key))
+                && JOB_FAILURES.iter().any(|reason| said.starts_with(reason))
+            {
+                let message = format!("{}: it failed, and only its Events are left", seen.name);
+                seen.health = Health::Failed(Trouble::new(Symptom::Error, &message));
+                seen.end = End::At(at);
             }
         }
         let with_phases = |(seen, lives): (Sighting, _)| {

@@ -17,7 +17,7 @@ pub use self::pattern::{Pattern, RuleSet};
 use self::tracker::Tracker;
 use super::{Advice, Result, Track};
 use crate::log::{Moment, Record};
-use crate::model::Text;
+use crate::model::{Sight, Text};
 use crate::yaml;
 
 const BUILT_IN: [&str; 14] = [
@@ -163,7 +163,14 @@ impl<'a> Rules<'a> {
             !tracker.is_replaced && tracker.tool().is_none_or(|tool| !wrapped.contains(&tool))
         };
         let tracks = self.trackers.iter_mut().filter(is_used).map(Tracker::finish);
-        Ok(tracks.collect::<Result<Vec<_>>>()?.concat())
+        let mut tracks = tracks.collect::<Result<Vec<_>>>()?.concat();
+        // A job that went on to its end without a failure has expected the errors that it did not stop for.
+        let successes = tracks.iter().filter(|track| track.coverage.sights.contains(&Sight::End));
+        let last_success = successes.map(|track| track.window().to).max();
+        for track in &mut tracks {
+            track.death.take_if(|error| Some(error.at) <= last_success);
+        }
+        Ok(tracks)
     }
 }
 

@@ -21,8 +21,8 @@ pub struct Steps {
     needs_confirmation: bool,
     /// No line shows the end of its run, so it may be called many times in one.
     has_no_finish: bool,
-    /// A line can say what a reason before it was about.
-    can_blame: bool,
+    /// No line can say what a reason was about, or that the run has ended well after it.
+    has_vague_errors: bool,
     /// One of those calls has failed without saying what it was about, so no later one is known to repeat it.
     has_lost_a_call: bool,
     clean_up: Vec<Text>,
@@ -71,7 +71,10 @@ impl Steps {
             first_only: rules.first_only,
             needs_confirmation: rules.patterns.iter().any(Pattern::confirms),
             has_no_finish: rules.patterns.iter().all(|pattern| pattern.marks() != Mark::Finish),
-            can_blame: rules.patterns.iter().any(|pattern| pattern.marks() == Mark::Blame),
+            has_vague_errors: rules
+                .patterns
+                .iter()
+                .all(|pattern| !matches!(pattern.marks(), Mark::Blame | Mark::Finish)),
             clean_up: rules.clean_up.clone(),
             poll: rules.poll.map(|seconds| Micros::seconds(seconds.into())),
             ..Self::default()
@@ -113,6 +116,17 @@ impl Steps {
         })
     }
 
+    /// The step that failed last, if it is the only one that a line `among` these names can be about.
+    fn retried(&self, among: &Text) -> Option<Text> {
+        let seen = &self.all[self.last_failure?.0].seen;
+        let is_only = !among.is_empty()
+            && self
+                .unnamed_subject(Some(among))
+                .is_none_or(|open| self.all[open].seen.name == seen.name);
+        (is_only && seen.health.has_failed() && seen.name.starts_with(&**among))
+            .then(|| seen.name.clone())
+    }
+
     pub fn count(&self) -> usize {
         self.all.len()
     }
@@ -133,17 +147,18 @@ impl Steps {
     /// of a log that is not `stamped`.
     pub fn apply(
         &mut self,
-        said: Said,
+        mut said: Said,
         pattern: usize,
         now: Micros,
         stamped: bool,
         place: Place,
     ) -> Result<Micros> {
         self.latest = now;
-        if self.has_no_finish && !self.can_blame {
+        if self.has_vague_errors {
             // The script has gone on, so the error before this line was not its last word.
             self.reason = None;
         }
+        said.name = said.name.or_else(|| self.retried(said.among.as_ref()?));
         let named = said.name.as_ref().and_then(|name| self.position(name));
         if let Some(step) = said.confirms.as_ref().and_then(|name| self.all.get_mut(name)) {
             step.confirmed.get_or_insert(now);
@@ -446,6 +461,26 @@ impl Steps {
         }
     }
 
+    /// The error that ends the log of a tool whose lines cannot say what an error is about. The script may have
+    /// expected it, so it counts only if nothing shows that the script succeeded.
+    pub fn take_last_word(&mut self) -> Option<Sighting> {
+        if !self.has_vague_errors || self.all.values().any(|step| step.seen.health.has_failed()) {
+            return None;
+        }
+        self.take_unblamed()
+    }
+
+    /// A reason that no line has blamed on a step is a failure of the tool itself.
+    fn take_unblamed(&mut self) -> Option<Sighting> {
+        let (Reason { message, place, .. }, tool) = self.reason.take().zip(self.tool.clone())?;
+        Some(Sighting {
+            tool: Some(tool.clone()),
+            end: End::At(self.latest),
+            health: Health::failed(Some(message)),
+            ..Sighting::new(self.latest, Kind::Step, tool, place)
+        })
+    }
+
     /// Where the rules mark no ends, or none for its sort of line, a start is only an instant.
     /// If the tool `shows_its_end`, a log without that line is unfinished. Also returns the failed tries.
     pub fn into_sightings(
@@ -464,13 +499,7 @@ impl Steps {
 
         // A `finish` clears the reasons before it, so one that is left came after the last success.
         let is_last_word = self.open.is_empty() && !self.all.values().any(has_failed);
-        let unblamed = self.reason.take().filter(|_| is_last_word).zip(self.tool.clone());
-        let unblamed = unblamed.map(|(Reason { message, place, .. }, tool)| Sighting {
-            tool: Some(tool.clone()),
-            end: End::At(self.latest),
-            health: Health::failed(Some(message)),
-            ..Sighting::new(self.latest, Kind::Step, tool, place)
-        });
+        let unblamed = self.take_unblamed().filter(|_| is_last_word);
         let is_cut_short = is_last_word && !self.is_finished && shows_its_end && unblamed.is_none();
         if let Some(last) =
             self.all.values_mut().rfind(|step| !step.is_skipped).filter(|_| is_cut_short)

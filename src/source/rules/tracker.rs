@@ -186,8 +186,8 @@ impl<'a> Tracker<'a> {
             .iter()
             .any(|p| !matches!(p.marks(), Mark::Start | Mark::Run | Mark::Nothing));
         let shows_its_end = self.patterns.iter().any(|pattern| pattern.marks() == Mark::Finish);
-        let steps = mem::replace(&mut self.steps, Steps::new(self.rules));
-        let is_finished = steps.is_finished;
+        let mut steps = mem::replace(&mut self.steps, Steps::new(self.rules));
+        let (is_finished, last_word) = (steps.is_finished, steps.take_last_word());
         let (mut sightings, evidence) = steps.into_sightings(expects_ends, shows_its_end);
         // A stray stamp or two, such as those of a warning, are no clock for the steps between them.
         let has_clock = mem::take(&mut self.has_stamped_marks)
@@ -221,6 +221,7 @@ impl<'a> Tracker<'a> {
         let mut track = stamped.unwrap_or_else(counted);
         track.evidence.extend(evidence.into_iter().filter(|_| is_timed));
         track.coverage.tool = self.tool().cloned();
+        track.death = last_word;
         if is_finished && !has_failed {
             track.coverage.sights.insert(Sight::End);
         }

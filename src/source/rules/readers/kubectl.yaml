@@ -20,7 +20,7 @@ patterns:
   # The lines about a StatefulSet do not name it, but a shell that echoes its commands does.
   - {match: '^\++ kubectl .*rollout status .*\b(?:statefulsets?(?:\.apps)?|sts)[/ ]([a-z0-9]\S*)', name: statefulset/$1, component: $1}
   - {match: '^Waiting for (?:\d+ pods to be ready|statefulset |partitioned roll out)', name: '', among: statefulset/}
-  - {match: '^(?:partitioned roll out|statefulset rolling update) complete', among: statefulset/, marks: end}
+  - {match: '^(?:partitioned roll out|statefulset rolling update) complete', among: statefulset/, marks: end, mends: true}
 
   # The end of a pod's name tells what sort of workload made it. More of its pods may follow.
   - &pod
@@ -58,12 +58,12 @@ patterns:
     marks: failure
     message: $0
   # Scripts that can be run twice expect these.
-  - {match: '^Error from server \((?:AlreadyExists\)|NotFound\): (?:error when deleting|\S+ "))', marks: nothing}
+  - {match: '^Error from server \((?:AlreadyExists\)|NotFound\): (?:error when deleting|\S+ "))|^error: .* already exists$', marks: nothing}
   # No second try mends these.
-  - match: '^(?:error: (?:error (?:validating|parsing)|Apply failed|the path "|accumulating |no objects passed)|Error from server(?: \((?:Forbidden|Invalid|BadRequest)\)|[^:]*: error when )|The (?:\w+ "\S+"|request) is invalid).*'
+  - match: '^(?:error: (?:error (?:validating|parsing)|Apply failed|the path "|accumulating |no objects passed)|Error from server[^:]*: error when |The (?:\w+ "\S+"|request) is invalid).*'
     name: kubectl apply
     marks: failure
     message: $0
-  # Any other error fails the run unless a success follows it, whether of kubectl or of Helm.
+  # Any other error fails the run unless a success follows it, whether of kubectl, of Helm or of the whole job.
   - {match: '^(?:error: |Error from server).*', marks: reason, message: $0}
   - {match: '^(?:[\w.-]+/\S+ [a-z]+ed|STATUS: deployed)$', marks: nothing}
