@@ -248,8 +248,9 @@ impl<'a> Look<'a> {
     }
 }
 
+/// A command may go on long after its last milestone, as it does with tests, and must be given that time.
 fn end_of(baseline: &Timeline) -> Option<Micros> {
-    Some(baseline.judged_window()?.to)
+    Some(baseline.judged_window()?.to.max(baseline.run.end))
 }
 
 /// The longest time in which nothing began or ended.

@@ -239,3 +239,26 @@ fn an_upgrade_that_was_rolled_back_has_failed() {
 fn a_forgotten_since_is_pointed_out() {
     assert_contains(&with_upgrades().run("diff green upgrade-slow.json").err, "give --since");
 }
+
+#[test]
+fn a_stream_shows_by_its_pods_that_a_rollout_was_undone() {
+    let web_pod = |created: f64, hash: &str| {
+        let mut pod = pod("ReplicaSet", "web", created, running(created, created + 5.0));
+        pod["metadata"]["ownerReferences"][0]["name"] = format!("web-{hash}").into();
+        pod["metadata"]["labels"]["pod-template-hash"] = hash.into();
+        pod
+    };
+    let (old, new) = (web_pod(5.0, "a"), web_pod(1010.0, "b"));
+    let desk = Desk::new();
+    for (deleted, status) in [(&old, 0), (&new, 1)] {
+        let mut web = deployment("web", 5.0, Some(1040.0));
+        web["metadata"]["annotations"] = json!({"deployment.kubernetes.io/revision": "3"});
+        let records = [("ADDED", &old), ("ADDED", &new), ("DELETED", deleted), ("ADDED", &web)];
+        let lines =
+            records.map(|(what, object)| json!({"type": what, "object": object}).to_string());
+        desk.write("run.json", lines.join("\n"));
+        let outcome =
+            desk.run(&format!("diff none run.json --allow-no-baseline --since {}", stamp(1000.0)));
+        assert_eq!((outcome.status, outcome.out.contains("rolled back")), (status, status == 1));
+    }
+}

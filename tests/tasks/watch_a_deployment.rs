@@ -1,6 +1,7 @@
 //! Every test names its own kubeconfig. It either does not exist, or names a mock on loopback.
 
 use std::io::{BufRead, BufReader};
+use std::os::unix::fs::PermissionsExt;
 use std::process::{Child, Stdio};
 use std::time::SystemTime;
 
@@ -94,6 +95,30 @@ fn a_hang_is_given_up_on_and_leaves_no_process_behind() {
     assert_eq!(status, 1);
     assert_contains(out.lines().last().unwrap(), "kubeadm certs");
     assert!(desk.path("stopped").exists());
+}
+
+#[test]
+fn a_command_gets_the_time_that_it_usually_takes_after_its_last_milestone() {
+    let desk = with_kubeadm();
+    std::fs::remove_dir_all(desk.path("green")).unwrap();
+    let line = "--allow-no-baseline --save --give-up-after 3s -- sh -c 'sh deploy true; sleep 5; touch tested'";
+    for _ in 0..2 {
+        let Outcome { out, .. } = watch(&desk, line);
+        assert!(std::fs::remove_file(desk.path("tested")).is_ok(), "{out}");
+    }
+}
+
+#[test]
+fn a_script_needs_no_first_line_and_its_two_streams_keep_their_order() {
+    let desk = with_kubeadm();
+    desk.write("plain", "for n in $(seq 200); do echo $n; echo $n >&2; done; sh deploy true");
+    std::fs::set_permissions(desk.path("plain"), std::fs::Permissions::from_mode(0o755)).unwrap();
+    let both = std::fs::File::create(desk.path("both")).unwrap();
+    let mut command = desk.command(&format!("{WATCH} -- ./plain"));
+    command.stdout(both.try_clone().unwrap()).stderr(both).status().unwrap();
+    let numbers: Vec<u32> =
+        desk.read("both").lines().filter_map(|line| line.parse().ok()).collect();
+    assert!(numbers.len() == 400 && numbers.is_sorted(), "{numbers:?}");
 }
 
 #[test]

@@ -122,7 +122,7 @@ async fn supervise(kubeconfig: &Kubeconfig, news: &SyncSender<News>) -> Option<(
         };
         // Dropping the set ends its watches.
         let mut watches = JoinSet::new();
-        while kubeconfig.contents() == contents {
+        while !kubeconfig.has_changed_from(&contents) {
             match founding(&client).await {
                 Ok((founding, clock)) => {
                     let found = Fingerprint { server: server.clone(), founding };

@@ -1,7 +1,8 @@
 //! Runs the deployment's command, and stops it if that must be.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
+use std::io;
 use std::os::fd::OwnedFd;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{self, Child, Stdio};
@@ -9,7 +10,9 @@ use std::time::{Duration, Instant};
 
 use bootdiff::Error;
 use indexmap::IndexSet;
+use rustix::io::Errno;
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+use same_file::Handle;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
 use super::console::Stream;
@@ -28,35 +31,30 @@ pub struct Command {
     /// group may read from the terminal, so if there is one, the command shares that group. This idle process
     /// then shows by its death that a signal went to the whole group, and has reached the command already.
     sentinel: Option<Child>,
+    pipes: Vec<(File, Stream)>,
 }
 
 impl Command {
     /// Nothing, if there are no `words`.
     pub fn start(words: &[OsString]) -> Result<Option<Self>, Error> {
         let [program, arguments @ ..] = words else { return Ok(None) };
-        let mut command = process::Command::new(program);
-        command.args(arguments).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut idle = process::Command::new("cat");
         idle.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
         let sentinel = File::open("/dev/tty").and_then(|_| idle.spawn()).ok();
-        match sentinel {
-            Some(_) => command.env(MARK, process::id().to_string()),
-            None => command.process_group(0),
-        };
-        let child = command.spawn().map_err(|error| {
-            Error::new(
-                &program.to_string_lossy(),
-                format!("cannot be run: {error}; check the command after `--`"),
-            )
+        let started = spawn(program, arguments, sentinel.is_some()).or_else(|error| {
+            // Like `time` and any shell, `env` runs a script that has no `#!` line.
+            let is_script = Errno::from_io_error(&error) == Some(Errno::NOEXEC);
+            if is_script { spawn("env".as_ref(), words, sentinel.is_some()) } else { Err(error) }
+        });
+        let (child, pipes) = started.map_err(|error| {
+            let why = format!("cannot be run: {error}; check the command after `--`");
+            Error::new(&program.to_string_lossy(), why)
         })?;
-        Ok(Some(Self { child, sentinel }))
+        Ok(Some(Self { child, sentinel, pipes }))
     }
 
-    pub fn take_pipes(&mut self) -> impl Iterator<Item = (File, Stream)> + use<> {
-        let out = self.child.stdout.take().map(|pipe| (OwnedFd::from(pipe).into(), Stream::Out));
-        let error =
-            self.child.stderr.take().map(|pipe| (OwnedFd::from(pipe).into(), Stream::Error));
-        out.into_iter().chain(error)
+    pub fn take_pipes(&mut self) -> Vec<(File, Stream)> {
+        std::mem::take(&mut self.pipes)
     }
 
     /// Nothing while it runs. An error says how it failed.
@@ -71,7 +69,7 @@ impl Command {
         })
     }
 
-    /// Asks all of its processes to end, and kills what is left after the grace or at another signal.
+    /// Asks all of its processes to end, and kills what is left after the grace or at a second signal.
     pub fn stop(&mut self, signals: &mut Signals) {
         // A second signal would interrupt the clean-up that the first has begun.
         std::thread::sleep(GLANCE);
@@ -81,7 +79,7 @@ impl Command {
             self.send(Signal::TERM);
         }
         let deadline = Instant::now() + GRACE;
-        while Instant::now() < deadline && signals.caught().is_none() {
+        while Instant::now() < deadline && !signals.has_caught_two() {
             let has_ended = !matches!(self.child.try_wait(), Ok(None));
             // What a shell has put in the background does not hear Ctrl-C.
             if has_ended && !std::mem::replace(&mut is_asked, true) {
@@ -109,6 +107,26 @@ impl Command {
         }
         is_sent
     }
+}
+
+fn spawn(
+    program: &OsStr,
+    arguments: &[OsString],
+    has_terminal: bool,
+) -> io::Result<(Child, Vec<(File, Stream)>)> {
+    let ((out, to_out), (error, to_error)) = (io::pipe()?, io::pipe()?);
+    // If both streams go to one place, only a single pipe keeps their lines in order.
+    let is_one_place =
+        Handle::stdout().is_ok_and(|out| Handle::stderr().is_ok_and(|error| out == error));
+    let to_out = if is_one_place { to_error.try_clone()? } else { to_out };
+    let mut command = process::Command::new(program);
+    command.args(arguments).stdout(to_out).stderr(to_error);
+    match has_terminal {
+        true => command.env(MARK, process::id().to_string()),
+        false => command.process_group(0),
+    };
+    let pipes = [(out, Stream::Out), (error, Stream::Error)];
+    Ok((command.spawn()?, pipes.map(|(pipe, stream)| (OwnedFd::from(pipe).into(), stream)).into()))
 }
 
 /// The command, whatever else has its mark, and all of their descendants.

@@ -36,9 +36,15 @@ impl Kubeconfig {
         Self { files: file.map(|file| vec![file]).or(listed).unwrap_or_else(default), context }
     }
 
-    /// What the files hold now. When that changes, the connection must be made anew.
+    /// What the files hold now.
     pub fn contents(&self) -> Vec<Option<Vec<u8>>> {
         self.files.iter().map(|file| std::fs::read(file).ok()).collect()
+    }
+
+    /// Whether the connection must be made anew. Files that were only removed name no other cluster.
+    pub fn has_changed_from(&self, earlier: &[Option<Vec<u8>>]) -> bool {
+        let contents = self.contents();
+        contents != earlier && contents.iter().any(Option::is_some)
     }
 
     pub async fn connect(&self) -> Result<Connection, Unreachable> {

@@ -3,7 +3,10 @@
 use bootdiff::Error;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
-pub struct Signals(signal_hook::iterator::Signals);
+pub struct Signals {
+    pending: signal_hook::iterator::Signals,
+    count: usize,
+}
 
 impl Signals {
     pub fn catch() -> Result<Self, Error> {
@@ -11,17 +14,24 @@ impl Signals {
         let pending =
             signal_hook::iterator::Signals::new([SIGINT, SIGTERM].into_iter().chain(hang_up));
         pending
-            .map(Self)
+            .map(|pending| Self { pending, count: 0 })
             .map_err(|error| Error::new("watch", format!("signals cannot be caught: {error}")))
     }
 
     /// A signal that has come since the last call.
     pub fn caught(&mut self) -> Option<&'static str> {
-        Some(match self.0.pending().last()? {
+        let signal = self.pending.pending().last()?;
+        self.count += 1;
+        Some(match signal {
             SIGINT => "an interrupt",
             SIGTERM => "SIGTERM",
             _ => "SIGHUP",
         })
+    }
+
+    pub fn has_caught_two(&mut self) -> bool {
+        self.caught();
+        self.count >= 2
     }
 }
 

@@ -1,12 +1,13 @@
 //! When a workload's latest rollout began, and what a run that began later than its cluster has touched.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::key::Key;
 use super::pod::Pod;
 use super::ties::Digest;
 use crate::document::item::Item;
-use crate::model::{End, Health, Kind, Micros, Rollout, Sighting, Sort, in_namespace};
+use crate::model::{End, Health, Kind, Micros, Rollout, Sighting, Sort, Text, in_namespace};
 
 /// A ReplicaSet or a ControllerRevision: one version of a workload's pods.
 pub struct Template {
@@ -34,11 +35,24 @@ pub fn by_templates(templates: &[&Template]) -> Option<Micros> {
     (is_new && latest.number > 1).then_some(latest.created)
 }
 
-/// Whether a template was made `since` that time, and one from before it is in use again.
-pub fn was_undone(templates: &[&Template], since: Micros) -> bool {
+/// Whether a template was made `since` that time, and one from before it is in use again. A dump shows that by
+/// its templates, and a watch by the `pods` that came and went.
+pub fn was_undone(templates: &[&Template], pods: &[(&Text, &Pod, bool)], since: Micros) -> bool {
     let latest = templates.iter().max_by_key(|template| template.number);
-    latest.is_some_and(|latest| latest.created < since)
-        && templates.iter().any(|template| template.created >= since)
+    let by_templates = latest.is_some_and(|latest| latest.created < since)
+        && templates.iter().any(|template| template.created >= since);
+
+    let serving = pods.iter().filter(|(_, pod, is_gone)| !is_gone && pod.health == Health::Ready);
+    let in_use: BTreeSet<_> = serving.filter_map(|(_, pod, _)| pod.template).collect();
+    let templates_of = |is_new: bool| -> BTreeSet<_> {
+        let pods = pods.iter().filter(|(_, pod, _)| (pod.created >= since) == is_new);
+        pods.filter_map(|(_, pod, _)| pod.template).collect()
+    };
+    let earlier = templates_of(false);
+    by_templates
+        || (!in_use.is_empty()
+            && in_use.is_subset(&earlier)
+            && !templates_of(true).is_subset(&earlier))
 }
 
 /// The hash by which a pod names its template.

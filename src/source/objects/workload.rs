@@ -84,7 +84,9 @@ impl Family<'_> {
             // It was at work when last seen and has been cleared away since, so its end went unseen.
             waiting @ Health::Unready(_) if is_gone && !waiting.shows_error() => Health::Ready,
             Health::Ready
-                if since.is_some_and(|since| rollout::was_undone(&self.templates, since)) =>
+                if since.is_some_and(|since| {
+                    rollout::was_undone(&self.templates, &self.pods, since)
+                }) =>
             {
                 Health::Failed(Trouble::new(Symptom::OwnError, "its rollout was rolled back"))
             }
