@@ -1,5 +1,8 @@
 //! The milestones of one run, as the marked lines open and close them.
 
+mod failures;
+mod sightings;
+
 use std::collections::HashSet;
 
 use indexmap::IndexMap;
@@ -7,11 +10,8 @@ use indexmap::IndexMap;
 use super::pattern::{Mark, Pattern, RuleSet, Said};
 use super::step::Step;
 use crate::limits;
-use crate::model::{End, Evidence, Health, Interval, Kind, Micros, Place, Sighting, Text, Witness};
+use crate::model::{Evidence, Interval, Kind, Micros, Place, Sighting, Text, Witness};
 use crate::source::{Result, TooManyMilestones};
-
-/// A stated duration is rounded, so only one that differs by more corrects the stamps.
-const ROUNDING: Micros = Micros::seconds(2);
 
 #[derive(Clone, Default)]
 pub struct Steps {
@@ -114,17 +114,6 @@ impl Steps {
                 open.next_back()
             }
         })
-    }
-
-    /// The step that failed last, if it is the only one that a line `among` these names can be about.
-    fn retried(&self, among: &Text) -> Option<Text> {
-        let seen = &self.all[self.last_failure?.0].seen;
-        let is_only = !among.is_empty()
-            && self
-                .unnamed_subject(Some(among))
-                .is_none_or(|open| self.all[open].seen.name == seen.name);
-        (is_only && seen.health.has_failed() && seen.name.starts_with(&**among))
-            .then(|| seen.name.clone())
     }
 
     pub fn count(&self) -> usize {
@@ -321,121 +310,6 @@ impl Steps {
         Ok(Some(index))
     }
 
-    /// If a step that had succeeded before a failure begins again, the tool has started over. The time
-    /// of the first attempt was then lost to the step that failed.
-    fn start_over(&mut self, index: usize, now: Micros) {
-        let Some((failed, at)) = self.last_failure.filter(|(failed, _)| *failed != index) else {
-            return;
-        };
-        let step = &mut self.all[index];
-        if self.nests
-            || self.first_only
-            || !step.is_done()
-            || step.seen.turns.iter().any(|turn| turn.to > at)
-        {
-            return;
-        }
-        let lost = std::mem::take(&mut step.seen.turns);
-        step.seen.at = now;
-        let culprit = &mut self.all[failed];
-        culprit.failed_turns += lost.len();
-        culprit.seen.at = lost.iter().map(|turn| turn.from).fold(culprit.seen.at, Micros::min);
-        culprit.seen.turns.extend(lost);
-        culprit.seen.turns.sort_unstable_by_key(|turn| turn.to);
-    }
-
-    /// Ends or fails a milestone, which this line may be the first to name.
-    fn conclude(
-        &mut self,
-        mut said: Said,
-        meant: Option<usize>,
-        pattern: usize,
-        now: Micros,
-        stamped: bool,
-        place: Place,
-    ) -> Result<Micros> {
-        let has_failed = said.marks == Mark::Failure;
-        let has_no_step =
-            meant.is_none() && self.all.keys().all(|name| Some(name) == self.tool.as_ref());
-        if has_failed
-            && said.name.is_none()
-            && meant.is_none()
-            && (has_no_step || self.unnamed.is_some() || self.has_no_finish)
-        {
-            // A tool that fails outside of any step has failed itself.
-            said.component =
-                self.announced.iter().find(|name| !self.all.contains_key(*name)).cloned();
-            said.name = said.component.clone().or(self.tool.clone());
-            self.has_lost_a_call |= self.has_no_finish;
-        } else if !has_failed {
-            self.mend_tool();
-        }
-        let is_at_work = meant.is_some_and(|index| self.all[index].since.is_some());
-        let tells_start = said.took.is_some() || self.unnamed.is_some();
-        if said.after_silence
-            && !has_failed
-            && meant.is_none()
-            && !tells_start
-            && let Some(index) = self.start(&said, pattern, now, place.clone())?
-        {
-            // It is the log's first line, so nothing says when it began.
-            self.all[index].seen.is_clockless = true;
-            self.end(index, now);
-            return Ok(now);
-        }
-        let is_new = meant.is_none() && (has_failed || self.tool.is_none());
-        let begun = match said.took.filter(|_| stamped) {
-            _ if is_at_work || !(tells_start || is_new) => None,
-            took => self.start(&said, pattern, now - took.unwrap_or_default(), place.clone())?,
-        };
-        let Some(mut index) = begun.or(meant) else { return Ok(now) };
-        // A script that dies does not close its sections, so the failure is the innermost one's.
-        while let Some(inner) = self.all[index].broke_off_in.filter(|_| has_failed) {
-            index = inner;
-        }
-        let step = &mut self.all[index];
-        let end = match step.since.zip(said.took) {
-            Some((since, took)) if !stamped => since + took,
-            // Output that was buffered has its stamps all at the end.
-            Some((since, took)) if now - took < since - ROUNDING => {
-                (step.since, step.seen.at) = (Some(now - took), step.seen.at.min(now - took));
-                now
-            }
-            _ => now,
-        };
-        let was_at_work = step.since.is_some();
-        if has_failed {
-            step.fail(said.message, end, place);
-            step.failed_turns += usize::from(was_at_work);
-            self.last_failure = Some((index, end));
-        } else if was_at_work || self.first_only || said.mends {
-            self.mend(index);
-        }
-        self.end(index, end);
-        Ok(end)
-    }
-
-    fn mend(&mut self, index: usize) {
-        let failed_try =
-            self.all[index].mend().filter(|_| self.failed_tries.len() < limits::EVIDENCE);
-        self.failed_tries.extend(failed_try);
-    }
-
-    /// The tool has been run again and has succeeded, so a failure of the tool itself is made up for.
-    fn mend_tool(&mut self) {
-        if let Some(tool) = self.tool.as_ref().and_then(|tool| self.all.get_mut(tool)) {
-            tool.is_skipped |= !self.has_lost_a_call;
-        }
-    }
-
-    /// The step that is to blame for a failure that names none.
-    fn last_at_work(&self) -> Option<usize> {
-        if self.clean_up.is_empty() {
-            return self.all.values().rposition(|step| !step.is_skipped);
-        }
-        self.open.last().copied().filter(|_| !self.is_cleaning_up()).or(self.last_ended)
-    }
-
     fn is_cleaning_up(&self) -> bool {
         !self.clean_up.is_empty()
             && self.open.iter().any(|&open| self.clean_up.contains(&self.all[open].seen.name))
@@ -459,61 +333,5 @@ impl Steps {
         while let Some(&index) = self.open.last() {
             self.end(index, at);
         }
-    }
-
-    /// The error that ends the log of a tool whose lines cannot say what an error is about. The script may have
-    /// expected it, so it counts only if nothing shows that the script succeeded.
-    pub fn take_last_word(&mut self) -> Option<Sighting> {
-        if !self.has_vague_errors || self.all.values().any(|step| step.seen.health.has_failed()) {
-            return None;
-        }
-        self.take_unblamed()
-    }
-
-    /// A reason that no line has blamed on a step is a failure of the tool itself.
-    fn take_unblamed(&mut self) -> Option<Sighting> {
-        let (Reason { message, place, .. }, tool) = self.reason.take().zip(self.tool.clone())?;
-        Some(Sighting {
-            tool: Some(tool.clone()),
-            end: End::At(self.latest),
-            health: Health::failed(Some(message)),
-            ..Sighting::new(self.latest, Kind::Step, tool, place)
-        })
-    }
-
-    /// Where the rules mark no ends, or none for its sort of line, a start is only an instant.
-    /// If the tool `shows_its_end`, a log without that line is unfinished. Also returns the failed tries.
-    pub fn into_sightings(
-        mut self,
-        expects_ends: bool,
-        shows_its_end: bool,
-    ) -> (Vec<Sighting>, Vec<Evidence>) {
-        for index in self.open.clone() {
-            if let Some(end) = self.all[index].may_end {
-                // What was applied and never waited for has no time.
-                self.all[index].seen.is_clockless = self.all[index].seen.at == end;
-                self.end(index, end);
-            }
-        }
-        let has_failed = |step: &Step| step.seen.health.has_failed();
-
-        // A `finish` clears the reasons before it, so one that is left came after the last success.
-        let is_last_word = self.open.is_empty() && !self.all.values().any(has_failed);
-        let unblamed = self.take_unblamed().filter(|_| is_last_word);
-        let is_cut_short = is_last_word && !self.is_finished && shows_its_end && unblamed.is_none();
-        if let Some(last) =
-            self.all.values_mut().rfind(|step| !step.is_skipped).filter(|_| is_cut_short)
-        {
-            last.seen.end = End::Open(None);
-        }
-        let ended = self.all.values().filter(|step| !step.seen.turns.is_empty());
-        let ending: HashSet<_> = ended.map(|step| step.pattern).collect();
-        let sighting = |step: Step| {
-            let is_of_ending_line =
-                self.tool.is_some() || ending.is_empty() || ending.contains(&step.pattern);
-            step.into_sighting(expects_ends && is_of_ending_line, self.first_only)
-        };
-        let steps = self.all.into_values().filter(|step| !step.is_skipped);
-        (steps.map(sighting).chain(unblamed).collect(), self.failed_tries)
     }
 }
