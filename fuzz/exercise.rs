@@ -5,7 +5,10 @@ use bootdiff::{Config, Diff, FindingKind, Format, Matrix, Report, Style, Timelin
 /// Renders every format, and checks that no outside text is left active in it.
 pub fn render<R: Report>(report: &R) {
     for &format in R::FORMATS {
-        let text = report.render(format, &Style::default().width(60).verbose(true)).unwrap();
+        let rendered = report.render(format, &Style::default().width(60).verbose(true));
+        // A run without dates is refused in this format.
+        let text =
+            if format == Format::Otlp { rendered.unwrap_or_default() } else { rendered.unwrap() };
         assert!(!text.contains(|c: char| c.is_control() && c != '\n') && !text.contains("##["));
         assert!(
             format == Format::Github

@@ -47,6 +47,10 @@ pub struct Evidence {
 }
 
 impl Evidence {
+    pub fn shift(&mut self, by: Micros) {
+        (self.at, self.until) = (self.at + by, self.until + by);
+    }
+
     pub fn once(kind: Complaint, message: Text, at: Micros, place: Place) -> Self {
         Self { kind, message, count: 1, at, until: at, place, longest: None, about: None }
     }

@@ -232,7 +232,7 @@ impl Track {
             }
         }
         for evidence in &mut self.evidence {
-            (evidence.at, evidence.until) = (evidence.at + by, evidence.until + by);
+            evidence.shift(by);
         }
     }
 

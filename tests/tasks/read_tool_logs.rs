@@ -460,3 +460,14 @@ fn cloudformation_blames_the_resource_that_failed_and_not_those_it_cancelled() {
         "{found:?}"
     );
 }
+
+#[test]
+fn a_failed_try_before_the_first_stamp_can_be_saved() {
+    let apps = "Kustomization/apps.flux-system -";
+    let log = format!(
+        "error {apps} Reconciliation failed after 1s, next try in 30m0s no matches for kind\n{}",
+        stamped(&format!("13 info {apps} Reconciliation finished in 5s, next run in 10m0s"))
+    );
+    let saved = read(render(&read(log), Format::Yaml));
+    assert_contains(&render(&saved, Format::Yaml), "an earlier try failed");
+}

@@ -36,6 +36,17 @@ impl Step {
         Self { seen, pattern, ..Self::default() }
     }
 
+    pub fn shift(&mut self, by: Micros) {
+        self.seen.shift(by);
+        let failed = self.failed.as_mut().map(|(at, _)| at);
+        for time in [self.since.as_mut(), self.may_end.as_mut(), self.confirmed.as_mut(), failed]
+            .into_iter()
+            .flatten()
+        {
+            *time += by;
+        }
+    }
+
     pub fn is_done(&self) -> bool {
         self.since.is_none() && self.seen.health == Health::Ready
     }

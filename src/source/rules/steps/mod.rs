@@ -125,10 +125,14 @@ impl Steps {
         if let Some((at, _)) = &mut self.unnamed {
             *at += by;
         }
+        if let Some((_, at)) = &mut self.last_failure {
+            *at += by;
+        }
+        for failed_try in &mut self.failed_tries {
+            failed_try.shift(by);
+        }
         for step in self.all.values_mut() {
-            step.seen.shift(by);
-            step.since = step.since.map(|since| since + by);
-            step.may_end = step.may_end.map(|end| end + by);
+            step.shift(by);
         }
     }
 
