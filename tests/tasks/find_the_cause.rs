@@ -218,7 +218,9 @@ fn any_error_after_the_last_success_fails_unless_scripts_expect_it() {
     let unknown = "error: unable to read URL \"https://example.com/web.yaml\"";
     assert_eq!(with(&[unknown]), ["failed kubectl"]);
     assert_eq!(with(&[unknown, "secret/web created"]), NONE);
-    assert_eq!(with(&["Error from server (NotFound): secrets \"web\" not found"]), NONE);
+    let absent = "Error from server (NotFound): secrets \"web\" not found";
+    assert_eq!(with(&[absent]), NONE);
+    assert_eq!(with(&[unknown, absent]), ["failed kubectl"]);
     assert_eq!(with(&["Error: failed to download \"shop/web\""]), ["failed helm"]);
     let undone = ["Rollback was a success! Happy Helming!"];
     assert_eq!(failing_with("helm-1.log", &undone), ["failed helm rollback"]);

@@ -57,8 +57,8 @@ patterns:
     name: kubectl
     marks: failure
     message: $0
-  # Scripts that can be run twice expect these.
-  - {match: '^Error from server \((?:AlreadyExists\)|NotFound\): (?:error when deleting|\S+ "))|^error: .* already exists$', marks: nothing}
+  # Scripts that can be run twice expect these. They are no success either, so an error before them still counts.
+  - {match: '^Error from server \((?:AlreadyExists\)|NotFound\): (?:error when deleting|\S+ "))|^error: .* already exists$', marks: quote}
   # No second try mends these.
   - match: '^(?:error: (?:error (?:validating|parsing)|Apply failed|the path "|accumulating |no objects passed)|Error from server[^:]*: error when |The (?:\w+ "\S+"|request) is invalid).*'
     name: kubectl apply
