@@ -14,7 +14,7 @@ use serde::{Deserialize, Deserializer};
 
 use crate::catalogue::{Catalogue, Needs, Rule};
 use crate::error::{Error, ErrorKind};
-use crate::gate::{DEFAULT_FAIL_ON, Expectation, Policy};
+use crate::gate::{self, DEFAULT_FAIL_ON, Expectation, Policy};
 use crate::load::Loader;
 use crate::model::{Budgets, Length};
 use crate::model::{FindingKind, Glob, NoiseSetting, Text, Thresholds, Tolerance, Warning};
@@ -207,7 +207,8 @@ impl Config {
         folder: impl AsRef<Path>,
         keep: Option<NonZeroUsize>,
     ) -> Result<PathBuf, Error> {
-        run.save_in(folder.as_ref(), keep, &self.tolerance())
+        gate::baseline::check(run, &self.tolerance())?;
+        run.add_to(folder.as_ref(), keep)
     }
 
     /// Reads runs with this configuration's components and patterns.

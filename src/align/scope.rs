@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::catalogue::{KUBERNETES, Trust};
-use crate::model::WATCH;
-use crate::model::{Kind, Sight, Text, Tolerance};
+use crate::catalogue::Trust;
+use crate::model::{KUBERNETES, Kind, Sight, Text, Tolerance, WATCH};
 use crate::timeline::{Milestone, Timeline, Visibility};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,7 +69,9 @@ impl Scope {
         let is_by_first_use = self.is_by_first_use();
         let visibility = |milestone: &Milestone| match milestone.seen.kind {
             // An ignored component keeps its milestones, or its time would become its neighbour's.
-            _ if milestone.is_ignored(tolerance) && !tolerance.ignores(milestone.owner()) => {
+            _ if tolerance.ignores_milestone(milestone)
+                && !tolerance.ignores(milestone.owner()) =>
+            {
                 Visibility::Ignored
             }
             Kind::FirstUse if is_by_first_use && &**milestone.owner() != KUBERNETES => {

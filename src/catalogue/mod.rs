@@ -11,11 +11,9 @@ use serde::{Deserialize, Serialize};
 
 pub use self::guess::is_generic;
 use crate::model::{
-    Glob, Kind, Sighting, Subject, Text, generated, role_path, short_role, split_namespace,
+    Glob, KUBERNETES, Kind, Sighting, Subject, Text, generated, role_path, short_role,
+    split_namespace,
 };
-
-/// The component of the control plane itself.
-pub const KUBERNETES: &str = "kubernetes";
 
 static BUILT_IN: LazyLock<BuiltIn> = LazyLock::new(|| {
     crate::yaml::from_str(include_str!("catalogue.yaml")).expect("a test reads it")

@@ -3,9 +3,8 @@
 use indexmap::IndexSet;
 
 use super::{Case, sight};
-use crate::catalogue::KUBERNETES;
 use crate::model::FindingKind::{Failed, Missing, NotReached, Unchecked};
-use crate::model::{Doubt, End, Finding, Kind, Measure, Micros, Rollout, Text};
+use crate::model::{Doubt, End, Finding, KUBERNETES, Kind, Measure, Micros, Rollout, Text};
 use crate::samples::Piece;
 use crate::timeline::{Milestone, Visibility};
 

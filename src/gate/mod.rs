@@ -1,5 +1,6 @@
 //! Findings and policy to a verdict.
 
+pub mod baseline;
 pub mod budget;
 mod expect;
 pub mod names;

@@ -64,7 +64,7 @@ impl<'a> Outlook<'a> {
                 component.duration = usual.duration(milestone.owner());
                 let is_due = is_watched(milestone)
                     && !milestone.seen.transient
-                    && !milestone.is_ignored(&tolerance);
+                    && !tolerance.ignores_milestone(milestone);
                 if is_due && usual.votes.is_expected(milestone, None) {
                     component.milestones.push(milestone.identity.clone());
                 }
@@ -135,7 +135,7 @@ impl<'a> Outlook<'a> {
         milestone.is_fault()
             && !milestone.seen.health.is_tolerated()
             && !self.usual_faults.contains(&milestone.identity)
-            && !milestone.is_ignored(&self.tolerance)
+            && !self.tolerance.ignores_milestone(milestone)
     }
 }
 

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Sighting, Text};
+use super::{Facts, Sighting, Text};
 
 /// GitHub's runner prints what a step runs, and not the name that the workflow gives it.
 const TOOL: &str = "github-actions";
@@ -38,9 +38,22 @@ const WARNING_SIGNS: [&str; 20] = [
     "user",
 ];
 
+impl Facts {
+    /// Keeps no more of a command line than [`short_names`] allows.
+    pub fn shorten_commands(&mut self) {
+        let short = short_names(self.sightings.iter());
+        let commands = self.sightings.iter_mut().filter(|seen| is_command(seen));
+        let names = commands.map(|command| &mut command.name);
+        for name in names.chain(self.run.evidence.iter_mut().filter_map(|said| said.about.as_mut()))
+        {
+            *name = short.get(name).unwrap_or(name).clone();
+        }
+    }
+}
+
 /// The new name of each step whose name changes. Commands that come out alike are numbered in the order in
 /// which they ran. Shortening twice changes nothing.
-pub fn short_names<'a>(run: impl Iterator<Item = &'a Sighting>) -> FxHashMap<Text, Text> {
+fn short_names<'a>(run: impl Iterator<Item = &'a Sighting>) -> FxHashMap<Text, Text> {
     let mut steps: Vec<_> = run.filter(|step| is_command(step)).collect();
     steps.sort_by_key(|step| step.at);
     let mut counts: FxHashMap<String, usize> = FxHashMap::default();
@@ -55,7 +68,7 @@ pub fn short_names<'a>(run: impl Iterator<Item = &'a Sighting>) -> FxHashMap<Tex
     steps.into_iter().filter_map(renamed).collect()
 }
 
-pub fn is_command(step: &Sighting) -> bool {
+fn is_command(step: &Sighting) -> bool {
     step.tool.as_deref() == Some(TOOL)
 }
 

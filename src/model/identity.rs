@@ -22,6 +22,9 @@ pub struct NamePair {
     pub candidate: Text,
 }
 
+/// The component of the control plane itself.
+pub const KUBERNETES: &str = "kubernetes";
+
 /// The Service that every cluster creates first. Its creation marks the founding of a cluster.
 pub const FIRST_SERVICE: &str = "default/kubernetes";
 

@@ -35,8 +35,8 @@ pub use self::finding::{Finding, FindingKind, Link, Victim};
 pub use self::glob::{Glob, Subject};
 pub use self::health::{Health, ReadyCount, Symptom, Trouble, Witness};
 pub use self::identity::{
-    FIRST_SERVICE, Identity, NamePair, in_namespace, is_deployer, role_path, short_role,
-    split_namespace, task_of,
+    FIRST_SERVICE, Identity, KUBERNETES, NamePair, in_namespace, is_deployer, role_path,
+    short_role, split_namespace, task_of,
 };
 pub use self::interval::{Cover, Interval};
 pub use self::merge::{Sightings, merge_into};

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     Coverage, Evidence, FindingKind, Kind, Micros, Sight, Sighting, Source, Stamp, Text, Warning,
-    command,
 };
 
 #[derive(Clone, Debug)]
@@ -128,18 +127,5 @@ impl Run {
     /// What the log's own clock showed at `at`.
     pub fn time_of_day(&self, at: Micros) -> Option<Text> {
         self.clock.map(|clock| clock.time_of_day_after(at).into())
-    }
-}
-
-impl Facts {
-    /// Keeps no more of a command line than [`command::short_names`] allows.
-    pub fn shorten_commands(&mut self) {
-        let short = command::short_names(self.sightings.iter());
-        let commands = self.sightings.iter_mut().filter(|seen| command::is_command(seen));
-        let names = commands.map(|command| &mut command.name);
-        for name in names.chain(self.run.evidence.iter_mut().filter_map(|said| said.about.as_mut()))
-        {
-            *name = short.get(name).unwrap_or(name).clone();
-        }
     }
 }

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde::Deserializer;
 
 use super::{Glob, Measure, Micros, Subject, Text};
+use crate::timeline::Milestone;
 use crate::yaml;
 
 /// Whether a slowdown must also stand out from the scatter of the runs.
@@ -97,6 +98,12 @@ impl Tolerance {
 
     pub fn ignores(&self, name: &str) -> bool {
         any_matches(&self.ignored, name)
+    }
+
+    /// Whether a milestone is ignored by its own name. Its component may be ignored as well.
+    pub fn ignores_milestone(&self, milestone: &Milestone) -> bool {
+        self.ignores(&milestone.seen.name)
+            || milestone.alias.as_ref().is_some_and(|alias| self.ignores(alias))
     }
 
     pub fn expects_failure(&self, component: &str) -> bool {

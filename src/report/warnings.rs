@@ -3,11 +3,10 @@
 use indexmap::IndexMap;
 
 use crate::align::{Pair, Scope};
-use crate::catalogue::KUBERNETES;
-use crate::model::Rollout;
-use crate::model::{Code, Finding, FindingKind, Kind, Sight, Text, Untimed, Warning};
-use crate::timeline::Milestone;
-use crate::timeline::Timeline;
+use crate::model::{
+    Code, Finding, FindingKind, KUBERNETES, Kind, Rollout, Sight, Text, Untimed, Warning,
+};
+use crate::timeline::{Milestone, Timeline};
 
 /// A run's own warnings, each with its label.
 pub fn of_run(timeline: &Timeline) -> impl Iterator<Item = Warning> {

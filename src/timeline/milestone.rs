@@ -5,9 +5,7 @@ use std::time::Duration;
 
 use super::Wait;
 use crate::catalogue::{Assignment, Trust};
-use crate::model::{
-    End, Health, Identity, Interval, Kind, Micros, Rollout, Sighting, Spell, Text, Tolerance,
-};
+use crate::model::{End, Health, Identity, Interval, Kind, Micros, Rollout, Sighting, Spell, Text};
 
 /// Something that a source shows for the first time.
 #[derive(Clone, Debug)]
@@ -160,12 +158,6 @@ impl Milestone {
     /// The phases of its pods, if it is a workload whose source shows them.
     pub(crate) fn spells(&self) -> &[Spell] {
         self.seen.workload.as_ref().map_or(&[], |workload| &workload.spells)
-    }
-
-    /// Whether the configuration ignores it by its own name. It may also ignore its component.
-    pub(crate) fn is_ignored(&self, tolerance: &Tolerance) -> bool {
-        tolerance.ignores(&self.seen.name)
-            || self.alias.as_ref().is_some_and(|alias| tolerance.ignores(alias))
     }
 
     /// Whether it has a stated start and end, and ended well.

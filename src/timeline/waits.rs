@@ -6,8 +6,8 @@
 use rustc_hash::FxHashMap;
 
 use super::Milestone;
-use crate::catalogue::{self, KUBERNETES, Needs};
-use crate::model::{Cover, Interval, Kind, Link, Micros, Phase, Text};
+use crate::catalogue::{self, Needs};
+use crate::model::{Cover, Interval, KUBERNETES, Kind, Link, Micros, Phase, Text};
 
 /// One edge of the graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

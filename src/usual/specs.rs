@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use crate::catalogue::KUBERNETES;
-use crate::model::{Aspect, Identity, Kind, Setting, Sight, Spec, SpecChange, Text};
+use crate::model::{Aspect, Identity, KUBERNETES, Kind, Setting, Sight, Spec, SpecChange, Text};
 use crate::timeline::{Milestone, Timeline};
 
 /// It takes this many runs to show that a setting is new in every one.

@@ -5,52 +5,15 @@ use std::io::{self, Read, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use indexmap::IndexSet;
-
-use crate::error::{Error, ErrorKind};
-use crate::model::{Tolerance, some_of};
+use crate::error::Error;
 use crate::timeline::Timeline;
-use crate::wire::{self, timeline::Document};
+use crate::wire;
+use crate::wire::timeline::Document;
 
 /// Only a file that has both this first line and a saved run's name is ever deleted.
 const MARK: &str = "# Written by `bootdiff save`, which may delete it again.\n";
 
 impl Timeline {
-    pub(crate) fn save_in(
-        &self,
-        folder: &Path,
-        keep: Option<NonZeroUsize>,
-        tolerance: &Tolerance,
-    ) -> Result<PathBuf, Error> {
-        let faults = self
-            .faults()
-            .filter(|fault| !tolerance.ignores(fault.owner()) && !fault.is_ignored(tolerance));
-        if let Some(fault) = faults.clone().min_by_key(|fault| fault.is_unfinished()) {
-            let state = if fault.is_unfinished() { "is unfinished" } else { "failed" };
-            let mut owners: IndexSet<_> = faults.map(|fault| fault.owner().clone()).collect();
-            owners.sort_by_key(|name| self.schedule().components.get_index_of(name));
-            // Of several, all but one may be victims, and ignoring those would hide their own faults.
-            let (place, remedy) = match &Vec::from_iter(owners)[..] {
-                [only] => (
-                    fault.seen.name.to_string(),
-                    format!("save a run that succeeded, or list `{only}` under `ignore`"),
-                ),
-                several => (
-                    some_of(several, 3),
-                    "save a run that succeeded; `bootdiff timeline` shows each failure".into(),
-                ),
-            };
-            return Err(ErrorKind::Unhealthy.about(
-                self.label(),
-                format!("this run {state} in {place}, so it cannot be a baseline; {remedy}"),
-            ));
-        }
-        if matches!(self.touched(), (0, 1..)) {
-            return Err(ErrorKind::Unhealthy.about(self.label(), "this run left everything untouched, so it has no times to serve as a baseline; save a run that deployed something"));
-        }
-        self.add_to(folder, keep)
-    }
-
     /// Adds the run whatever its health.
     pub(crate) fn add_to(
         &self,

@@ -2,10 +2,9 @@
 
 use super::readiness::concluded;
 use super::spec;
-use crate::catalogue::KUBERNETES;
 use crate::document::item::Item;
 use crate::health;
-use crate::model::{End, Health, Kind, Micros, Place, ReadyCount, Sighting, Spec};
+use crate::model::{End, Health, KUBERNETES, Kind, Micros, Place, ReadyCount, Sighting, Spec};
 
 /// A cluster's first nodes join within this time.
 const JOINING: Micros = Micros::seconds(1800);
