@@ -26,38 +26,20 @@
 
 #![warn(missing_docs)]
 
-mod align;
-mod catalogue;
-
-mod config;
-mod decide;
-mod document;
-mod error;
-mod explain;
-mod gate;
-mod health;
-mod input;
-mod limits;
+mod base;
+mod compare;
+mod model;
+mod read;
+mod report;
+mod timeline;
 #[cfg(feature = "watch")]
 #[doc(hidden)]
-pub mod live;
-mod load;
-mod log;
-mod model;
-mod names;
-mod render;
-mod report;
-mod samples;
-mod source;
-mod timeline;
-mod usual;
-mod wire;
-mod yaml;
+pub mod watch;
 
-pub use config::Config;
-pub use error::{Error, ErrorKind};
-pub use load::Loader;
+pub use base::{Error, ErrorKind};
+pub use compare::config::Config;
 pub use model::{Cause, Finding, FindingKind, Source, Warning};
-pub use render::{Format, Report, Schema, Style};
+pub use report::formats::{Format, Report, Schema, Style};
 pub use report::{Diff, Matrix};
+pub use timeline::load::Loader;
 pub use timeline::{Component, Milestone, Timeline};

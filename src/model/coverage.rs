@@ -6,8 +6,8 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Interval, Kind, Micros, Sort, Text};
-use crate::error::Error;
+use super::{Kind, Sort};
+use crate::base::{Error, Interval, Micros, Text};
 
 /// A kind of record that bootdiff reads.
 #[derive(
@@ -53,7 +53,7 @@ impl FromStr for Source {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
-        crate::error::one_of(Self::ALL, name)
+        crate::base::error::one_of(Self::ALL, name)
     }
 }
 

@@ -5,7 +5,8 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Measure, Micros, Phase, Spread, Text, Witness};
+use super::{Phase, Witness};
+use crate::base::{Measure, Micros, Spread, Text};
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(untagged)]

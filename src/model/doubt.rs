@@ -3,7 +3,7 @@
 
 use serde::Serialize;
 
-use super::Text;
+use crate::base::Text;
 
 /// How far a finding holds. Only a proven one can fail the gate.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -6,7 +6,8 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Micros, Place, Text};
+use super::Place;
+use crate::base::{Micros, Text};
 
 /// More than anyone reads beside one finding.
 const LISTED: usize = 10;

@@ -7,9 +7,10 @@ use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Cause, Change, Detail, Stop, StopReason};
-use super::{Difference, Doubt, Evidence, Measure, Place, Standing, Text};
-use crate::error::Error;
+use super::{
+    Cause, Change, Detail, Difference, Doubt, Evidence, Place, Standing, Stop, StopReason,
+};
+use crate::base::{Error, Measure, Text};
 
 /// The sorts of difference.
 #[derive(
@@ -89,7 +90,7 @@ impl FromStr for FindingKind {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
-        crate::error::one_of(Self::ALL, name)
+        crate::base::error::one_of(Self::ALL, name)
     }
 }
 

@@ -4,7 +4,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Text;
+use crate::base::{Text, abridged};
 
 /// The state of one milestone or object. The worst comes last.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,7 +61,7 @@ impl Witness {
         let line = line.trim();
         let is_encoded = line.len() >= 40
             && line.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte));
-        let line = Text::from(if is_encoded { "***".into() } else { super::abridged(line, 300) });
+        let line = Text::from(if is_encoded { "***".into() } else { abridged(line, 300) });
         if !line.is_empty() && !self.last_words.contains(&line) {
             self.last_words.push(line);
             self.last_words.drain(..self.last_words.len().saturating_sub(Self::LINES));

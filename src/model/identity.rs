@@ -1,8 +1,10 @@
 //! What makes two sightings the same milestone.
 
-use super::{Kind, Sighting, Text, generated};
 use schemars::JsonSchema;
 use serde::Serialize;
+
+use super::{Kind, Sighting};
+use crate::base::{Text, generated};
 
 /// A milestone's kind, namespace and name, without the words that a machine made up.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

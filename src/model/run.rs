@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{
-    Coverage, Evidence, FindingKind, Kind, Micros, Sight, Sighting, Source, Stamp, Text, Warning,
-};
+use super::{Coverage, Evidence, FindingKind, Kind, Sight, Sighting, Source, Warning};
+use crate::base::{Micros, Stamp, Text};
 
 #[derive(Clone, Debug)]
 pub struct Facts {

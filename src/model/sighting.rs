@@ -7,8 +7,8 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Sort;
-use super::{Health, Interval, Micros, Spec, Text, Workload};
+use super::{Health, Sort, Spec, Workload};
+use crate::base::{Interval, Micros, Text};
 
 /// The tool of the milestones that say why a watch ended badly.
 pub const WATCH: &str = "watch";

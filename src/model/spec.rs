@@ -5,8 +5,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Text;
 use super::workload::repository;
+use crate::base::Text;
 
 /// What a setting is about.
 #[derive(

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Interval, Micros, Text};
+use crate::base::{Interval, Micros, Text};
 
 /// The kinds of object that are workloads.
 #[derive(

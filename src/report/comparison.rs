@@ -6,16 +6,16 @@ use indexmap::IndexMap;
 
 use super::rows::{self, Row};
 use super::warnings;
-use crate::decide::{self, Case, Ledger};
-use crate::error::{Error, ErrorKind};
-use crate::explain::explain;
-use crate::gate;
+use crate::base::{Error, ErrorKind, Interval, Text};
+use crate::compare::decide::{self, Case, Ledger};
+use crate::compare::explain::explain;
+use crate::compare::gate;
+use crate::compare::tolerance::Budgets;
+use crate::compare::usual::Yardstick;
 use crate::model::{
-    Budgets, Finding, FindingKind, Interval, NamePair, Text, Untimed, Warning, in_namespace,
-    split_namespace,
+    Finding, FindingKind, NamePair, Untimed, Warning, in_namespace, split_namespace,
 };
 use crate::timeline::Timeline;
-use crate::usual::Yardstick;
 
 #[derive(Clone, Debug, Default)]
 pub struct Comparison {

@@ -9,19 +9,19 @@ use super::comparison::Comparison;
 use super::headline::Headline;
 use super::rows::{self, Row};
 use super::{sources, warnings};
-use crate::align::Alignment;
-use crate::config::Config;
-use crate::decide::Case;
-use crate::error::{Error, ErrorKind};
+use crate::base::{Error, ErrorKind, limits};
+use crate::compare::align::Alignment;
+use crate::compare::config::Config;
+use crate::compare::decide::Case;
+use crate::compare::gate;
+use crate::compare::names::Translated;
+use crate::compare::tolerance::Tolerance;
+use crate::compare::usual::{Quorum, Specs, Usual};
 use crate::model::FindingKind::{self, Failed, NotReached, Slower, Unchecked};
 use crate::model::{
-    Aspect, Code, Difference, Finding, NamePair, Run, SpecChange, Standing, Tolerance, Verdict,
-    Warning,
+    Aspect, Code, Difference, Finding, NamePair, Run, SpecChange, Standing, Verdict, Warning,
 };
-use crate::names::Translated;
 use crate::timeline::{Component, Timeline};
-use crate::usual::{Quorum, Specs, Usual};
-use crate::{gate, limits};
 
 /// A candidate run, judged against one baseline or many.
 #[derive(Clone, Debug)]

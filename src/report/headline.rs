@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use super::Row;
-use crate::model::{Detail, Finding, FindingKind, Sides, Text};
+use crate::base::Text;
+use crate::model::{Detail, Finding, FindingKind, Sides};
 
 pub enum Headline<'a> {
     /// Where the run failed or stopped.

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::align::Side;
-use crate::decide::{Case, Timing};
-use crate::model::{Finding, FindingKind, Micros, Sides, Sighting, Spread, Text, Untimed};
-use crate::samples::Piece;
+use crate::base::{Micros, Spread, Text};
+use crate::compare::align::Side;
+use crate::compare::decide::{Case, Timing};
+use crate::compare::samples::Piece;
+use crate::model::{Finding, FindingKind, Sides, Sighting, Untimed};
 use crate::timeline::Component;
 
 #[derive(Clone, Debug)]

@@ -1,6 +1,6 @@
 //! Notices that collecting a source went wrong, which must not look like a run that has less to show.
 
-use crate::error::{Error, ErrorKind};
+use crate::base::{Error, ErrorKind};
 use crate::timeline::Timeline;
 
 /// Fails if a baseline was read from a file, and the candidate's file of that name gives nothing.
@@ -10,7 +10,7 @@ pub fn check(baseline: &Timeline, candidate: &Timeline) -> Result<(), Error> {
         let file = path.rsplit('/').next().unwrap_or(path);
         [".gz", ".zst", ".xz"].iter().find_map(|end| file.strip_suffix(end)).unwrap_or(file)
     }
-    let was_read = |file: &&crate::model::Text| {
+    let was_read = |file: &&crate::base::Text| {
         let is_namesake = |other: &str| own_name(other) == own_name(file);
         baseline.files().any(|other| other == &***file)
             || (baseline.files().any(is_namesake) && !candidate.files().any(is_namesake))

@@ -2,9 +2,10 @@
 
 use indexmap::IndexMap;
 
-use crate::align::{Pair, Scope};
+use crate::base::Text;
+use crate::compare::align::{Pair, Scope};
 use crate::model::{
-    Code, Finding, FindingKind, KUBERNETES, Kind, Rollout, Sight, Text, Untimed, Warning,
+    Code, Finding, FindingKind, KUBERNETES, Kind, Rollout, Sight, Untimed, Warning,
 };
 use crate::timeline::{Milestone, Timeline};
 

@@ -5,8 +5,8 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::catalogue::Trust;
-use crate::model::{Cover, Interval, Micros, Text};
+use crate::base::{Cover, Interval, Micros, Text};
+use crate::timeline::catalogue::Trust;
 
 /// What a time rests on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]

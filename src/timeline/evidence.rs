@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::Timeline;
-use crate::model::{Evidence, Interval, Micros, Text};
+use crate::base::{Interval, Micros, Text};
+use crate::model::Evidence;
 
 /// The positions of a run's complaints.
 #[derive(Debug, Default)]

@@ -3,7 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Milestone;
-use crate::model::{Interval, Kind, Micros, Text};
+use crate::base::{Interval, Micros, Text};
+use crate::model::Kind;
 
 /// What deploys is in one layer, and what it deploys in another. All of the cluster is one.
 type Layer<'a> = Option<(Kind, Option<&'a Text>)>;

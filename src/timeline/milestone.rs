@@ -4,8 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Wait;
-use crate::catalogue::{Assignment, Trust};
-use crate::model::{End, Health, Identity, Interval, Kind, Micros, Rollout, Sighting, Spell, Text};
+use crate::base::{Interval, Micros, Text};
+use crate::model::{End, Health, Identity, Kind, Rollout, Sighting, Spell};
+use crate::timeline::catalogue::{Assignment, Trust};
 
 /// Something that a source shows for the first time.
 #[derive(Clone, Debug)]

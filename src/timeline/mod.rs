@@ -4,12 +4,14 @@
 //! finds those that only hold others. `spans` fills the gaps, `schedule` derives every component's time,
 //! and `path` finds who followed whom.
 
+pub mod catalogue;
 mod component;
 mod evidence;
 pub mod frames;
-pub mod fuse;
+pub mod load;
 mod milestone;
 mod path;
+pub mod saved;
 mod schedule;
 pub mod silence;
 mod spans;
@@ -20,13 +22,14 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use self::catalogue::Catalogue;
 pub use self::component::{Basis, Component, Edge};
 pub use self::milestone::{Milestone, Visibility};
 pub use self::schedule::Schedule;
 pub use self::waits::{Chains, Wait};
 pub use self::wins::Win;
-use crate::catalogue::Catalogue;
-use crate::model::{Facts, Interval, Micros, Run, Text, Warning};
+use crate::base::{Interval, Micros, Text};
+use crate::model::{Facts, Run, Warning};
 
 /// One run of a bootstrap: its milestones in order of time, and the components they belong to.
 ///
@@ -106,7 +109,7 @@ impl Timeline {
     /// Notes something about the run, such as its commit. It is saved, and shown in reports.
     pub fn set_meta(&mut self, key: &str, value: &str) {
         // Masked as one text, since the key may be what tells that the value is a credential.
-        let masked = crate::model::secret::masked(&format!("{key}={value}")).into_owned();
+        let masked = crate::base::secret::masked(&format!("{key}={value}")).into_owned();
         let value = masked.strip_prefix(key).and_then(|rest| rest.strip_prefix('='));
         Arc::make_mut(&mut self.run).meta.insert(key.into(), value.unwrap_or("***").into());
     }

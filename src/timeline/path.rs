@@ -11,7 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::component::{Basis, Component};
 use super::{Chains, Milestone};
-use crate::model::{Interval, Micros, Text};
+use crate::base::{Interval, Micros, Text};
 
 /// Two things that lie this close together are taken to follow each other directly.
 const AT_ONCE: Micros = Micros::seconds(2);

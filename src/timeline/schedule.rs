@@ -6,8 +6,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::component::{Basis, Component, Edge, Point, Span};
 use super::path::{self, Bypass, Leg};
 use super::{Milestone, spans};
-use crate::catalogue::Grounds;
-use crate::model::{Cover, Interval, Micros, Run, Text};
+use crate::base::{Cover, Interval, Micros, Text};
+use crate::model::Run;
+use crate::timeline::catalogue::Grounds;
 
 /// A deployer may begin its next step this long before it reports the end of the last.
 const OVERLAP: Micros = Micros::millis(500);

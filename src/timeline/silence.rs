@@ -1,8 +1,9 @@
 //! Where the bootstrap ends, in a log that goes on for days.
 
 use super::Milestone;
-use crate::catalogue::Trust;
-use crate::model::{Code, Micros, Run, Warning, counted};
+use crate::base::{Micros, counted};
+use crate::model::{Code, Run, Warning};
+use crate::timeline::catalogue::Trust;
 
 /// Marks as late what follows the first silence that is longer than both an hour and the run so
 /// far. The bootstrap is known to last at least until `lasts_until`.

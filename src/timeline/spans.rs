@@ -10,7 +10,8 @@ use rustc_hash::FxHashMap;
 
 use super::Milestone;
 use super::component::{Basis, Edge, Point, Span};
-use crate::model::{Cover, Interval, Micros, Run, Text};
+use crate::base::{Cover, Interval, Micros, Text};
+use crate::model::Run;
 
 /// Helm creates a chart's CRDs this shortly before it begins the release.
 const LEAD_IN: Micros = Micros::seconds(5);

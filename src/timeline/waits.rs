@@ -6,8 +6,9 @@
 use rustc_hash::FxHashMap;
 
 use super::Milestone;
-use crate::catalogue::{self, Needs};
-use crate::model::{Cover, Interval, KUBERNETES, Kind, Link, Micros, Phase, Text};
+use crate::base::{Cover, Interval, Micros, Text};
+use crate::model::{KUBERNETES, Kind, Link, Phase};
+use crate::timeline::catalogue::{self, Needs};
 
 /// One edge of the graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 
 use super::Timeline;
-use crate::model::{Interval, Micros, Phase, Text};
+use crate::base::{Interval, Micros, Text};
+use crate::model::Phase;
 
 /// How many items are listed, and the least share of the path that one of them has.
 const LISTED: usize = 3;

@@ -8,7 +8,7 @@ use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::time::{Duration, SystemTime};
 
 use bootdiff::Error;
-use bootdiff::live::WatchedKind;
+use bootdiff::watch::WatchedKind;
 use futures_util::StreamExt;
 use kube::api::{Api, ApiResource, DynamicObject, GroupVersionKind, ListParams, TypeMeta};
 use kube::runtime::watcher::{self, Error::InitialListFailed, Event};

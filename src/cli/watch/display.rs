@@ -7,7 +7,7 @@ use std::io::{self, IsTerminal};
 use std::time::{Duration, Instant};
 
 use bootdiff::Error;
-use bootdiff::live::{Progress, Told};
+use bootdiff::watch::{Progress, Told};
 
 use super::console::{Chunk, Console};
 use crate::cli::terminal::Terminal;

@@ -18,7 +18,7 @@ use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use bootdiff::live::Outlook;
+use bootdiff::watch::Outlook;
 use bootdiff::{Diff, Error, ErrorKind, Report, Timeline};
 
 use self::console::Console;

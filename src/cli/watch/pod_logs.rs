@@ -3,7 +3,7 @@
 use std::sync::mpsc;
 use std::time::{Duration, Instant, SystemTime};
 
-use bootdiff::live::Recording;
+use bootdiff::watch::Recording;
 use kube::api::LogParams;
 use kube::core::Request;
 

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
-use bootdiff::live::Output;
+use bootdiff::watch::Output;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::console::{Chunk, Console, Stream};

@@ -5,7 +5,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant, SystemTime};
 
-use bootdiff::live::{Ending, Outlook, Output, Progress, Recording, WatchedKind};
+use bootdiff::watch::{Ending, Outlook, Output, Progress, Recording, WatchedKind};
 use bootdiff::{Error, Loader, Source, Timeline};
 
 use super::cluster::{self, News};

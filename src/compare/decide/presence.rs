@@ -1,0 +1,215 @@
+//! What only one run has.
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::absence::{Absence, Placer, Stretch};
+use super::{Case, sight};
+use crate::base::{Interval, Micros, Text};
+use crate::compare::align::Side;
+use crate::model::{Detail, Doubt, Finding, FindingKind};
+use crate::timeline::Milestone;
+use crate::timeline::catalogue::Trust;
+
+/// An operator's work that was due this close to a log's end may simply not have happened yet.
+const GRACE: Micros = Micros::MINUTE;
+
+/// One milestone of a finding.
+struct Mention<'a> {
+    kind: FindingKind,
+    component: &'a Text,
+    name: Text,
+    doubt: Option<Doubt>,
+}
+
+impl<'a> Mention<'a> {
+    fn new(kind: FindingKind, milestone: &'a Milestone, doubt: Option<Doubt>) -> Self {
+        Self { kind, component: milestone.owner(), name: milestone.seen.name.clone(), doubt }
+    }
+}
+
+/// What is absent, unfinished, new or renamed. `failures` are the findings about the run's health.
+pub fn differences(case: &Case<'_>, failures: &[Finding]) -> Vec<Finding> {
+    let (old, new) = (&case.pair.baseline, &case.pair.candidate);
+    let failed = Finding::proven_in(failures, &[FindingKind::Failed]);
+    let absent = absences(case, &failed);
+    let mut mentions = lacking(case, &absent);
+    mentions.retain(|mention| {
+        mention.kind != FindingKind::NotReached || !failed.contains(mention.component)
+    });
+    mentions.extend(extra(case));
+    mentions.retain(|mention| !case.tolerance.ignores(mention.component));
+
+    let silences: FxHashMap<_, _> = absent
+        .iter()
+        .filter_map(|absence| Some((absence.milestone.owner(), silence_around(new, absence)?)))
+        .collect();
+    let mut findings = group(mentions);
+    for finding in &mut findings {
+        let name = &finding.components[0];
+        let detail = match finding.kind {
+            FindingKind::Missing => {
+                silences.get(name).map(|&between_files| Detail::Absence { between_files })
+            }
+            FindingKind::Added if !old.has(name) => new
+                .timeline
+                .judged(name)
+                .and_then(|now| Some(Detail::Newcomer { took: now.length()? })),
+            _ => None,
+        };
+        finding.detail = detail.unwrap_or(Detail::None {});
+    }
+    findings.extend(renamings(case));
+    findings
+}
+
+/// The judged milestones that the baselines have and the candidate lacks.
+fn absences<'a>(case: &Case<'a>, failed: &FxHashSet<&Text>) -> Vec<Absence<'a>> {
+    let (old, new) = (&case.pair.baseline, &case.pair.candidate);
+    // What was due after a failure was never going to come, whatever else went on beside it. A frame
+    // fails when something inside it does, which is later than its own start.
+    let begun = failed.iter().filter_map(|name| {
+        let is_frame = old.of(name).any(|(_, milestone)| milestone.is_frame);
+        Some((is_frame, old.timeline.judged(name)?.start))
+    });
+    let placer = Placer::new(old, new, begun.min().map(|(_, start)| start));
+    let mut absent = placer.unpaired();
+    let elsewhere = &case.usual.votes.beyond_typical;
+    if !elsewhere.is_empty() {
+        let present: FxHashSet<_> =
+            new.milestones.iter().map(|milestone| &milestone.identity).collect();
+        for &(milestone, at) in
+            elsewhere.iter().filter(|(milestone, _)| !present.contains(&milestone.identity))
+        {
+            let position = old.milestones.partition_point(|other| other.seen.at <= at);
+            absent.extend(placer.place(milestone, at, position));
+        }
+        absent.sort_by_key(|absence| absence.at);
+    }
+    absent
+}
+
+/// What the candidate lacks, and what it alone left unfinished.
+fn lacking<'a>(case: &Case<'a>, absent: &[Absence<'a>]) -> Vec<Mention<'a>> {
+    let has_stopped = absent
+        .iter()
+        .any(|absence| absence.stretch == Stretch::After && doubt(case, absence, false).is_none());
+    let mut mentions = Vec::new();
+    for absence in absent {
+        let kind = match absence.stretch {
+            Stretch::Before => FindingKind::NotSeen,
+            Stretch::Inside => FindingKind::Missing,
+            Stretch::After => FindingKind::NotReached,
+        };
+        mentions.push(Mention::new(kind, absence.milestone, doubt(case, absence, has_stopped)));
+    }
+    for now in case.pair.candidate.milestones.iter().filter(|now| now.may_fail()) {
+        if let Some((copies, usual)) = now.seen.copies.zip(case.usual.votes.usual_copies(now)) {
+            let name = format!("{} ({} of {usual})", now.seen.name, usual - copies.count).into();
+            mentions.push(Mention { name, ..Mention::new(FindingKind::Missing, now, None) });
+        }
+    }
+    // A failure, even a doubted one, already says why its component did not finish.
+    let failed = case.faults.iter().filter(|fault| fault.seen.health.has_failed());
+    let failed: FxHashSet<_> = failed.map(|fault| fault.owner()).collect();
+    for fault in &case.faults {
+        if fault.is_unfinished() && !failed.contains(fault.owner()) && !case.is_excused(fault) {
+            let name = format!("{} (done)", fault.seen.name).into();
+            mentions.push(Mention { name, ..Mention::new(FindingKind::NotReached, fault, None) });
+        }
+    }
+    mentions
+}
+
+/// Why the candidate may not be at fault for an absence. `has_stopped` says whether it is certain that
+/// the candidate stopped early.
+fn doubt(case: &Case<'_>, absence: &Absence<'_>, has_stopped: bool) -> Option<Doubt> {
+    let (&Absence { milestone, at, stretch, due }, run) = (absence, case.pair.candidate.run);
+    let is_outside = match stretch {
+        Stretch::Before => run.has_start(),
+        Stretch::Inside => {
+            run.showing(milestone.seen.kind).all(|coverage| coverage.window.to < due.from)
+        }
+        Stretch::After => false,
+    };
+    let is_due_late = stretch != Stretch::Before
+        && due.to > run.end - GRACE
+        && !(has_stopped && stretch == Stretch::After);
+    if !case.usual.votes.is_expected(milestone, (stretch == Stretch::Inside).then_some(at)) {
+        Some(Doubt::NotUsual)
+    } else if let Some(doubt) =
+        sight::blindness(milestone, &case.pair.baseline, &case.pair.candidate)
+    {
+        Some(doubt)
+    } else if is_outside {
+        Some(Doubt::OutsideLog)
+    } else {
+        (milestone.trust() == Trust::Presence && !milestone.seen.is_clockless && is_due_late)
+            .then_some(Doubt::MayComeLater)
+    }
+}
+
+fn extra<'a>(case: &Case<'a>) -> Vec<Mention<'a>> {
+    let (old, new) = (&case.pair.baseline, &case.pair.candidate);
+    let mut mentions = Vec::new();
+    for Absence { milestone, stretch, .. } in Placer::new(new, old, None).unpaired() {
+        if !case.usual.votes.is_known(milestone) && !milestone.is_bare_failure() {
+            let kind = if stretch == Stretch::Inside {
+                FindingKind::Added
+            } else {
+                FindingKind::BeyondBaseline
+            };
+            mentions.push(Mention::new(kind, milestone, sight::blindness(milestone, new, old)));
+        }
+    }
+    mentions
+}
+
+fn renamings(case: &Case<'_>) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (index, now) in case.pair.candidate.milestones.iter().enumerate() {
+        let Some(was) = case.pair.twin(index).filter(|was| was.is_renamed || now.is_renamed) else {
+            continue;
+        };
+        if now.is_judged()
+            && was.seen.identity() != now.seen.identity()
+            && !case.tolerance.ignores(now.owner())
+        {
+            let finding = Finding::new(FindingKind::Renamed, vec![now.owner().clone()], None);
+            let milestones = vec![was.seen.name.clone(), now.seen.name.clone()];
+            findings.push(Finding { milestones, ..finding });
+        }
+    }
+    findings
+}
+
+/// The length of the silence between two rotated files in which a milestone was due.
+fn silence_around(side: &Side<'_>, absence: &Absence<'_>) -> Option<Micros> {
+    let mut breaks =
+        side.run.showing(absence.milestone.seen.kind).flat_map(|coverage| &coverage.breaks);
+    breaks
+        .find(|silence| silence.holds(Interval::at(absence.due.to)))
+        .map(|silence| silence.length())
+}
+
+/// One finding per component inside a log, and one for all that lies outside it. A component with a
+/// proven absence needs no doubted one beside it.
+fn group(mentions: Vec<Mention<'_>>) -> Vec<Finding> {
+    let proven = mentions.iter().filter(|mention| mention.doubt.is_none());
+    let proven: FxHashSet<_> = proven.map(|mention| (mention.kind, mention.component)).collect();
+    let mut groups: IndexMap<_, (IndexSet<Text>, IndexSet<Text>)> = IndexMap::new();
+    for Mention { kind, component, name, doubt } in mentions {
+        if doubt.is_none() || !proven.contains(&(kind, component)) {
+            let alone =
+                matches!(kind, FindingKind::Missing | FindingKind::Added).then_some(component);
+            let (components, milestones) = groups.entry((kind, alone, doubt)).or_default();
+            components.insert(component.clone());
+            milestones.insert(name);
+        }
+    }
+    let finding = |((kind, _, doubt), (components, milestones))| Finding {
+        milestones: Vec::from_iter(milestones),
+        ..Finding::new(kind, Vec::from_iter(components), doubt)
+    };
+    groups.into_iter().map(finding).collect()
+}

@@ -1,0 +1,245 @@
+//! Finds the waits that nobody declares, by comparing two runs.
+//!
+//! When everything is applied at once, pods wait for their database in an init container, in a crash
+//! loop, on a probe, on a Secret or on a node. One run cannot tell such a wait from a coincidence. Two
+//! can: a stage that grew has waited for another workload if that one was late too, and became ready
+//! during the stage.
+
+use crate::base::{Cover, Interval, Micros};
+use crate::compare::decide::{Case, Timing};
+use crate::compare::samples::{self, Piece};
+use crate::model::{Kind, Link, Phase, Spell, Stage, is_deployer};
+use crate::timeline::catalogue::is_network;
+use crate::timeline::{Milestone, Timeline, Wait};
+
+/// A pod that waited goes on within this time, which is the default period of a probe.
+const PROMPT: Micros = Micros::seconds(10);
+/// How many of the workloads that became ready during a stage are considered, from the last one back.
+const SUSPECTS: usize = 32;
+
+/// A sample of the candidate that waited longer than in the baseline.
+#[derive(Clone, Copy)]
+pub struct LongerWait {
+    /// The indices in the candidate of the milestone that waited, and of the one that it waited for.
+    pub waiter: usize,
+    pub on: usize,
+    pub piece: Piece,
+    /// The time that it waited more, placed at the end of its stage.
+    pub extra: Interval,
+    /// When the wait ended, in the baseline and in the candidate.
+    until: [Option<Micros>; 2],
+}
+
+/// A milestone as both runs have it.
+#[derive(Clone, Copy)]
+struct Twins<'a> {
+    /// Its index in the candidate.
+    index: usize,
+    was: &'a Milestone,
+    now: &'a Milestone,
+}
+
+impl Twins<'_> {
+    /// A workload can only wait for one that comes before it in this order. So no two excuse each other.
+    fn order(&self) -> impl Ord + use<> {
+        let (was, now) = (&self.was.seen, &self.now.seen);
+        (self.now.first_use(), now.kind != Kind::Workload, now.end, was.end)
+    }
+
+    fn needs(&self, other: &Self) -> bool {
+        self.now.waits.iter().any(|wait| wait.on == other.index)
+    }
+}
+
+/// The time that a milestone spent in one stage.
+struct Spent {
+    cover: Cover,
+    hull: Interval,
+    /// When the try began that succeeded, if earlier tries had failed.
+    end_of_back_off: Option<Micros>,
+}
+
+impl Spent {
+    fn of(spells: &[Spell]) -> Self {
+        let intervals = spells.iter().map(|spell| spell.interval);
+        let backing_off =
+            spells.iter().filter(|spell| matches!(spell.phase, Phase::Restarts | Phase::Mount));
+        Self {
+            cover: intervals.clone().collect(),
+            hull: intervals.reduce(Interval::hull).unwrap_or_default(),
+            end_of_back_off: backing_off.map(|spell| spell.interval.to).max(),
+        }
+    }
+
+    /// For a milestone whose pods are not known.
+    fn all_of(milestone: &Milestone) -> Self {
+        let life =
+            Interval::new(milestone.seen.at, milestone.seen.end.latest().unwrap_or_default());
+        Self { cover: Cover::from_iter([life]), hull: life, end_of_back_off: None }
+    }
+}
+
+/// One stage of one milestone, which took longer in the candidate.
+struct Growth<'a> {
+    twins: Twins<'a>,
+    piece: Piece,
+    /// Nothing, if one of the runs does not show its pods.
+    stage: Option<Stage>,
+    was: Spent,
+    now: Spent,
+    resolution: Micros,
+}
+
+pub fn observe(case: &Case<'_>, timing: &Timing<'_>) -> Vec<LongerWait> {
+    let pair = &case.pair;
+    let twins = |index: usize| {
+        Some(Twins { index, was: pair.twin(index)?, now: &pair.candidate.milestones[index] })
+    };
+    let (resolution, mut growths) = (pair.resolution(), Vec::new());
+    for sample in timing.cut.values().flat_map(|samples| &samples.all) {
+        let Some(both) = sample.milestone.and_then(twins) else {
+            continue;
+        };
+        let seen = &both.now.seen;
+        // A deployer's resource declares all that it waits for.
+        let may_wait = seen.kind == Kind::Workload
+            || (seen.kind == Kind::Resource && !seen.tool.as_deref().is_some_and(is_deployer));
+        let (stage, [was, now]) = match sample.piece {
+            Piece::Stage(_, stage) => (
+                Some(stage),
+                samples::spells_in(stage, both.was, both.now).map(|spells| Spent::of(&spells)),
+            ),
+            Piece::Milestone(_) if may_wait => (None, [both.was, both.now].map(Spent::all_of)),
+            _ => continue,
+        };
+        let growth = Growth { twins: both, piece: sample.piece, stage, was, now, resolution };
+        if growth.length() > growth.resolution {
+            growths.push(growth);
+        }
+    }
+
+    let mut ready: Vec<_> = (0..pair.candidate.milestones.len()).filter_map(twins).collect();
+    ready.retain(|both| {
+        both.now.seen.kind == Kind::Workload && both.was.is_measured() && both.now.is_measured()
+    });
+    ready.sort_by_key(Twins::order);
+    let mut pulls: Vec<_> =
+        growths.iter().filter(|growth| growth.stage == Some(Stage::Pull)).collect();
+    pulls.sort_by_key(|pull| pull.now.hull.to);
+    let wait_of = |growth: &Growth<'_>| match growth.stage {
+        // Pulling an image is always the workload's own time.
+        Some(Stage::Pull) => None,
+        Some(Stage::Queue) => growth.wait_in_queue(&pulls),
+        _ => growth.wait_for_workload(&ready),
+    };
+    growths.iter().filter_map(wait_of).collect()
+}
+
+impl Growth<'_> {
+    fn length(&self) -> Micros {
+        self.now.cover.length() - self.was.cover.length()
+    }
+
+    fn wait(&self, on: &Twins<'_>, extra: Micros, until: [Option<Micros>; 2]) -> LongerWait {
+        let extra = Interval::new(self.now.hull.to - extra, self.now.hull.to);
+        LongerWait { waiter: self.twins.index, on: on.index, piece: self.piece, extra, until }
+    }
+
+    /// The kubelet pulls one image at a time, so a slow pull holds up all that queue behind it.
+    fn wait_in_queue(&self, pulls: &[&Growth<'_>]) -> Option<LongerWait> {
+        let ended =
+            pulls.partition_point(|pull| pull.now.hull.to <= self.now.hull.to + self.resolution);
+        let ahead = pulls[..ended].iter().rev().take(SUSPECTS);
+        let ahead = ahead.filter(|pull| pull.twins.index != self.twins.index);
+        let delay = |pull: &Growth<'_>| pull.length().min(self.now.cover.within(pull.now.hull));
+        let slowest =
+            ahead.max_by_key(|pull| delay(pull)).filter(|pull| delay(pull) > Micros::ZERO)?;
+        let extra = delay(slowest).min(self.length());
+        Some(self.wait(&slowest.twins, extra, [None, Some(slowest.now.hull.to)]))
+    }
+
+    /// `ready` are the workloads in the order in which they became ready.
+    fn wait_for_workload(&self, ready: &[Twins<'_>]) -> Option<LongerWait> {
+        let is_earlier = |other: &Twins<'_>| {
+            other.order() < self.twins.order()
+                && other.now.first_use() <= Some(self.now.hull.to + self.resolution)
+        };
+        let earlier = ready[..ready.partition_point(is_earlier)].iter().rev().take(SUSPECTS);
+        let waits = earlier.filter_map(|other| Some((self.explained_by(other)?, other)));
+        // Several may explain about as much. Then the one that is declared, or else the last, is the likeliest.
+        let most = waits.clone().map(|(extra, _)| extra).max()?;
+        let near =
+            waits.filter(|(extra, _)| *extra >= most - most.scaled(0.2).max(self.resolution));
+        let (_, other) = near.max_by_key(|(_, other)| (self.twins.needs(other), other.order()))?;
+        Some(self.wait(other, most, [other.was.seen.end.time(), other.now.seen.end.time()]))
+    }
+
+    /// How much of the growth is explained by the lateness of another workload.
+    fn explained_by(&self, other: &Twins<'_>) -> Option<Micros> {
+        let Self { was: short, now: long, resolution, .. } = self;
+        // Besides what is declared, no pod starts without the cluster's network.
+        let is_needed = self.twins.needs(other) || is_network(other.now.owner());
+        // Without its pods, nothing shows that a workload waited, so it must be known to need the other.
+        if self.twins.now.seen.kind == Kind::Workload
+            && self.twins.now.spells().is_empty()
+            && !is_needed
+        {
+            return None;
+        }
+        let is_during = |spent: &Spent, at: Micros| {
+            (spent.hull.from..=spent.hull.to + *resolution).contains(&at)
+        };
+        let lateness = |(was, now): (Micros, Micros)| {
+            (now - long.hull.from) - (was - short.hull.from).max(Micros::ZERO)
+        };
+        let ends = (other.was.finish(), other.now.finish());
+        let (was, now) = if is_during(long, ends.1) {
+            ends
+        } else {
+            (other.was.first_use()?, other.now.first_use()?)
+        };
+        let lateness = lateness((was, now)).min(lateness(ends));
+        if !is_during(long, now) || lateness <= Micros::ZERO {
+            return None;
+        }
+        let waited = long.cover.before(now);
+        let (rest, usual_rest) =
+            (long.cover.length() - waited, short.cover.length() - short.cover.before(was));
+
+        // The try that usually succeeds came too early this time, and the pause before the next adds its own delay.
+        let usual_try = short.end_of_back_off.unwrap_or(short.hull.from) - short.hull.from;
+        let has_missed_a_try = long.end_of_back_off.is_some()
+            && was <= short.hull.to + *resolution
+            && now - long.hull.from + resolution.scaled(3.0) >= usual_try
+            && rest <= samples::next_back_off(waited) + PROMPT + usual_rest;
+        if has_missed_a_try {
+            return Some(self.length());
+        }
+        let is_prompt = rest <= usual_rest.scaled(1.5).max(PROMPT) + *resolution;
+        let is_before_start = self.stage.is_some_and(|stage| stage <= Stage::Start);
+        let is_no_coincidence =
+            (is_needed && is_before_start) || is_during(short, was) || is_prompt;
+        let extra = self.length().min(lateness).min(waited - short.cover.before(was));
+        (is_no_coincidence && extra > Micros::ZERO).then_some(extra)
+    }
+}
+
+/// Whether a component waited long enough to be called held up: half of the least change that is a finding.
+pub fn matters(case: &Case<'_>, waiter: &Milestone, extra: Micros) -> bool {
+    extra > Micros::ZERO && extra >= case.tolerance.thresholds(waiter.owner()).min_delta.scaled(0.5)
+}
+
+/// The baseline and the candidate, with the waits that matter as edges in their graphs.
+pub fn traced(case: &Case<'_>, waits: &[LongerWait]) -> [Timeline; 2] {
+    let (old, new) = (&case.pair.baseline, &case.pair.candidate);
+    let mut edges = [Vec::new(), Vec::new()];
+    for &LongerWait { waiter, on, extra, until, .. } in waits {
+        if let Some((twin, awaited)) = new.twins[waiter].zip(new.twins[on])
+            && matters(case, &new.milestones[waiter], extra.length())
+        {
+            edges[0].push((twin, Wait { on: awaited, until: until[0], link: Link::Observed }));
+            edges[1].push((waiter, Wait { on, until: until[1], link: Link::Observed }));
+        }
+    }
+    [old.timeline.with_waits(&edges[0]), new.timeline.with_waits(&edges[1])]
+}

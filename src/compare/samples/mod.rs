@@ -1,0 +1,320 @@
+//! Cuts a run into samples: the pieces of its time that can be compared with another run's.
+//!
+//! One function serves the baselines and the candidate alike. Each of them is laid beside the typical
+//! baseline, so a sample holds the same piece of time in two runs. Nothing here knows who waited for whom,
+//! except that a milestone's work begins when its declared dependencies have ended.
+
+mod gaps;
+mod idle;
+mod leeway;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use self::gaps::{Gaps, gap, gaps};
+pub use self::idle::NEWCOMERS_PAUSE;
+use self::idle::idle_times;
+pub use self::leeway::{Leeway, next_back_off};
+use self::leeway::{back_off, leeway, polling};
+use crate::base::{Cover, Interval, Measure, Micros, Text};
+use crate::compare::align::Pair;
+use crate::model::{Doubt, End, Kind, Phase, Spell, Stage, Untimed};
+use crate::timeline::{Component, Milestone};
+
+/// A piece of one component's time. A milestone is given by its index in the typical baseline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Piece {
+    /// Its duration.
+    Whole,
+    /// From its first instant to its last. In a parallel run, only this much of an inferred time is certain.
+    Extent,
+    /// The time before it in which nothing at all was at work.
+    Idle,
+    /// A measured milestone, such as a task, a release or a Terraform resource.
+    Milestone(usize),
+    /// One stage of a workload.
+    Stage(usize, Stage),
+    /// The inferred time from an instant to the next milestone that both runs have.
+    Gap(usize),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Sample {
+    pub piece: Piece,
+    /// The index in this run of the milestone that it is a part of.
+    pub milestone: Option<usize>,
+    pub measure: Measure,
+    pub leeway: Leeway,
+}
+
+/// The samples of one component.
+#[derive(Clone, Debug, Default)]
+pub struct Samples {
+    pub all: Vec<Sample>,
+    /// Why some or all of its time has no sample.
+    pub untimed: Option<Untimed>,
+}
+
+/// The samples of each of the candidate's components, in order of start.
+pub type Cut<'a> = IndexMap<&'a Text, Samples, FxBuildHasher>;
+
+impl Piece {
+    /// The milestone that it is a part of. Nothing for a piece that is about the component as a whole.
+    pub fn milestone(self) -> Option<usize> {
+        match self {
+            Self::Whole | Self::Extent | Self::Idle => None,
+            Self::Milestone(index) | Self::Stage(index, _) | Self::Gap(index) => Some(index),
+        }
+    }
+}
+
+impl Sample {
+    fn new(piece: Piece, measure: Measure) -> Self {
+        Self { piece, milestone: None, measure, leeway: Leeway::None }
+    }
+
+    /// Its change without what comes from the two runs doing different things.
+    pub fn like_for_like(&self) -> Micros {
+        match self.leeway {
+            Leeway::Explained(_, Doubt::Unshared | Doubt::Calls) => self.beyond_leeway().delta,
+            _ => self.measure.delta,
+        }
+    }
+
+    /// Its measure without the change that its leeway allows.
+    pub fn beyond_leeway(&self) -> Measure {
+        let delta = self.measure.delta;
+        match self.leeway {
+            Leeway::Explained(amount, _) => {
+                self.measure.rebased(amount.clamp(delta.min(Micros::ZERO), delta.max(Micros::ZERO)))
+            }
+            Leeway::Interval(interval, _) if (Micros::ZERO..=interval).contains(&delta) => {
+                self.measure.rebased(delta)
+            }
+            Leeway::Interval(..) | Leeway::None => self.measure,
+        }
+    }
+}
+
+impl Samples {
+    pub fn get(&self, piece: Piece) -> Option<&Sample> {
+        self.all.iter().find(|sample| sample.piece == piece)
+    }
+}
+
+pub fn cut<'a>(pair: &Pair<'a>) -> Cut<'a> {
+    let gaps = [gaps(&pair.baseline, &pair.candidate), gaps(&pair.candidate, &pair.baseline)];
+    let mut idle = idle_times(pair);
+    let mut cut = Cut::default();
+    let judged = pair.candidate.schedule().judged();
+    for component in judged.filter(|now| pair.candidate.has_touched(&now.name)) {
+        let mut samples = match obstacle(pair, component) {
+            Some(reason) => Samples { all: Vec::new(), untimed: Some(reason) },
+            None => of_component(pair, component, &gaps),
+        };
+        if let Some(growth) = idle.remove(&component.name).filter(|_| !samples.all.is_empty()) {
+            let usual = pair.baseline.timeline.judged(&component.name).map(|was| was.idle.length());
+            let measure = Measure::new(usual.unwrap_or_default(), Micros::ZERO).with_delta(growth);
+            let leeway = polling(pair, &component.name).unwrap_or(Leeway::None);
+            samples.all.push(Sample { leeway, ..Sample::new(Piece::Idle, measure) });
+        }
+        samples.all.shrink_to_fit();
+        cut.insert(&component.name, samples);
+    }
+    cut
+}
+
+/// Why a component's time cannot be compared at all.
+fn obstacle(pair: &Pair<'_>, component: &Component) -> Option<Untimed> {
+    let name = &component.name;
+    let broke_off = |milestone: &Milestone| {
+        milestone.seen.health.has_failed()
+            || (milestone.is_unfinished() && !milestone.stated.is_empty())
+    };
+    let is_newly_unready = |(index, now): (usize, &Milestone)| {
+        now.is_failure() && !pair.twin(index).is_some_and(Milestone::is_failure)
+    };
+    if pair.milestones_of(name).any(broke_off) || pair.candidate.of(name).any(is_newly_unready) {
+        Some(Untimed::BrokenOff)
+    } else if pair.begun_earlier.contains(name) {
+        Some(Untimed::NoStart)
+    } else {
+        component.basis.is_none().then_some(Untimed::NoTime)
+    }
+}
+
+fn of_component(pair: &Pair<'_>, now: &Component, gaps: &[Gaps<'_>; 2]) -> Samples {
+    let name = &now.name;
+    let Some(was) = pair.baseline.timeline.judged(name).filter(|_| pair.baseline.has_touched(name))
+    else {
+        // Other baselines may have it, although the typical one does not.
+        let whole = now
+            .known_length()
+            .map(|length| Sample::new(Piece::Whole, Measure::new(Micros::ZERO, length)));
+        return Samples { all: Vec::from_iter(whole), untimed: None };
+    };
+    let mut all = Vec::new();
+    // What runs inside a frame makes its tasks longer too, so those say nothing.
+    let is_frame = pair.candidate.of(name).any(|(_, milestone)| milestone.is_frame);
+    let (mut usual_gaps, mut present_gaps) = (Vec::new(), Vec::new());
+    for (index, milestone) in pair.candidate.of(name) {
+        let Some(twin) = pair.candidate.twins[index] else { continue };
+        if gaps[0].after.contains_key(&twin) && gaps[1].after.contains_key(&index) {
+            usual_gaps.push(twin);
+            present_gaps.push(index);
+        } else if !is_frame
+            && (pair.candidate.is_comparable[index] || milestone.seen.kind.is_detail())
+        {
+            let samples = of_milestone(twin, &pair.baseline.milestones[twin], milestone);
+            all.extend(
+                samples.into_iter().map(|sample| Sample { milestone: Some(index), ..sample }),
+            );
+        }
+    }
+    // A chart creates its Services in any order, and the last one gets the wait. So gaps are paired by position.
+    usual_gaps.sort_unstable();
+    for (twin, index) in usual_gaps.into_iter().zip(present_gaps) {
+        all.push(gap(twin, index, gaps[0].after[&twin], gaps[1].after[&index]));
+    }
+
+    let leeway = leeway(pair, name, &all);
+    for sample in &mut all {
+        // A release or a task that waits for its pods is as late as they are.
+        if let Piece::Milestone(twin) = sample.piece
+            && pair.baseline.milestones[twin].seen.kind != Kind::Workload
+        {
+            sample.leeway = leeway;
+        }
+    }
+    let has_unequal_ends = pair.candidate.of(name).any(|(index, now)| {
+        let differs = |was: &Milestone| was.stated.is_empty() != now.stated.is_empty();
+        pair.candidate.is_comparable[index] && pair.twin(index).is_some_and(differs)
+    });
+    let has_like_rollouts = pair.has_like_rollouts(name);
+    if was.basis.is_some() && !has_unequal_ends && has_like_rollouts {
+        let measure = whole(pair, [was, now], gaps, &all);
+        all.push(Sample { leeway, ..Sample::new(Piece::Whole, measure) });
+        if was.is_inferred() || now.is_inferred() {
+            all.extend(extent(pair, name, gaps).map(|measure| Sample::new(Piece::Extent, measure)));
+        }
+    }
+    let untimed = if !has_like_rollouts {
+        Some(Untimed::OtherRollout)
+    } else if pair.milestones_of(name).any(|milestone| milestone.shown_end().is_lost()) {
+        Some(Untimed::ReadinessLost)
+    } else if was.is_open() || now.is_open() {
+        Some(Untimed::OpenEnd)
+    } else {
+        (was.basis.is_none() || has_unequal_ends).then_some(Untimed::NoTime)
+    };
+    Samples { all, untimed }
+}
+
+/// A component's duration, in which the inferred time is counted like for like.
+fn whole(
+    pair: &Pair<'_>,
+    components: [&Component; 2],
+    gaps: &[Gaps<'_>; 2],
+    parts: &[Sample],
+) -> Measure {
+    let name = &components[1].name;
+    let [was, now] = [0, 1].map(|run| {
+        components[run].work.length() - gaps[run].totals.get(name).copied().unwrap_or_default()
+    });
+    // Work that only begins earlier, or overlaps less, has not become slower.
+    let (mut longer, mut ends) = (Micros::ZERO, [Micros::ZERO; 2]);
+    for (index, milestone) in
+        pair.candidate.of(name).filter(|(_, milestone)| !milestone.stated.is_empty())
+    {
+        let twin = pair.twin(index);
+        longer += (life(milestone) - twin.map_or(Micros::ZERO, life)).max(Micros::ZERO);
+        ends = [
+            ends[0].max(twin.map_or(Micros::ZERO, Milestone::finish)),
+            ends[1].max(milestone.finish()),
+        ];
+    }
+    let later = (ends[1] - gaps[1].origin) - (ends[0] - gaps[0].origin);
+    let measured = at_most(Measure::new(was, now), longer.max(later));
+    let inferred =
+        parts.iter().filter(|part| matches!(part.piece, Piece::Gap(_))).map(|gap| gap.measure);
+    Measure::sum(inferred.chain([measured]))
+}
+
+fn extent(pair: &Pair<'_>, name: &Text, gaps: &[Gaps<'_>; 2]) -> Option<Measure> {
+    let instants = pair
+        .candidate
+        .of(name)
+        .filter(|(index, now)| pair.candidate.is_comparable[*index] && now.stated.is_empty());
+    let extents = instants.filter_map(|(index, now)| {
+        Some([pair.twin(index)?, now].map(|run| Interval::at(run.seen.at)))
+    });
+    let [was, now] = extents.reduce(|all, next| [all[0].hull(next[0]), all[1].hull(next[1])])?;
+    let later = (now.to - gaps[1].origin) - (was.to - gaps[0].origin);
+    Some(at_most(Measure::new(was.length(), now.length()), later))
+}
+
+/// The same measure, with no more growth than `limit`.
+fn at_most(measure: Measure, limit: Micros) -> Measure {
+    measure.with_delta(measure.delta.min(limit.max(Micros::ZERO)))
+}
+
+/// How long a milestone took with all of its waiting. An operator's workload is awaited from its request.
+fn life(milestone: &Milestone) -> Micros {
+    let begun = milestone.spells().first().map_or(milestone.seen.at, |first| first.interval.from);
+    milestone.length().unwrap_or_default() + (milestone.start() - begun.min(milestone.seen.at))
+}
+
+/// One sample for each stage of a workload, and one in all for any other measured milestone.
+fn of_milestone(twin: usize, was: &Milestone, now: &Milestone) -> Vec<Sample> {
+    let has_length =
+        |milestone: &Milestone| milestone.is_measured() || milestone.seen.kind.is_detail();
+    let Some(length) = now.length().filter(|_| has_length(now)) else { return Vec::new() };
+    let as_one = |measure| vec![Sample::new(Piece::Milestone(twin), measure)];
+    let longer = life(now) - life(was);
+    match (was.length().filter(|_| has_length(was)), was.shown_end()) {
+        (Some(usual), _) if was.spells().is_empty() || now.spells().is_empty() => {
+            as_one(at_most(Measure::new(usual, length), longer))
+        }
+        (Some(_), _) => {
+            let of_stage = |stage| {
+                let [usual, spells] = spells_in(stage, was, now);
+                let [before, after] = [(was, &usual), (now, &spells)]
+                    .map(|(milestone, spells)| own_time(milestone, spells));
+                let measure = at_most(Measure::new(before, after), longer);
+                (before.max(after) > Micros::ZERO).then(|| Sample {
+                    leeway: back_off(&usual),
+                    ..Sample::new(Piece::Stage(twin, stage), measure)
+                })
+            };
+            Stage::ALL.into_iter().filter_map(of_stage).collect()
+        }
+        // If the baseline's first readiness is lost, the latest that it can have been still shows a stall.
+        (None, End::By(latest)) if length > latest - was.seen.at => {
+            as_one(Measure::new(latest - was.seen.at, length))
+        }
+        (None, _) => Vec::new(),
+    }
+}
+
+/// The spells of a workload that belong to one stage, in each of two runs.
+pub fn spells_in(stage: Stage, was: &Milestone, now: &Milestone) -> [Vec<Spell>; 2] {
+    // Without its Events, a run cannot tell the pull from the rest of the start, so neither may.
+    let knows_pulls = [was, now]
+        .iter()
+        .all(|run| run.spells().iter().any(|spell| spell.phase == Phase::ImagePull));
+    let comparable = |spell: &Spell| match spell.phase {
+        Phase::ImagePull | Phase::PullQueue if !knows_pulls => {
+            Spell { phase: Phase::StartUp, ..*spell }
+        }
+        _ => *spell,
+    };
+    [was, now].map(|run| {
+        run.spells().iter().map(comparable).filter(|spell| spell.phase.stage() == stage).collect()
+    })
+}
+
+/// The time that some of a workload's spells cover after its declared dependencies had ended.
+pub fn own_time(workload: &Milestone, spells: &[Spell]) -> Micros {
+    let cover: Cover = spells.iter().map(|spell| spell.interval).collect();
+    cover.length() - cover.within(workload.waiting())
+}

@@ -1,0 +1,143 @@
+//! Ansible's output: `log_path`, `profile_tasks`, Zuul, or any timestamp before each line.
+
+mod echo;
+mod failures;
+mod line;
+mod playbook;
+mod turn;
+
+use std::sync::LazyLock;
+
+use indexmap::IndexMap;
+use memchr::memmem::Finder;
+
+use self::echo::{Echoes, Printed};
+use self::line::{Line, Margin, Upcoming};
+use self::playbook::Playbook;
+use super::{Advice, Result, Track};
+use crate::read::log::Record;
+
+static BANNERS: LazyLock<[Finder<'static>; 2]> =
+    LazyLock::new(|| ["PLAY [", "TASK ["].map(Finder::new));
+
+/// Tells the playbooks in a file apart.
+#[derive(Clone, Default)]
+pub struct Ansible {
+    margin: Option<Margin>,
+    playbooks: Playbooks,
+    /// Playbooks that run side by side interleave. A process id or a `[tag]` says whose a line is.
+    lanes: IndexMap<String, Lane>,
+    has_process_ids: bool,
+    has_untimed: bool,
+}
+
+#[derive(Clone, Default)]
+struct Lane {
+    /// The index of its latest playbook.
+    current: Option<usize>,
+    echoes: Echoes,
+}
+
+#[derive(Clone, Default)]
+struct Playbooks {
+    all: Vec<Playbook>,
+    /// A Zuul job runs many playbooks, which are one run.
+    is_zuul: bool,
+}
+
+fn first_margin(text: &[u8]) -> Option<Margin> {
+    let start = BANNERS.iter().find_map(|banner| banner.find(text))?;
+    Line::of(&String::from_utf8_lossy(&text[start..]))?;
+    Margin::of(&String::from_utf8_lossy(&text[..start]))
+}
+
+fn process_id(origin: &[u8]) -> Option<&str> {
+    let id = origin.split(|&b| b == b' ').find_map(|word| word.strip_prefix(b"p="))?;
+    str::from_utf8(id).ok()
+}
+
+impl Ansible {
+    pub fn read(&mut self, record: &Record<'_>) -> Result<()> {
+        if record.text.starts_with(b"{") {
+            return Ok(());
+        }
+        self.margin = self.margin.or_else(|| first_margin(record.text));
+        let Some(margin) = self.margin else { return Ok(()) };
+        let process = process_id(record.origin);
+        self.has_process_ids |= process.is_some();
+        let whole = String::from_utf8_lossy(record.text);
+        let (tag, text) = margin.split(&whole);
+        // In a `log_path` file, a line without the prefix continues a task's result.
+        if self.has_process_ids && record.time.is_none() {
+            if let Some(playbook) = self.playbooks.all.last_mut() {
+                playbook.explain(text);
+            }
+            return Ok(());
+        }
+        let key = process.or(tag).unwrap_or_default();
+        let index = match self.lanes.get_index_of(key) {
+            Some(index) => index,
+            None if Line::of(text).is_none() => return Ok(()),
+            None => self.lanes.insert_full(key.to_owned(), Lane::default()).0,
+        };
+        let Lane { current, echoes } = &mut self.lanes[index];
+        let printed = Printed { text: text.into(), time: record.time, position: record.position };
+        let running =
+            current.map(|index| &self.playbooks.all[index]).filter(|playbook| !playbook.is_over());
+        echoes.pass(printed, running.map(Playbook::elapsed), |line| {
+            self.playbooks.read(current, line)
+        })
+    }
+
+    #[cfg(feature = "watch")]
+    pub fn sleeps_through(&self, lines: &[u8]) -> bool {
+        self.margin.is_none() && BANNERS.iter().all(|banner| banner.find(lines).is_none())
+    }
+
+    pub fn advice(&self) -> Option<Advice> {
+        self.has_untimed.then_some(Advice::UntimedAnsible)
+    }
+
+    pub fn finish(&mut self) -> Result<Vec<Track>> {
+        for Lane { current, echoes } in self.lanes.values_mut() {
+            echoes.release(|line| self.playbooks.read(current, line))?;
+        }
+        let tracks =
+            self.playbooks.all.drain(..).map(Playbook::finish).collect::<Result<Vec<_>>>()?;
+        self.has_untimed = tracks.iter().any(Option::is_none);
+        Ok(tracks.into_iter().flatten().collect())
+    }
+}
+
+impl Playbooks {
+    /// Gives a line to its lane's playbook, or to the new one that it begins.
+    fn read(&mut self, current: &mut Option<usize>, printed: &Printed<'_>) -> Result<()> {
+        let line = Line::of(&printed.text);
+        let known = current.map(|index| &mut self.all[index]);
+        let begun = match (&line, known) {
+            (Some(Line::Zuul(upcoming)), known) => {
+                if let (Upcoming::PostRun, Some(job)) = (upcoming, known) {
+                    job.is_past_its_work = true;
+                }
+                self.is_zuul = true;
+                *current = current.filter(|_| *upcoming != Upcoming::Job);
+                return Ok(());
+            }
+            (Some(Line::Play(_) | Line::Task { .. }), None) => Some(Playbook::default()),
+            _ if self.is_zuul => None,
+            (Some(Line::Play(name)), Some(known)) => {
+                known.is_over_at(name, printed.time).then(Playbook::default)
+            }
+            (Some(Line::Profile { elapsed, .. }), Some(known)) => {
+                known.is_past(*elapsed).then(|| known.split_off())
+            }
+            _ => None,
+        };
+        if let Some(playbook) = begun {
+            *current = Some(self.all.len());
+            self.all.push(playbook);
+        }
+        self.is_zuul |= matches!(line, Some(Line::Task { is_zuul: true, .. }));
+        current.map_or(Ok(()), |index| self.all[index].read(line, printed))
+    }
+}

@@ -1,0 +1,189 @@
+//! A pod: whose it is, and when it passed each phase on its way to being ready.
+
+use super::events::PodHistory;
+use super::key::Key;
+use super::rollout;
+use super::ties::Digest;
+use crate::base::{Cover, Interval, Micros, Text};
+use crate::model::{End, Health, Phase, Place, Sighting, Sort, Spell, in_namespace};
+use crate::read::document::item::{ContainerStatus, Item};
+use crate::read::health;
+
+/// A container that ran for this long before it ended had started successfully.
+const LONG_RUNNING: Micros = Micros::seconds(600);
+
+pub struct Pod {
+    pub owner: Key,
+    pub health: Health,
+    pub relapse: Option<Box<health::Relapse>>,
+    /// Whether its state is a failure of the run even if no workload stands behind it.
+    pub is_broken: bool,
+    pub start: PodStart,
+    pub created: Micros,
+    pub template: Option<Digest>,
+    /// The release that its labels name.
+    pub release: Option<Text>,
+    pub place: Place,
+}
+
+/// The times of a pod's start, from the version of it that knows them best.
+#[derive(Clone, Copy)]
+pub struct PodStart {
+    /// For a Job's pod, when it ended.
+    pub ready: End,
+    scheduled: Option<Micros>,
+    /// When its init containers had finished, if it has any.
+    initialized: Option<Micros>,
+    /// When its first container started, and its last.
+    started: Option<Interval>,
+    has_restarted: bool,
+    has_claim: bool,
+}
+
+impl Pod {
+    pub fn new(item: &Item, seen: Sighting) -> Option<Self> {
+        let owner = owner(item, &seen.name)?;
+        let mut health = health::of_pod(item);
+        // A running pod of a Job counts as ready, but the Job is not done until the pod has ended.
+        if owner.sort == Some(Sort::Job) && item.holding("Ready").is_some() {
+            health = health.max(Health::Unready(health::waiting(item, "it has not completed")));
+        }
+        let start = PodStart::of(item, owner.sort == Some(Sort::Job), &health);
+        Some(Self {
+            owner,
+            is_broken: is_broken(item, &health),
+            health,
+            relapse: health::relapse(item).map(Box::new),
+            start,
+            created: seen.at,
+            template: rollout::template_of(item),
+            release: seen.owner,
+            place: seen.place,
+        })
+    }
+
+    /// Its health when the objects were read, which was no earlier than `now`.
+    pub fn health_at(&self, now: Micros) -> &Health {
+        let relapse = self.relapse.as_ref().filter(|_| self.health == Health::Ready);
+        let relapse = relapse.filter(|relapse| now < relapse.until);
+        relapse.map_or(&self.health, |relapse| &relapse.health)
+    }
+
+    /// Its phases in order of time. Only Events tell a pull or a failing mount from the rest.
+    pub fn spells(&self, events: Option<&PodHistory>, last: Phase) -> Vec<Spell> {
+        let PodStart {
+            ready: End::At(ready),
+            scheduled: Some(scheduled),
+            started: Some(started),
+            ..
+        } = self.start
+        else {
+            return Vec::new();
+        };
+        let life = Interval::new(scheduled, started.to);
+        let mut spells = Vec::new();
+        for &Spell { phase, interval } in events.iter().flat_map(|events| &events.pulls) {
+            if life.overlap(interval) >= Micros::ZERO {
+                let interval =
+                    Interval::new(interval.from.max(life.from), interval.to.min(life.to));
+                spells.push(Spell { phase, interval });
+            }
+        }
+        let pulls: Cover = spells.iter().map(|spell| spell.interval).collect();
+        let first_pull =
+            pulls.parts().first().map_or(started.from, |pull| pull.from.min(started.from));
+        let start_up = if self.start.has_restarted { Phase::Restarts } else { Phase::StartUp };
+        let ends = [
+            (if self.start.has_claim { Phase::Volume } else { Phase::Scheduling }, Some(scheduled)),
+            (Phase::Mount, events.filter(|events| events.could_not_mount).map(|_| first_pull)),
+            (Phase::Init, self.start.initialized),
+            (start_up, Some(started.to)),
+            (last, Some(ready)),
+        ];
+
+        let mut from = self.created;
+        for (phase, end) in ends {
+            let Some(end) = end.map(|end| end.min(ready).max(from)) else { continue };
+            let pieces = pulls.outside(Interval::new(from, end));
+            spells.extend(pieces.into_iter().map(|interval| Spell { phase, interval }));
+            from = end;
+        }
+        spells.sort_by_key(|spell| spell.interval);
+        spells
+    }
+}
+
+/// Pods that run once come and go, so one that is merely not done yet is no failure. Nor is one that
+/// was evicted, or that failed and has an owner which may have tried again.
+fn is_broken(item: &Item, health: &Health) -> bool {
+    match health {
+        Health::Idle | Health::Ready => false,
+        Health::Unready(_) => health.shows_error() || !runs_once(item),
+        Health::Failed(..) => {
+            item.owners().len() == 0 && matches!(item.status.reason.text(), "" | "DeadlineExceeded")
+        }
+    }
+}
+
+fn runs_once(pod: &Item) -> bool {
+    matches!(pod.spec.restart_policy.text(), "Never" | "OnFailure")
+}
+
+/// The workload that made a pod. A pod that no workload made stands for its owner, or for itself.
+fn owner(item: &Item, name: &Text) -> Option<Key> {
+    let metadata = &item.metadata;
+    let Some(owner) = item.owners().next().filter(|owner| owner.kind.text() != "Node") else {
+        return Some(Key { sort: None, name: name.clone() });
+    };
+    let deployment =
+        metadata.labels.template_hash.as_deref().filter(|_| owner.kind.text() == "ReplicaSet");
+    let (sort, name) =
+        match deployment.and_then(|hash| owner.name.text().strip_suffix(hash)?.strip_suffix('-')) {
+            Some(name) => (Some(Sort::Deployment), name),
+            None => (
+                Sort::named(owner.kind.text()).or((!runs_once(item)).then_some(Sort::Pods)),
+                owner.name.text(),
+            ),
+        };
+    Some(Key { sort, name: in_namespace(metadata.namespace.text(), name) })
+        .filter(|key| !key.is_scheduled_job())
+}
+
+impl PodStart {
+    fn of(item: &Item, is_job: bool, health: &Health) -> Self {
+        let (main, init) =
+            (item.status.container_statuses.each(), item.status.init_container_statuses.each());
+        let states = |containers: std::slice::Iter<'_, ContainerStatus>| -> Vec<_> {
+            let states = containers.filter_map(|container| {
+                container.state.running.as_ref().or(container.state.terminated.as_ref())
+            });
+            states.map(|state| (state.started_at.0, state.finished_at.0)).collect()
+        };
+        let (main_states, init_states) = (states(main.clone()), states(init.clone()));
+        let first =
+            main_states.iter().chain(&init_states).filter_map(|(started, _)| *started).min();
+        let last = main_states.iter().filter_map(|(started, _)| *started).max();
+        let since = |name| item.holding(name)?.last_transition_time.0;
+        let finished = main_states.iter().filter_map(|(_, finished)| *finished).max();
+        let ready =
+            if is_job { finished.filter(|_| *health == Health::Ready) } else { since("Ready") };
+        let mut volumes = item.spec.volumes.each();
+        Self {
+            ready: End::of_readiness(ready, !main.clone().any(was_interrupted)),
+            scheduled: since("PodScheduled"),
+            initialized: since("Initialized").filter(|_| init.len() > 0),
+            started: first.zip(last).map(|(first, last)| Interval::new(first, last)),
+            has_restarted: main.clone().any(|container| container.restart_count.unwrap_or(0) > 0),
+            has_claim: volumes.any(|volume| volume.persistent_volume_claim.is_some()),
+        }
+    }
+}
+
+/// Whether it was restarted by something other than its own failure to start. The kubelet gives the
+/// reason `Unknown` for a container that was lost when its node restarted.
+fn was_interrupted(container: &ContainerStatus) -> bool {
+    container.last_state.terminated.as_ref().is_some_and(|last| {
+        let ran = last.finished_at.0.zip(last.started_at.0).map(|(end, start)| end - start);
+        last.reason.text() == "Unknown" || ran > Some(LONG_RUNNING)
+    })
+}

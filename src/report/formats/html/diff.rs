@@ -1,0 +1,162 @@
+//! The page of a diff: findings, both runs as a Gantt chart, and the ledger as a waterfall.
+
+use std::collections::HashSet;
+
+use askama::Template;
+
+use super::{Bar, FindingView, PageHead, complaints, percent, ticks, tone_of};
+use crate::base::{Measure, Micros, some_of};
+use crate::compare::gate;
+use crate::model::{Evidence, Sides};
+use crate::report::formats::EncodeError;
+use crate::report::formats::axis::Axis;
+use crate::report::wording::{changes, fold, summary, verdict, words};
+use crate::report::{self, Diff};
+
+const LEDGER_ROWS: usize = 14;
+
+#[derive(Template)]
+#[template(path = "diff.html")]
+struct DiffPage<'a> {
+    head: PageHead<'a>,
+    /// The baseline's and the candidate's name and particulars.
+    runs: [(String, String); 2],
+    premises: Vec<String>,
+    notes: Vec<String>,
+    changes: Vec<(String, String)>,
+    is_parallel: bool,
+    has_open: bool,
+    has_waiting: bool,
+    unreached: Option<String>,
+    accepting: Option<String>,
+    has_spread: bool,
+    findings: Vec<FindingView>,
+    ticks: Vec<(String, String)>,
+    rows: Vec<ChartRow<'a>>,
+    waterfall: Option<Waterfall>,
+}
+
+struct ChartRow<'a> {
+    row: &'a report::Row,
+    number: usize,
+    tone: &'static str,
+    mark: char,
+    /// The kinds of its findings, in words.
+    tags: String,
+    cells: [String; 3],
+    baseline: Vec<(Bar, &'static str)>,
+    candidate: Vec<(Bar, &'static str)>,
+    /// Where it ended in the fastest and the slowest baseline.
+    spread: Option<Bar>,
+    evidence: Vec<Evidence>,
+}
+
+struct Waterfall {
+    total: Measure,
+    zero: String,
+    steps: Vec<(String, Micros, Bar)>,
+    sum: Bar,
+}
+
+pub fn diff(diff: &Diff) -> Result<String, EncodeError> {
+    let all = &diff.comparison.rows;
+    let findings = words::by_component(diff.findings());
+    // What was not reached takes one line, and does not stretch the axis.
+    let stops = diff.findings().iter().filter(|finding| finding.proven_stop().is_some());
+    let stopped: HashSet<_> = stops.flat_map(|finding| &finding.components).collect();
+    let (unreached, shown): (Vec<_>, Vec<_>) = all
+        .iter()
+        .zip(0..)
+        .partition(|(row, _)| row.sides == Sides::Baseline && stopped.contains(&row.name));
+    let axis = Axis::over(shown.iter().flat_map(|(row, _)| diff.drawn(row)).flatten());
+    let rows = shown.iter().map(|&(row, number)| {
+        let found = findings.get(&row.name).map_or(&[][..], Vec::as_slice);
+        let drawn = diff.drawn(row);
+        let [baseline, candidate] = drawn.map(|component| {
+            component.map(|component| Bar::all_of(axis, component)).unwrap_or_default()
+        });
+        let spread = drawn[0]
+            .and_then(|was| Some(was.end()? - was.length()?))
+            .zip(row.spread.filter(|_| !row.is_partial));
+        let tags = found
+            .iter()
+            .map(|finding| words::label(finding))
+            .chain(row.is_ignored.then(|| "ignored".into()));
+        ChartRow {
+            row,
+            number,
+            tone: found.first().map_or("", |finding| tone_of(finding)),
+            mark: found.first().map_or(' ', |finding| words::mark_of(finding)),
+            tags: tags.collect::<Vec<_>>().join(", "),
+            cells: words::durations_beside(row, found),
+            baseline,
+            candidate,
+            spread: spread.map(|(start, spread)| {
+                Bar::over(axis, start + spread.fastest, start + spread.slowest)
+            }),
+            evidence: complaints(&diff.comparison.traced[1], &row.name),
+        }
+    });
+    let numbers = shown.iter().map(|(row, number)| (&row.name, *number)).collect();
+    let labels = [summary::baseline_label(diff), diff.candidate.label().to_owned()];
+    let title = format!("{} against {}", labels[1], labels[0]);
+    let about = |run: usize, particulars| {
+        let traced = &diff.comparison.traced[run].run;
+        let length = summary::lengths(diff)[run].to_string();
+        (
+            labels[run].clone(),
+            [vec![words::origin(traced), length], particulars].concat().join(", "),
+        )
+    };
+    let names: Vec<_> = unreached.iter().map(|(row, _)| &*row.name).collect();
+    let drawn = || all.iter().flat_map(|row| diff.drawn(row)).flatten();
+    let summary = verdict::of_diff(diff).join("; ");
+    let page = DiffPage {
+        head: PageHead::new(title, Some(diff.verdict()), summary, diff.warnings()),
+        runs: [
+            about(0, summary::baseline_particulars(diff)),
+            about(1, words::particulars(&diff.candidate.run)),
+        ],
+        premises: summary::premises(diff, false).collect(),
+        notes: summary::notes(diff),
+        changes: changes::lines(&diff.changes, 10 * changes::LINES),
+        is_parallel: diff.comparison.traced[1].schedule().overlaps,
+        has_waiting: drawn().any(|component| component.waiting.length() > Micros::ZERO),
+        has_open: drawn()
+            .any(|component| component.length().is_none() && !component.spans.is_empty()),
+        unreached: (!names.is_empty()).then(|| some_of(&names, 60)),
+        accepting: gate::accepting(diff.findings()),
+        has_spread: diff.voters > 1,
+        findings: fold::folded(diff.findings())
+            .iter()
+            .map(|f| FindingView::new(f, &numbers))
+            .collect(),
+        ticks: ticks(axis),
+        rows: rows.collect(),
+        waterfall: waterfall(diff),
+    };
+    Ok(page.render()?)
+}
+
+fn waterfall(diff: &Diff) -> Option<Waterfall> {
+    let rows = Some(summary::ledger(diff, LEDGER_ROWS))
+        .filter(|rows| !rows.is_empty() && summary::has_ledger(diff))?;
+    let mut levels = vec![Micros::ZERO];
+    for (_, delta) in &rows {
+        levels.push(levels[levels.len() - 1] + *delta);
+    }
+    let (least, most) = (*levels.iter().min()?, *levels.iter().max()?);
+    let position = |level: Micros| (level - least).share_of(most - least);
+    let bar = |a: Micros, b: Micros| Bar::between(position(a.min(b)), position(a.max(b)));
+    let total = diff.comparison.ledger.total;
+    Some(Waterfall {
+        total,
+        zero: percent(position(Micros::ZERO)),
+        steps: rows
+            .into_iter()
+            .zip(levels.windows(2))
+            .map(|((name, delta), at)| (name, delta, bar(at[0], at[1])))
+            .collect(),
+        sum: bar(Micros::ZERO, total.delta),
+    })
+}

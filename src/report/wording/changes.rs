@@ -1,0 +1,78 @@
+//! What changed between runs, in words.
+
+use indexmap::{IndexMap, IndexSet};
+
+use crate::base::{clipped, counted, some_of};
+use crate::model::{Aspect, Difference, SpecChange};
+
+pub const TITLE: &str = "Changed";
+/// How many lines a report has, unless it is asked for all.
+pub const LINES: usize = 12;
+/// A digest or a commit is known by its beginning.
+const VERSION_CHARS: usize = 24;
+
+/// One line for each difference, however many objects have it: whose it is, and what it is.
+pub fn lines(changes: &[SpecChange], most: usize) -> Vec<(String, String)> {
+    let mut owners: IndexMap<String, IndexSet<&str>> = IndexMap::new();
+    for change in changes.iter().filter(|change| !change.is_routine) {
+        owners.entry(words(&change.difference)).or_default().insert(&change.component);
+    }
+    let names = |owners: IndexSet<&str>| some_of(&Vec::from_iter(owners), 2);
+    let hidden = owners.len().saturating_sub(most);
+    let mut lines: Vec<_> =
+        owners.into_iter().take(most).map(|(words, owners)| (names(owners), words)).collect();
+    if hidden > 0 {
+        lines.push(("others".into(), format!("{}: see --verbose", counted(hidden, "more change"))));
+    }
+    let routine = changes.iter().filter(|change| change.is_routine);
+    let aspects: IndexSet<_> =
+        routine.clone().map(|change| change.difference.what.to_string()).collect();
+    if !aspects.is_empty() {
+        let words = format!("another {}, as in every run", Vec::from_iter(aspects).join(" and "));
+        lines.push((names(routine.map(|change| &*change.component).collect()), words));
+    }
+    lines
+}
+
+/// The same as sentences, for a format that has no sections.
+pub fn sentences(changes: &[SpecChange]) -> impl Iterator<Item = String> {
+    lines(changes, LINES).into_iter().map(|(whose, what)| format!("changed in {whose}: {what}"))
+}
+
+/// `image nova 2025.1 → 2025.2`, `cpu limit 500m → 100m` or `new env LOG_LEVEL`.
+pub fn words(Difference { what, of, from, to }: &Difference) -> String {
+    let subject = match (what, of) {
+        (Aspect::Node, Some(property)) => format!("node {property} "),
+        (Aspect::Resources, _) => String::new(),
+        _ => format!("{what} "),
+    };
+    let (from, to) = match (from, to) {
+        (Some(from), Some(to)) => (from, to),
+        (None, to) => {
+            return format!("new {subject}{}", clipped(to.as_deref().unwrap_or_default(), 160));
+        }
+        (Some(from), None) => return format!("no more {subject}{}", clipped(from, 160)),
+    };
+    // What both begin with is said once: the image's path, the chart's name or the resource.
+    let cut = match what {
+        Aspect::Image => from.rfind(':').filter(|at| !from[*at..].contains('/')),
+        Aspect::Chart => from.match_indices('-').map(|(at, _)| at).find(|at| {
+            from[at + 1..].trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit())
+        }),
+        Aspect::Resources if !from.contains(',') && !to.contains(',') => from.rfind(' '),
+        _ => None,
+    };
+    match cut.filter(|&at| to.starts_with(&from[..=at])) {
+        Some(at) => {
+            let name = from[..at].rsplit('/').next().unwrap_or_default();
+            let [from, to] = [from, to].map(|value| &value[at + 1..]);
+            let [short_from, short_to] = [from, to].map(|version| clipped(version, VERSION_CHARS));
+            if short_from == short_to {
+                format!("{subject}{name} {from} → {to}")
+            } else {
+                format!("{subject}{name} {short_from} → {short_to}")
+            }
+        }
+        None => format!("{subject}{} → {}", clipped(from, 160), clipped(to, 160)),
+    }
+}

@@ -1,0 +1,9 @@
+//! Results in words. Each thing is worded once, here, and the formats only lay the words out.
+
+pub mod changes;
+pub mod entry;
+pub mod fold;
+pub mod story;
+pub mod summary;
+pub mod verdict;
+pub mod words;

@@ -1,0 +1,183 @@
+//! What a report says once about all of it: its runs, its premises, its critical path and its ledger.
+
+use std::collections::HashSet;
+
+use super::words;
+use crate::base::{Micros, Text, counted, some_of};
+use crate::compare::tolerance::Thresholds;
+use crate::compare::usual::Yardstick;
+use crate::model::{Doubt, Finding, FindingKind, Standing};
+use crate::report::{Diff, Headline, Matrix};
+use crate::timeline::{Schedule, Timeline, Win};
+
+const PATH_LEGS: usize = 30;
+const LONG_STEP: Micros = Micros::seconds(600);
+
+/// How long the baseline's log is, or the median of several, and how long the candidate's is.
+pub fn lengths(diff: &Diff) -> [Micros; 2] {
+    let usual = Micros::median(diff.baselines.iter().map(|baseline| baseline.run.end))
+        .filter(|_| diff.voters > 1);
+    [usual.unwrap_or(diff.typical().run.end), diff.candidate.run.end]
+}
+
+/// Says why the end-to-end times are shorter than the lengths of the logs in the header.
+pub fn what_the_total_covers(diff: &Diff) -> &'static str {
+    let total = diff.comparison.ledger.total;
+    let is_shorter = lengths(diff)
+        .into_iter()
+        .zip([total.baseline, total.candidate])
+        .any(|(log, shared)| log - shared > log.scaled(0.05));
+    if is_shorter { "counting only what both runs show" } else { "first to last shared milestone" }
+}
+
+pub const WINS: &str = "Where to win, along the critical path";
+
+/// The largest items on a run's critical path, each in a sentence.
+pub fn wins(timeline: &Timeline) -> Vec<String> {
+    let sentence = |win: &Win| {
+        let details =
+            Some(words::win(win)).filter(|text| !text.is_empty()).map(|text| format!(": {text}"));
+        let (Win { component, time, .. }, percent) = (win, win.share * 100.0);
+        format!("{component} takes {time} ({percent:.0}%){}", details.unwrap_or_default())
+    };
+    timeline.wins().iter().map(sentence).collect()
+}
+
+pub fn baseline_label(diff: &Diff) -> String {
+    match diff.voters {
+        0 | 1 => diff.typical().label().to_owned(),
+        count => format!("the median of {count} runs"),
+    }
+}
+
+/// When the baseline was, or the last of several, and its notes.
+pub fn baseline_particulars(diff: &Diff) -> Vec<String> {
+    let last = diff.baselines.last().filter(|_| diff.voters > 1);
+    let mut parts = words::particulars(&last.unwrap_or(diff.typical()).run);
+    if let Some(first) = parts.first_mut().filter(|_| last.is_some()) {
+        first.insert_str(0, "last: ");
+    }
+    parts
+}
+
+/// Says that a run began in a cluster that existed before.
+pub fn upgrade(run: &Timeline) -> Option<String> {
+    match run.touched() {
+        (_, 0) => None,
+        (0, untouched) => {
+            Some(format!("nothing was rolled out: {} untouched", counted(untouched, "component")))
+        }
+        (touched, untouched) => Some(format!(
+            "an upgrade of a running cluster: {} rolled out, {untouched} untouched",
+            counted(touched, "component")
+        )),
+    }
+}
+
+/// What the header says besides the two runs.
+pub fn premises(diff: &Diff, is_verbose: bool) -> impl Iterator<Item = String> {
+    upgrade(&diff.candidate)
+        .into_iter()
+        .chain(words::names(&diff.names, if is_verbose { usize::MAX } else { 6 }))
+        .chain(noise(diff))
+}
+
+/// The translation of each run's names, for the first few runs that have one.
+pub fn names_of_runs(matrix: &Matrix, most: usize) -> impl Iterator<Item = String> {
+    let of_run = |judged: &crate::report::MatrixRun| {
+        Some(format!("{}: {}", judged.run.label, words::names(&judged.names, 4)?))
+    };
+    matrix.runs.iter().filter_map(of_run).take(most)
+}
+
+/// How noisy the runs are, and so how small a slowdown could have been proven.
+fn noise(diff: &Diff) -> Option<String> {
+    let is_noise = |found: &Finding| {
+        matches!(found.standing, Standing::Doubted(Doubt::PairNoise | Doubt::WithinSpread))
+    };
+    // It is worth a line only if it asks for more than the default thresholds do.
+    let matters = |yardstick: &Yardstick| {
+        yardstick.allows(Micros::MINUTE) > Thresholds::default().min_delta
+            || diff.findings().iter().any(is_noise)
+    };
+    let yardstick = diff.comparison.yardstick.filter(matters)?;
+    let (short, long) = (yardstick.allows(Micros::MINUTE), yardstick.allows(LONG_STEP));
+    Some(format!(
+        "noise: a step of one minute may vary by {short}, and one of ten minutes by {long}"
+    ))
+}
+
+/// What holds for the whole comparison, and is said once.
+pub fn notes(diff: &Diff) -> Vec<String> {
+    let findings = words::by_component(diff.findings());
+    let has_time = |name: &Text| {
+        findings
+            .get(name)
+            .is_some_and(|found| found.iter().any(|finding| finding.kind == FindingKind::Slower))
+    };
+    let inferred = diff.comparison.rows.iter().filter(|row| {
+        has_time(&row.name) && diff.drawn(row)[1].is_some_and(|now| now.is_inferred())
+    });
+    let inferred: Vec<_> = inferred.map(|row| &*row.name).collect();
+    let inferred = (!inferred.is_empty()).then(|| {
+        format!(
+            "the time of {} is inferred: it is the gap until the next component appears",
+            some_of(&inferred, 3)
+        )
+    });
+    // Where the run stopped, the finding says more.
+    let held_up: HashSet<_> = diff.findings().iter().flat_map(Finding::victims).collect();
+    let unjudged = diff.comparison.untimed.iter().filter_map(|(doubt, names)| {
+        let is_told = |name: &Text| {
+            findings.get(name).is_some_and(|found| {
+                found.iter().any(|finding| {
+                    finding.kind == FindingKind::Failed || finding.culprit().is_some()
+                })
+            }) || held_up.contains(name)
+        };
+        let names: Vec<_> = names.iter().filter(|name| !is_told(name)).cloned().collect();
+        (!names.is_empty())
+            .then(|| format!("not timed: {} ({})", some_of(&names, 4), doubt.reason()))
+    });
+    let path = critical_path(diff.comparison.traced[1].schedule());
+    path.into_iter().chain(inferred).chain(unjudged).collect()
+}
+
+/// Nothing where components come one after another, and the path is the whole order.
+pub fn critical_path(schedule: &Schedule) -> Option<String> {
+    let mut legs: Vec<_> = schedule.path.iter().collect();
+    let mut named = HashSet::new();
+    legs.retain(|leg| named.insert(&leg.component));
+    let mut line =
+        format!("critical path: {}", legs.first().filter(|_| schedule.overlaps)?.component);
+    for leg in legs.iter().skip(1).take(PATH_LEGS) {
+        line += &format!(" {} {}", if leg.is_guessed { '⇢' } else { '→' }, leg.component);
+    }
+    if legs.len() > PATH_LEGS + 1 {
+        line += " …";
+    }
+    Some(if line.contains('⇢') { line + " (⇢ is a guess from the timing)" } else { line })
+}
+
+/// The length of a run that broke says nothing about where its time went.
+pub fn has_ledger(diff: &Diff) -> bool {
+    !diff.comparison.ledger.rows.is_empty() && !matches!(diff.headline(), Some(Headline::Broken(_)))
+}
+
+/// The largest changes in deployment order, and the rest as one row.
+pub fn ledger(diff: &Diff, most: usize) -> Vec<(String, Micros)> {
+    let rows: Vec<_> =
+        diff.comparison.ledger.rows.iter().map(|(name, delta)| (name, *delta)).collect();
+    let mut by_size: Vec<_> =
+        (0..rows.len()).filter(|&index| rows[index].1.abs() >= Micros::millis(50)).collect();
+    by_size.sort_by_key(|&index| -rows[index].1.abs());
+    by_size.truncate(if rows.len() == most.saturating_add(1) { rows.len() } else { most });
+    by_size.sort_unstable();
+    let mut shown: Vec<_> =
+        by_size.iter().map(|&index| (rows[index].0.to_string(), rows[index].1)).collect();
+    let rest = diff.comparison.ledger.total.delta - shown.iter().map(|(_, delta)| *delta).sum();
+    if !shown.is_empty() && rest.abs() >= Micros::millis(50) {
+        shown.push((counted(rows.len() - shown.len(), "other"), rest));
+    }
+    shown
+}

@@ -1,0 +1,355 @@
+//! Findings in plain words, the same in every format.
+
+use std::collections::HashMap;
+
+use crate::base::stamp::Date;
+use crate::base::{Measure, Micros, Text, counted, some_of};
+use crate::model::{
+    Company, Complaint, Detail, Direction, Evidence, Finding, FindingKind, Health, NamePair, Phase,
+    Run, Sides, Sighting, StopReason, task_of,
+};
+use crate::report::{MatrixRow, Paired, Row};
+use crate::timeline::{Basis, Component, Milestone, Win};
+
+/// The sign that stands for a kind where there is no colour.
+pub fn mark(kind: FindingKind) -> char {
+    match kind {
+        FindingKind::Failed => 'x',
+        FindingKind::NotReached | FindingKind::NotSeen | FindingKind::Missing => '-',
+        FindingKind::Moved | FindingKind::Renamed => '~',
+        FindingKind::Slower
+        | FindingKind::Drift
+        | FindingKind::OverBudget
+        | FindingKind::OpenEnd => '!',
+        FindingKind::Shift | FindingKind::Trend => '^',
+        FindingKind::Added | FindingKind::BeyondBaseline => '+',
+        FindingKind::Faster => '<',
+        FindingKind::Unchecked => '?',
+    }
+}
+
+/// The sign beside a finding's subject. Where a run stopped, it is that of a failure.
+pub fn mark_of(finding: &Finding) -> char {
+    if finding.culprit().is_some() { 'x' } else { mark(finding.kind) }
+}
+
+pub fn name(kind: FindingKind) -> String {
+    match kind {
+        FindingKind::BeyondBaseline => "outside the baseline's log".into(),
+        FindingKind::OpenEnd => "may have hung".into(),
+        FindingKind::Unchecked => "not checked".into(),
+        kind => kind.to_string().replace('-', " "),
+    }
+}
+
+/// A word or two for what happened to its subject.
+pub fn label(finding: &Finding) -> String {
+    match finding.culprit() {
+        Some((_, stop)) if stop.ending == StopReason::Stuck => "stuck".into(),
+        Some(_) => "the log ends here".into(),
+        None => name(finding.kind),
+    }
+}
+
+/// Whether the finding is about a whole stretch outside one of the logs.
+pub fn is_stretch(finding: &Finding) -> bool {
+    use FindingKind::{BeyondBaseline, NotReached, NotSeen, Unchecked};
+    matches!(finding.kind, NotReached | NotSeen | BeyondBaseline | Unchecked)
+}
+
+/// The components that it stands beside in a report.
+pub fn subjects(finding: &Finding) -> &[Text] {
+    finding.culprit().map_or(&finding.components, |(name, _)| std::slice::from_ref(name))
+}
+
+pub fn subject(finding: &Finding) -> String {
+    subject_of(subjects(finding))
+}
+
+pub fn subject_of(components: &[Text]) -> String {
+    match components {
+        [] => "the whole run".into(),
+        names => some_of(names, 3),
+    }
+}
+
+pub fn usually(usual: Option<Micros>) -> String {
+    usual.map(|usual| format!(" (usually {usual})")).unwrap_or_default()
+}
+
+/// What happened to the subject, in a phrase.
+pub fn headline(finding: &Finding) -> String {
+    let kind = name(finding.kind);
+    if let Some((_, stop)) = finding.culprit() {
+        let what =
+            if stop.ending == StopReason::Stuck { "stuck for" } else { "the log ends after" };
+        return format!("{what} {}{}", duration(stop.stuck_for), usually(stop.usual));
+    }
+    match (&finding.detail, finding.kind) {
+        (Detail::Folded, _) => {
+            format!("{kind}: {}", counted(finding.components.len(), "component"))
+        }
+        (Detail::Move(moved), _) if moved.is_swap => {
+            format!("swapped: {} now starts before {}", finding.components[0], moved.passed[0])
+        }
+        (Detail::Move(moved), _) => {
+            let side = if moved.direction == Direction::Earlier { "before" } else { "after" };
+            let more = if moved.passed_count > 1 {
+                format!(" and {} more", moved.passed_count - 1)
+            } else {
+                String::new()
+            };
+            format!("moved {side} {}{more}", moved.passed[0])
+        }
+        (Detail::Change(change), _) => {
+            let (delta, baseline) = (change.measure.delta, change.measure.baseline);
+            let percent = delta.abs().share_of(baseline) * 100.0;
+            let percent = (0.5..1000.0).contains(&percent).then(|| format!("{percent:.0}%"));
+            let amount = percent.clone().unwrap_or_else(|| delta.abs().to_string());
+            match finding.kind {
+                FindingKind::Drift => {
+                    let percent = percent.map(|share| format!(" ({share})")).unwrap_or_default();
+                    format!("drift of {}{percent}", delta.signed())
+                }
+                FindingKind::OverBudget => format!("{delta} over its budget of {baseline}"),
+                FindingKind::Shift => format!("shifts by {} from this run on", delta.signed()),
+                FindingKind::Trend => format!("has grown steadily by {amount}"),
+                _ if change.is_of_part
+                    && change.cause.as_ref().is_some_and(|cause| cause.phase == Phase::Wait) =>
+                {
+                    format!("starts {delta} later")
+                }
+                _ if change.is_of_part => format!("one part is {kind} by {amount}"),
+                _ => format!("{kind} by {amount}"),
+            }
+        }
+        (Detail::Failure(failure), _) if failure.after == Micros::ZERO => "failed".into(),
+        (Detail::Failure(failure), _) => {
+            format!("failed after {}{}", failure.after, usually(failure.usual))
+        }
+        (Detail::Stop(stop), FindingKind::OpenEnd) => {
+            format!("the log goes on for {} after its last milestone", stop.ran_on)
+        }
+        (_, FindingKind::Renamed) => format!("renamed: {}", finding.milestones.join(" → ")),
+        _ if finding.components.is_empty() => "it cannot be compared with the others".into(),
+        _ if is_stretch(finding) && finding.components.len() > 1 => {
+            format!("{kind}: {}", counted(finding.milestones.len(), "milestone"))
+        }
+        _ => format!("{kind}: {}", some_of(&finding.milestones, 2)),
+    }
+}
+
+/// The headline with the durations, for formats that have no columns beside it.
+pub fn sentence(finding: &Finding) -> String {
+    match &finding.detail {
+        Detail::Change(change) if finding.kind != FindingKind::OverBudget => {
+            let Measure { baseline, candidate, .. } = change.measure;
+            format!("{} ({baseline} → {candidate})", headline(finding))
+        }
+        Detail::Newcomer { took } => format!("{}; it took {took}", headline(finding)),
+        _ => headline(finding),
+    }
+}
+
+/// One of the largest items on the critical path, and what there is to gain in it.
+pub fn win(win: &Win) -> String {
+    let phases = win.phases.iter().map(|(spent_in, time)| match spent_in {
+        Phase::Wait => format!("idle before it {time}"),
+        Phase::Restarts => format!("restarts and back-off {time}"),
+        spent_in => format!("{} {time}", phase(*spent_in)),
+    });
+    let phases = phases.collect::<Vec<_>>().join(", ");
+    let gain = win.limit.as_ref().map(|(gain, other)| match *gain {
+        Micros::ZERO => format!("nothing to gain unless {other} gets faster too"),
+        gain => format!("at most {gain} to gain before {other} takes over"),
+    });
+    [Some(phases).filter(|text| !text.is_empty()), gain]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join("; ")
+}
+
+pub fn phase(phase: Phase) -> String {
+    phase.to_string().replace("image-", "image ").replace("pull-", "pull ")
+}
+
+pub fn task(name: &str) -> Option<String> {
+    task_of(name).map(|task| format!("task \"{task}\""))
+}
+
+/// What is wrong with a milestone that failed or never finished.
+pub fn fault(milestone: &Milestone) -> String {
+    let Sighting { name, health, .. } = &*milestone.seen;
+    let name = task(name).unwrap_or(name.to_string());
+    match (health, health.message().cloned()) {
+        (Health::Idle | Health::Ready, _) => format!("unfinished: {name}"),
+        (Health::Failed(_), Some(message)) if !message.starts_with(&name) => {
+            format!("failed: {name}: {message}")
+        }
+        (Health::Failed(_), message) => format!("failed: {}", message.as_deref().unwrap_or(&name)),
+        (Health::Unready(_), message) => {
+            format!("not ready: {}", message.as_deref().unwrap_or(&name))
+        }
+    }
+}
+
+pub fn without_namespace(name: &str) -> &str {
+    name.split_once('/')
+        .filter(|(namespace, _)| !namespace.contains(' '))
+        .map_or(name, |(_, bare)| bare)
+}
+
+pub fn complaint(evidence: &Evidence) -> String {
+    let longest = evidence.longest.filter(|_| evidence.kind == Complaint::SlowRequest);
+    let lead = if evidence.count > 1 { "up to " } else { "" };
+    let longest = longest.map(|longest| format!(", {lead}{longest}")).unwrap_or_default();
+    format!("{}× {}{longest}", evidence.count, evidence.message)
+}
+
+pub fn placed_complaint(evidence: &Evidence) -> String {
+    match evidence.place.to_string() {
+        place if place.is_empty() => complaint(evidence),
+        place => format!("{} ({place})", complaint(evidence)),
+    }
+}
+
+pub fn duration(duration: Option<Micros>) -> String {
+    duration.map_or("?".into(), |duration| duration.to_string())
+}
+
+pub fn median(row: &MatrixRow) -> String {
+    if row.is_untouched {
+        "untouched".into()
+    } else {
+        duration(row.usual.map(|usual| usual.median))
+    }
+}
+
+/// A component's duration, or the least that it can be.
+pub fn length(component: &Component) -> String {
+    match component.basis {
+        _ if component.is_untouched => "untouched".into(),
+        Some(Basis::Open) if component.at_least() >= Micros::SECOND => {
+            format!("≥{}", component.at_least())
+        }
+        _ => duration(component.known_length()),
+    }
+}
+
+/// A row's baseline, candidate and change. A run that lacks the component leaves a blank.
+pub fn durations(row: &Row) -> [String; 3] {
+    let shown = |run: usize, absent| match row.is_untouched[run] {
+        _ if row.sides == absent => String::new(),
+        true => "untouched".into(),
+        false => duration(row.times[run]),
+    };
+    let spread = row.spread.map(|spread| format!(" ±{}", spread.deviation)).unwrap_or_default();
+    [
+        shown(0, Sides::Candidate) + &spread,
+        shown(1, Sides::Baseline),
+        row.delta.map(Micros::signed).unwrap_or_default(),
+    ]
+}
+
+/// The same for the component in which a run stopped, which is held against its whole usual time.
+pub fn durations_beside(row: &Row, findings: &[&Finding]) -> [String; 3] {
+    let stopped = |finding: &&Finding| match (&finding.detail, finding.culprit()) {
+        (_, Some((_, stop))) => {
+            Some([duration(stop.usual), format!("≥{}", duration(stop.stuck_for)), String::new()])
+        }
+        (Detail::Failure(failure), _) if finding.is_proven() => {
+            Some([duration(failure.usual), failure.after.to_string(), String::new()])
+        }
+        _ => None,
+    };
+    findings.iter().find_map(stopped).unwrap_or_else(|| durations(row))
+}
+
+pub fn paired_cells(Paired { times: [old, new], .. }: &Paired) -> [String; 3] {
+    let shown = |time: &Option<Micros>| time.map(|time| time.to_string()).unwrap_or_default();
+    [
+        shown(old),
+        shown(new),
+        old.zip(*new).map(|(old, new)| (new - old).signed()).unwrap_or_default(),
+    ]
+}
+
+pub fn paired_mark(paired: &Paired) -> char {
+    match paired.times {
+        [Some(_), None] => '-',
+        [None, Some(_)] => '+',
+        _ => ' ',
+    }
+}
+
+/// The translation of a run's names, in one line.
+pub fn names(pairs: &[NamePair], most: usize) -> Option<String> {
+    let pair = |NamePair { baseline, candidate }: &NamePair| format!("{candidate} = {baseline}");
+    let all: Vec<_> = pairs.iter().map(pair).collect();
+    (!all.is_empty()).then(|| format!("names: {}", some_of(&all, most)))
+}
+
+/// The Kubernetes version, or else the sources.
+pub fn origin(run: &Run) -> String {
+    run.kubernetes.as_ref().map_or_else(|| run.source_names(), Text::to_string)
+}
+
+/// A whole hash is cut to the length that git shows.
+pub fn commit(run: &Run) -> Option<&str> {
+    let commit = &**run.meta.get("commit")?;
+    let is_hash = commit.len() >= 40 && commit.bytes().all(|byte| byte.is_ascii_hexdigit());
+    Some(if is_hash { &commit[..7] } else { commit })
+}
+
+/// The address of a run's job, unless it is one that a browser should not follow.
+pub fn link(run: &Run) -> Option<&str> {
+    let url = &**run.meta.get("url")?;
+    let is_plain =
+        url.bytes().all(|byte| byte.is_ascii_graphic() && !b"<>\"'`\\()|".contains(&byte));
+    (is_plain && (url.starts_with("https://") || url.starts_with("http://"))).then_some(url)
+}
+
+/// `21 November` for a run of a history, whose file's name says nothing. For any other, its label.
+pub fn day(run: &Run) -> String {
+    match run.clock.map(|clock| clock.date).filter(|_| run.company == Company::History) {
+        Some(Date::Full(day)) => day.format("%-d %B").to_string(),
+        _ => run.label.to_string(),
+    }
+}
+
+/// The same with the commit of a run of a history.
+pub fn run_name(run: &Run) -> String {
+    match commit(run).filter(|_| run.company == Company::History) {
+        Some(commit) => format!("{} ({commit})", day(run)),
+        None => day(run),
+    }
+}
+
+/// When a run was, to the minute, and its notes.
+pub fn particulars(run: &Run) -> Vec<String> {
+    let notes = run.meta.iter().filter(|(key, _)| &***key != "url" || link(run).is_none());
+    let meta = notes.map(|(key, value)| {
+        format!("{key}={}", commit(run).filter(|_| &**key == "commit").unwrap_or(value))
+    });
+    run.clock.map(|clock| clock.to_the_minute()).into_iter().chain(meta).collect()
+}
+
+/// Each component's findings, the gravest first.
+pub fn by_component<'a>(
+    findings: impl IntoIterator<Item = &'a Finding>,
+) -> HashMap<&'a Text, Vec<&'a Finding>> {
+    let mut found: HashMap<_, Vec<_>> = HashMap::new();
+    for finding in gravest_first(findings) {
+        for name in subjects(finding) {
+            found.entry(name).or_default().push(finding);
+        }
+    }
+    found
+}
+
+pub fn gravest_first<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<&'a Finding> {
+    let mut sorted: Vec<_> = findings.into_iter().collect();
+    sorted.sort_by_key(|finding| finding.gravity());
+    sorted
+}

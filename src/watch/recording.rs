@@ -1,0 +1,264 @@
+//! What has been seen of a deployment so far. It can give a timeline as of any moment.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::SystemTime;
+
+use super::output::Output;
+use super::progress::Progress;
+use crate::base::{Error, Interval, Micros, Text, shortened};
+use crate::model::{
+    Code, Coverage, End, Facts, Health, Kind, Place, Run, Sighting, Source, WATCH, Warning, Witness,
+};
+use crate::read::document::PodLog;
+use crate::read::document::item::Item;
+use crate::read::objects::Dump;
+use crate::read::{Account, Clock, Dating};
+use crate::timeline::Timeline;
+use crate::timeline::load::Loader;
+
+const LABEL: &str = "this run";
+
+/// A server states its time in whole seconds, so a smaller difference between the clocks cannot be told.
+const SAME_CLOCK: Micros = Micros::seconds(2);
+const MESSAGE_CHARS: usize = 200;
+
+/// A kind of object that is watched.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct WatchedKind {
+    /// Such as `apps/v1`.
+    pub api_version: String,
+    /// Such as `Deployment`.
+    pub kind: String,
+    /// Whether a CustomResourceDefinition has added it.
+    pub is_custom: bool,
+}
+
+/// Why a watch ended badly.
+pub enum Ending {
+    /// The command failed, or was stopped, for this reason.
+    Command(String),
+    /// The cluster stopped answering, or the watch was stopped before the cluster was ready.
+    Cluster(String),
+    /// The most overdue component of this progress was too late.
+    GaveUp(Progress),
+}
+
+/// The objects of one cluster, folded as they arrive.
+#[derive(Default)]
+pub struct Recording {
+    /// When the run began, on this machine's clock. Nothing, if it began with the cluster.
+    since: Option<SystemTime>,
+    /// How far the cluster's clock is at least ahead of this machine's.
+    lead: Option<Micros>,
+    dump: Dump,
+    listed: BTreeSet<WatchedKind>,
+    /// The kinds that cannot be read, each with the server's reason.
+    refused: BTreeMap<WatchedKind, String>,
+    /// Set if the kubeconfig has come to name another cluster: whether the run had touched an earlier one.
+    has_left_work: Option<bool>,
+}
+
+impl Recording {
+    /// The run begins `since` that time, or else with the cluster.
+    pub fn new(since: Option<SystemTime>) -> Self {
+        Self { since, ..Self::default() }
+    }
+
+    /// Notes the time that the server gave in an answer, and when that answer arrived.
+    pub fn clock(&mut self, stated: SystemTime, arrived: SystemTime) {
+        self.lead = self.lead.max(Some(Micros::from(stated) - arrived.into()));
+    }
+
+    /// Forgets the cluster, because the kubeconfig has come to name another.
+    pub fn replace(&mut self, now: SystemTime) {
+        let objects = self.objects(now).ok().flatten();
+        let was_touched = objects.is_some_and(|account| {
+            account.track.sightings.values().any(|seen| !seen.is_untouched())
+        });
+        *self = Self {
+            has_left_work: self.has_left_work.max(Some(was_touched)),
+            ..Self::new(self.since)
+        };
+    }
+
+    /// What the objects show, on this machine's clock.
+    fn objects(&self, now: SystemTime) -> Result<Option<Account>, Error> {
+        let lead = self.lead.filter(|lead| lead.abs() > SAME_CLOCK).unwrap_or_default();
+        let in_cluster = |time: SystemTime| Micros::from(time) + lead;
+        let account = self.dump.account(self.since.map(in_cluster), Some(in_cluster(now)));
+        let mut account = account.map_err(|error| Error::new("the cluster", error))?;
+        if let Some(account) = &mut account {
+            account.track.shift(-lead);
+        }
+        Ok(account)
+    }
+
+    /// Takes one version of an object. Fails past the limit on objects.
+    pub fn object(&mut self, object: serde_json::Value, is_deleted: bool) -> Result<(), Error> {
+        let item = Item::of_value(object).map_err(|error| Error::new("the cluster", error))?;
+        self.dump.add_live(&item, is_deleted).map_err(|error| Error::new("the cluster", error))
+    }
+
+    /// Notes that all objects of a kind are about to come, or with `has_ended` that they have.
+    pub fn listing(&mut self, kind: &WatchedKind, has_ended: bool) {
+        self.dump.relist(&kind.api_version, &kind.kind, has_ended);
+        if has_ended {
+            self.refused.remove(kind);
+            self.listed.insert(kind.clone());
+        }
+    }
+
+    /// Notes that a kind cannot be read, and why.
+    pub fn refusal(&mut self, kind: &WatchedKind, reason: String) {
+        self.refused.insert(kind.clone(), reason);
+    }
+
+    /// The containers whose logs would say why the run has failed: each one's pod as `namespace/name`, its
+    /// name, and whether the log that matters is that of its previous try.
+    pub fn witnesses(&self, now: SystemTime) -> Vec<(String, String, bool)> {
+        let account = self.objects(now).ok().flatten();
+        let troubles = account
+            .iter()
+            .flat_map(|account| account.track.sightings.values())
+            .filter_map(|seen| seen.health.trouble());
+        let witnesses = troubles.filter_map(|trouble| trouble.witness.as_deref());
+        let log_of = |Witness { pod, container, has_restarted, .. }: &Witness| {
+            Some((pod.as_ref()?.to_string(), container.as_ref()?.to_string(), *has_restarted))
+        };
+        witnesses.filter_map(log_of).collect()
+    }
+
+    /// Takes the end of a container's log.
+    pub fn pod_log(&mut self, pod: String, container: String, text: &str) {
+        let mut log = PodLog { pod, container, last_lines: Default::default() };
+        for line in text.lines() {
+            log.add(line.as_bytes());
+        }
+        self.dump.pod_logs.push(log);
+    }
+
+    /// The run as of `now`.
+    ///
+    /// Fails if nothing shows a milestone so far, unless the run has `ended` badly.
+    pub fn timeline(
+        &self,
+        loader: Loader<'_>,
+        output: Output<'_>,
+        now: SystemTime,
+        ended: Option<&Ending>,
+    ) -> Result<Timeline, Error> {
+        let objects = self.objects(now)?.map(|account| self.with_coverage(account));
+        let mut log =
+            output.into_log(now).map_err(|error| Error::new("the command's output", error))?;
+        // The command's exit status tells whether it had expected a last error of one of its tools.
+        for track in log.tracks.iter_mut().filter(|track| track.coverage.source == Source::Tools) {
+            track.death.take_if(|_| ended.is_none());
+        }
+        let read = loader.live_facts(LABEL, log, objects);
+        let mut facts = match (read, ended) {
+            (Ok(facts), _) => facts,
+            (Err(_), Some(_)) => nothing_at(now),
+            (Err(error), None) => return Err(error),
+        };
+        facts.run.label = LABEL.into();
+        if let Some(ending) = ended {
+            add_ending(&mut facts, ending);
+        }
+        loader.live_timeline(facts)
+    }
+
+    /// A watch knows what it asked for, so a kind without objects is known to have none.
+    fn with_coverage(&self, mut account: Account) -> Account {
+        let coverage = &mut account.track.coverage;
+        let readable = self.listed.iter().filter(|kind| !self.refused.contains_key(kind));
+        let is_seen =
+            |name: &str| readable.clone().any(|kind| kind.kind == name && !kind.is_custom);
+        coverage.uncollected.retain(|sort| !is_seen(&format!("{sort:?}")));
+        let kinds = [
+            ("Service", Kind::Service),
+            ("Deployment", Kind::Workload),
+            ("CustomResourceDefinition", Kind::ApiGroup),
+        ];
+        coverage
+            .kinds
+            .extend(kinds.into_iter().filter(|(name, _)| is_seen(name)).map(|(_, kind)| kind));
+        let custom = readable.clone().filter(|kind| kind.is_custom);
+        coverage.watched = custom.map(|kind| kind.kind.as_str().into()).collect();
+        for (WatchedKind { kind, .. }, reason) in &self.refused {
+            coverage
+                .refused
+                .insert(format!("{kind} objects ({})", shortened(reason, MESSAGE_CHARS)).into());
+        }
+        if let Some(has_left_work) = self.has_left_work {
+            let message = "the kubeconfig came to name another cluster during the run, and only that one is judged";
+            account.warnings.push(Warning::new(Code::PartialView, message));
+            // A command may delete its cluster and make it again. That is not the same as turning to one that
+            // was there all along.
+            if has_left_work && account.track.sightings.values().any(Sighting::is_untouched) {
+                coverage.refused.insert(
+                    "the cluster that the run began in (the kubeconfig no longer names it)".into(),
+                );
+            }
+        }
+        account
+    }
+}
+
+/// A run that has shown nothing.
+fn nothing_at(now: SystemTime) -> Facts {
+    let clock = Clock { dating: Dating::Full, zone: Some(0) }.stamp(now.into());
+    Facts { run: Run { clock, ..Run::default() }, sightings: Vec::new() }
+}
+
+/// Records the ending as a failure, so that the timeline can never pass or become a baseline.
+fn add_ending(Facts { run, sightings }: &mut Facts, ending: &Ending) {
+    let (component, reason): (Text, _) = match ending {
+        Ending::Command(reason) => ("the command".into(), reason.clone()),
+        Ending::Cluster(reason) => ("the cluster".into(), reason.clone()),
+        Ending::GaveUp(progress) => {
+            let Some(late) = progress.most_overdue() else { return };
+            let reason = format!(
+                "bootdiff gave up on it when it was {} later than in any baseline",
+                late.overdue
+            );
+            let mut is_marked = false;
+            for seen in sightings.iter_mut().filter(|seen| late.open.contains(&seen.identity())) {
+                if seen.end.is_open() {
+                    (seen.health, seen.end) = (Health::failed(None), End::At(run.end));
+                }
+                if let Some(trouble) = seen.health.trouble_mut() {
+                    let said = trouble
+                        .message
+                        .as_ref()
+                        .map(|said| format!("{said}; "))
+                        .unwrap_or_default();
+                    trouble.message = Some(format!("{said}{reason}").into());
+                    trouble.is_just_created = false;
+                    is_marked = true;
+                }
+            }
+            if is_marked {
+                return mark_as_broken_off(run);
+            }
+            (late.name.clone(), reason)
+        }
+    };
+    sightings.push(Sighting {
+        tool: Some(WATCH.into()),
+        owner: Some(component.clone()),
+        end: End::At(run.end),
+        health: Health::failed(Some(shortened(&reason, MESSAGE_CHARS).into())),
+        ..Sighting::new(run.end, Kind::Step, component, Place::default())
+    });
+    mark_as_broken_off(run);
+}
+
+fn mark_as_broken_off(run: &mut Run) {
+    let coverage = Coverage::new(Source::Tools, Interval::new(Micros::ZERO, run.end));
+    run.coverage.push(Coverage {
+        tool: Some(WATCH.into()),
+        kinds: [Kind::Step].into(),
+        resolution: Micros::ZERO,
+        ..coverage
+    });
+}
