@@ -13,6 +13,7 @@ use serde::de::{self, IntoDeserializer};
 use serde::{Deserialize, Deserializer};
 
 use crate::base::{Error, ErrorKind, Glob, Text, limits, yaml};
+use crate::compare::align::sight;
 use crate::compare::gate::{self, DEFAULT_FAIL_ON, Expectation, Policy};
 use crate::compare::names::{self, Aliases, Translated};
 use crate::compare::tolerance::{Budgets, Length, NoiseSetting, Thresholds, Tolerance};
@@ -218,9 +219,13 @@ impl Config {
         )
     }
 
-    /// The runs in the names of the first of them.
+    /// The runs in the names of the first of them, without the namespaces that tests made for a moment.
     pub(crate) fn translate(&self, runs: &[&Timeline]) -> (Vec<Translated>, Vec<Warning>) {
-        names::translate(runs, &self.0.aliases, self.catalogue())
+        let (mut translated, mut warnings) =
+            names::translate(runs, &self.0.aliases, self.catalogue());
+        let mut timelines: Vec<_> = translated.iter_mut().map(|run| &mut run.timeline).collect();
+        warnings.extend(sight::short_lived::hide(&mut timelines));
+        (translated, warnings)
     }
 
     fn catalogue(&self) -> Catalogue<'_> {

@@ -87,6 +87,15 @@ impl Run {
         self.coverage.iter().filter(move |coverage| coverage.kinds.contains(&kind))
     }
 
+    pub fn shows(&self, kind: Kind) -> bool {
+        self.showing(kind).next().is_some()
+    }
+
+    /// Whether a source that shows this kind saw the run begin.
+    pub fn saw_start_of(&self, kind: Kind) -> bool {
+        self.showing(kind).any(|coverage| coverage.has_start)
+    }
+
     pub fn sees(&self, kind: Kind, sight: Sight) -> bool {
         self.showing(kind).any(|coverage| coverage.sights.contains(&sight))
     }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Health, Sort, Spec, Workload};
 use crate::base::{Interval, Micros, Text};
+use crate::model::Spell;
 
 /// The tool of the milestones that say why a watch ended badly.
 pub const WATCH: &str = "watch";
@@ -223,7 +224,7 @@ pub struct Sighting {
     pub is_frame: bool,
     /// The milestones that it is declared to wait for.
     pub needs: Vec<Text>,
-    /// It looks only this often whether its turn has come, so it may start that late.
+    /// Flux checks dependencies at this interval, so the object may start that much late.
     pub poll: Option<Micros>,
     pub workload: Option<Arc<Workload>>,
     /// Nothing dates its readiness, so it is judged only for its health and its presence.
@@ -254,6 +255,28 @@ impl Sighting {
 
     pub fn is_untouched(&self) -> bool {
         self.rollout == Rollout::Untouched
+    }
+
+    /// Whether the time at which it began says something about the run. The second rollout of an object that
+    /// the same run created may have come at any time afterwards.
+    pub fn has_place(&self) -> bool {
+        !matches!(self.rollout, Rollout::Later(age) if age <= self.at)
+    }
+
+    /// Whether nothing but its failure is known of it, so that it is no new work.
+    pub fn is_bare_failure(&self) -> bool {
+        let length = self.took.or(self.end.time().map(|end| end - self.at));
+        self.health.has_failed() && length == Some(Micros::ZERO)
+    }
+
+    /// From when others could use it: when its first pod was ready, or else when it ended.
+    pub fn usable_from(&self) -> Option<Micros> {
+        self.workload.as_ref().and_then(|workload| workload.serving).or(self.end.time())
+    }
+
+    /// The phases of its pods, if it is a workload whose source shows them.
+    pub fn spells(&self) -> &[Spell] {
+        self.workload.as_ref().map_or(&[], |workload| &workload.spells)
     }
 
     /// From its start to its end, or to the end of its last turn.

@@ -169,9 +169,9 @@ impl Diff {
         let milestones = &self.candidate.milestones;
         let waits = milestones
             .iter()
-            .filter(|milestone| failing.contains(milestone.owner()))
+            .filter(|milestone| failing.contains(milestone.component_name()))
             .flat_map(|milestone| &milestone.waits);
-        let awaited: HashSet<_> = waits.map(|wait| milestones[wait.on].owner()).collect();
+        let awaited: HashSet<_> = waits.map(|wait| milestones[wait.on].component_name()).collect();
         self.changes.sort_by_key(|change| {
             (!failing.contains(&change.component), !awaited.contains(&change.component))
         });

@@ -47,12 +47,12 @@ pub fn align(case: &Case<'_>, timing: &Timing<'_>, findings: &[Finding]) -> Vec<
         IndexMap::<_, _>::from_iter(judged.map(|component| (&component.name, component.start)))
     });
     for (milestone, at) in &case.usual.votes.beyond_typical {
-        if !new.contains_key(milestone.owner()) {
-            old.entry(milestone.owner()).or_insert(*at);
+        if !new.contains_key(milestone.component_name()) {
+            old.entry(milestone.component_name()).or_insert(*at);
         }
     }
-    let faulty: FxHashSet<_> = case.faults.iter().map(|fault| fault.owner()).collect();
-    for component in case.faults.iter().filter_map(|fault| case.component(fault.owner())) {
+    let faulty: FxHashSet<_> = case.faults.iter().map(|fault| fault.component_name()).collect();
+    for component in case.faults.iter().filter_map(|fault| case.component(fault.component_name())) {
         new.entry(&component.name).or_insert(component.start);
     }
     old.sort_by_key(|_, start| *start);
@@ -134,9 +134,9 @@ pub fn add_milestones(case: &Case<'_>, rows: &mut [Row]) {
     let (old, new) = (&case.pair.baseline, &case.pair.candidate);
     let time = |side: &Side<'_>, index: usize| {
         let milestone = &side.milestones[index];
-        milestone
-            .length()
-            .unwrap_or(milestone.seen.at - side.schedule().components[milestone.owner()].start)
+        milestone.length().unwrap_or(
+            milestone.seen.at - side.schedule().components[milestone.component_name()].start,
+        )
     };
     for row in rows {
         let kept = new.of(&row.name).map(|(index, now)| {
@@ -144,8 +144,8 @@ pub fn add_milestones(case: &Case<'_>, rows: &mut [Row]) {
         });
         let absent = old.of(&row.name).filter(|(index, _)| old.twins[*index].is_none());
         let all = kept.chain(absent.map(|(index, was)| (was, [Some(time(old, index)), None])));
-        let shown =
-            all.filter(|(milestone, _)| milestone.is_judged() || milestone.seen.kind.is_detail());
+        let shown = all
+            .filter(|(milestone, _)| milestone.role.is_judged() || milestone.seen.kind.is_detail());
         row.milestones = shown
             .map(|(milestone, times)| Paired { seen: milestone.seen.clone(), times })
             .collect();

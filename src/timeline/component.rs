@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::base::{Cover, Interval, Micros, Text};
-use crate::timeline::catalogue::Trust;
+use crate::timeline::Role;
 
 /// What a time rests on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -31,8 +31,8 @@ pub struct Span {
 pub struct Component {
     pub(crate) name: Text,
     pub(crate) start: Micros,
-    /// That of its most trusted milestone.
-    pub(crate) trust: Trust,
+    /// The highest that any of its milestones has.
+    pub(crate) role: Role,
     pub(crate) is_guessed: bool,
     /// Nothing, if none of its milestones tells a time.
     pub(crate) basis: Option<Basis>,
@@ -92,10 +92,6 @@ impl Component {
     /// When it worked or waited.
     pub(crate) fn at_work(&self) -> impl Iterator<Item = Interval> {
         self.spans.iter().map(|span| span.interval).chain(self.waiting.parts().iter().copied())
-    }
-
-    pub(crate) fn is_judged(&self) -> bool {
-        self.trust > Trust::Info
     }
 
     pub(crate) fn is_open(&self) -> bool {

@@ -49,7 +49,11 @@ impl Timeline {
         }
         for milestone in self.milestones() {
             if let Some(positions) = about.get(&milestone.seen.name) {
-                index.by_component.entry(milestone.owner().clone()).or_default().extend(positions);
+                index
+                    .by_component
+                    .entry(milestone.component_name().clone())
+                    .or_default()
+                    .extend(positions);
             }
         }
         index

@@ -1,20 +1,23 @@
 //! One run: its sources on one clock, its spans, and the critical path.
 //!
-//! `fuse` lays the sources together. `waits` connects the milestones that wait for each other, and `frames`
-//! finds those that only hold others. `spans` fills the gaps, `schedule` derives every component's time,
-//! and `path` finds who followed whom.
+//! `load` turns a path into the facts of a run, and `saved` writes them down. The `catalogue` gives each
+//! milestone its component, and `view` resolves its state. `waits` connects the milestones that wait for each
+//! other, and `frames` finds those that only hold others. `spans` fills the gaps, `schedule` derives every
+//! component's time, and `path` finds who followed whom.
 
 pub mod catalogue;
 mod component;
 mod evidence;
-pub mod frames;
+mod frames;
 pub mod load;
 mod milestone;
 mod path;
+mod role;
 pub mod saved;
 mod schedule;
-pub mod silence;
+mod silence;
 mod spans;
+mod view;
 mod waits;
 mod wins;
 
@@ -24,11 +27,12 @@ use std::time::Duration;
 
 use self::catalogue::Catalogue;
 pub use self::component::{Basis, Component, Edge};
-pub use self::milestone::{Milestone, Visibility};
+pub use self::milestone::{Fault, Milestone};
+pub use self::role::{Hidden, Role, Shape, Visibility};
 pub use self::schedule::Schedule;
 pub use self::waits::{Chains, Wait};
 pub use self::wins::Win;
-use crate::base::{Interval, Micros, Text};
+use crate::base::{Interval, Text};
 use crate::model::{Facts, Run, Warning};
 
 /// One run of a bootstrap: its milestones in order of time, and the components they belong to.
@@ -39,6 +43,8 @@ pub struct Timeline {
     pub(crate) run: Arc<Run>,
     /// Every view of one run has all of its milestones, at the same indices.
     pub(crate) milestones: Arc<Vec<Milestone>>,
+    /// The silence that ends the bootstrap, if the log goes on after it.
+    silence: Option<Interval>,
     /// These are worked out when they are first needed, so a run that is only translated costs nothing.
     schedule: Arc<OnceLock<Schedule>>,
     complaints: Arc<OnceLock<evidence::EvidenceIndex>>,
@@ -54,38 +60,7 @@ impl Timeline {
         let mut milestones: Vec<_> = milestones.collect();
         // The list has taken over the room of the sightings, which is twice what it needs.
         milestones.shrink_to_fit();
-        Self::connected(run, milestones, catalogue)
-    }
-
-    /// Works out all that follows from the names and the components of the milestones.
-    pub(crate) fn connected(
-        mut run: Run,
-        mut milestones: Vec<Milestone>,
-        catalogue: Catalogue<'_>,
-    ) -> Self {
-        for milestone in &mut milestones {
-            milestone.is_late = false;
-        }
-        waits::connect(&mut milestones, catalogue.needs, run.resolution());
-        silence::end_bootstrap(&mut run, &mut milestones, Micros::ZERO);
-        frames::mark(&mut milestones);
-        Self::of(run.into(), milestones)
-    }
-
-    pub(crate) fn of(run: Arc<Run>, milestones: Vec<Milestone>) -> Self {
-        Self { run, milestones: milestones.into(), ..Self::default() }
-    }
-
-    /// The same run with more edges in its graph of waits, each with the index of the milestone that waited.
-    pub(crate) fn with_waits(&self, waits: &[(usize, Wait)]) -> Self {
-        if waits.is_empty() {
-            return self.clone();
-        }
-        let mut milestones = self.milestones.to_vec();
-        for &(waiter, wait) in waits {
-            milestones[waiter].wait_for(wait);
-        }
-        Self::of(self.run.clone(), milestones)
+        Self::alone(run, milestones, catalogue)
     }
 
     /// A run in which nothing happened.
@@ -162,7 +137,7 @@ impl Timeline {
     }
 
     pub(crate) fn judged_milestones(&self) -> impl DoubleEndedIterator<Item = &Milestone> + Clone {
-        self.milestones.iter().filter(|milestone| milestone.is_judged())
+        self.milestones.iter().filter(|milestone| milestone.role.is_judged())
     }
 
     /// From the first judged milestone to the last.
@@ -173,7 +148,7 @@ impl Timeline {
     /// What failed, is not ready or is unfinished, in any source. This is the one answer about the run's
     /// health that every command uses.
     pub(crate) fn faults(&self) -> impl DoubleEndedIterator<Item = &Milestone> + Clone {
-        self.milestones.iter().filter(|milestone| milestone.is_fault())
+        self.milestones.iter().filter(|milestone| milestone.fault.is_some())
     }
 
     pub(crate) fn is_healthy(&self) -> bool {
@@ -181,7 +156,7 @@ impl Timeline {
     }
 
     pub(crate) fn failures(&self) -> impl Iterator<Item = &Milestone> {
-        self.faults().filter(|fault| fault.is_failure())
+        self.faults().filter(|fault| fault.fault == Some(Fault::Failure))
     }
 
     /// How many components in the cluster the run has touched, and how many it has not.
@@ -189,7 +164,8 @@ impl Timeline {
         let mut is_touched: HashMap<&Text, bool> = HashMap::new();
         let in_cluster = self.milestones().filter(|milestone| milestone.seen.kind.is_in_cluster());
         for milestone in in_cluster.filter(|milestone| milestone.may_fail()) {
-            *is_touched.entry(milestone.owner()).or_default() |= !milestone.seen.is_untouched();
+            *is_touched.entry(milestone.component_name()).or_default() |=
+                !milestone.seen.is_untouched();
         }
         let touched = is_touched.values().filter(|is_touched| **is_touched).count();
         (touched, is_touched.len() - touched)
@@ -197,13 +173,13 @@ impl Timeline {
 
     /// A component that has a judged milestone.
     pub(crate) fn judged(&self, name: &Text) -> Option<&Component> {
-        self.schedule().components.get(name).filter(|component| component.is_judged())
+        self.schedule().components.get(name).filter(|component| component.role.is_judged())
     }
 
     pub(crate) fn by_component(&self) -> HashMap<&Text, Vec<&Milestone>> {
         let mut found: HashMap<_, Vec<_>> = HashMap::new();
         for milestone in self.milestones() {
-            found.entry(milestone.owner()).or_default().push(milestone);
+            found.entry(milestone.component_name()).or_default().push(milestone);
         }
         found
     }

@@ -12,6 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::component::{Basis, Component};
 use super::{Chains, Milestone};
 use crate::base::{Interval, Micros, Text};
+use crate::timeline::Role;
 
 /// Two things that lie this close together are taken to follow each other directly.
 const AT_ONCE: Micros = Micros::seconds(2);
@@ -178,8 +179,8 @@ fn ended_waits<'a>(
     waiter: &'a Milestone,
     milestones: &'a [Milestone],
 ) -> impl DoubleEndedIterator<Item = (&'a Text, Micros)> {
-    let placed = waiter.waits.iter().filter(|wait| milestones[wait.on].has_place());
-    placed.filter_map(|wait| Some((milestones[wait.on].owner(), wait.until?)))
+    let placed = waiter.waits.iter().filter(|wait| milestones[wait.on].seen.has_place());
+    placed.filter_map(|wait| Some((milestones[wait.on].component_name(), wait.until?)))
 }
 
 /// A piece ends wherever a component's work does, and wherever another component's wait for it ended.
@@ -191,17 +192,18 @@ fn all_work<'a>(
     let mut released: FxHashMap<&Text, BTreeSet<Micros>> = FxHashMap::default();
     let mut waiters: FxHashMap<&Text, Vec<&Milestone>> = FxHashMap::default();
     for waiter in milestones.iter().filter(|waiter| waiter.has_waited()) {
-        waiters.entry(waiter.owner()).or_default().push(waiter);
+        waiters.entry(waiter.component_name()).or_default().push(waiter);
         for (awaited, until) in
-            ended_waits(waiter, milestones).filter(|(name, _)| *name != waiter.owner())
+            ended_waits(waiter, milestones).filter(|(name, _)| *name != waiter.component_name())
         {
             released.entry(awaited).or_default().insert(until);
         }
     }
     let mut all = Vec::new();
     // A second rollout that came at any time afterwards did not hold up the install.
-    let unplaced = milestones.iter().filter(|milestone| !milestone.has_place());
-    let unplaced: BTreeSet<_> = unplaced.map(|later| (later.owner(), later.finish())).collect();
+    let unplaced = milestones.iter().filter(|milestone| !milestone.seen.has_place());
+    let unplaced: BTreeSet<_> =
+        unplaced.map(|later| (later.component_name(), later.finish())).collect();
     for (name, component) in names.iter().zip(components.values()) {
         let waiters = waiters.get(name).map_or(&[][..], Vec::as_slice);
         for stretch in
@@ -219,15 +221,23 @@ fn all_work<'a>(
     all.sort_by_key(|piece| (piece.interval.to, piece.interval.from));
 
     if let Some(culprit) = hanging(milestones) {
-        let open =
-            components[culprit.owner()].spans.last().filter(|span| span.basis == Basis::Open);
+        let open = components[culprit.component_name()]
+            .spans
+            .last()
+            .filter(|span| span.basis == Basis::Open);
         let end = open.map(|span| span.interval.to).max(all.last().map(|last| last.interval.to));
         let awaited: Vec<_> = ended_waits(culprit, milestones).collect();
         let begun =
             awaited.iter().map(|(_, until)| *until).fold(culprit.seen.extent().to, Micros::max);
         if let Some(end) = end {
             let interval = Interval::new(begun, end);
-            all.push(Work { component: culprit.owner(), interval, begun, awaited, hangs: true });
+            all.push(Work {
+                component: culprit.component_name(),
+                interval,
+                begun,
+                awaited,
+                hangs: true,
+            });
         }
     }
     all
@@ -275,16 +285,19 @@ fn work_until<'a>(
 
 /// What a run hangs in. Of several things that never ended, that is the one which most others wait for.
 fn hanging(milestones: &[Milestone]) -> Option<&Milestone> {
-    let is_open =
-        |milestone: &Milestone| milestone.is_timed() && milestone.is_open() && !milestone.is_frame;
+    let is_open = |milestone: &Milestone| {
+        milestone.role == Role::Timed && milestone.is_open() && !milestone.shape.is_frame()
+    };
     let chains = Chains::declared(milestones, is_open);
     let open = || milestones.iter().filter(|milestone| is_open(milestone));
     let mut victims: FxHashMap<&Text, usize> = FxHashMap::default();
-    for (cause, _) in open().filter_map(|waiter| chains.root_cause(waiter.owner(), |_| false)) {
+    for (cause, _) in
+        open().filter_map(|waiter| chains.root_cause(waiter.component_name(), |_| false))
+    {
         *victims.entry(cause).or_default() += 1;
     }
     open().rev().max_by_key(|milestone| {
-        let name = milestone.owner();
+        let name = milestone.component_name();
         (!chains.is_waiting(name), victims.get(name), milestone.seen.health.symptom())
     })
 }

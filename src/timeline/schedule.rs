@@ -8,6 +8,7 @@ use super::path::{self, Bypass, Leg};
 use super::{Milestone, spans};
 use crate::base::{Cover, Interval, Micros, Text};
 use crate::model::Run;
+use crate::timeline::Role;
 use crate::timeline::catalogue::Grounds;
 
 /// A deployer may begin its next step this long before it reports the end of the last.
@@ -31,11 +32,11 @@ impl Schedule {
         let mut spans: FxHashMap<&Text, Vec<Span>> = FxHashMap::default();
         let closed = spans::closed(milestones, &mut points);
         for (milestone, span) in closed.chain(spans::open(milestones, &points, run)) {
-            spans.entry(milestone.owner()).or_default().push(span);
+            spans.entry(milestone.component_name()).or_default().push(span);
         }
         let mut members: IndexMap<&Text, Vec<&Milestone>, FxBuildHasher> = IndexMap::default();
         for milestone in milestones {
-            members.entry(milestone.owner()).or_default().push(milestone);
+            members.entry(milestone.component_name()).or_default().push(milestone);
         }
         let mut components = IndexMap::with_capacity_and_hasher(members.len(), FxBuildHasher);
         for (name, members) in members {
@@ -60,7 +61,7 @@ impl Schedule {
 
     /// The components that have a judged milestone.
     pub fn judged(&self) -> impl Iterator<Item = &Component> + Clone {
-        self.components.values().filter(|component| component.is_judged())
+        self.components.values().filter(|component| component.role.is_judged())
     }
 
     /// The component whose last instant nothing follows, or that was still at work.
@@ -73,13 +74,13 @@ impl Schedule {
 fn points(milestones: &[Milestone]) -> Vec<Point> {
     let mut points = Vec::new();
     for (index, milestone) in
-        milestones.iter().enumerate().filter(|(_, milestone)| milestone.is_timed())
+        milestones.iter().enumerate().filter(|(_, milestone)| milestone.role == Role::Timed)
     {
         let point = |at, edge| Point { at, edge, milestone: index, inferred: Micros::ZERO };
-        if milestone.stated.is_empty() {
+        if milestone.shape.is_instant() {
             points.push(point(milestone.seen.at, Edge::Instant));
         }
-        for span in &milestone.stated {
+        for span in milestone.shape.spans() {
             points.extend([point(span.from, Edge::Start), point(span.to, Edge::End)]);
         }
     }
@@ -88,8 +89,8 @@ fn points(milestones: &[Milestone]) -> Vec<Point> {
 }
 
 fn component(members: &[&Milestone], spans: Vec<Span>) -> Component {
-    // A component starts with its most trusted milestone: a first use may be another's doing.
-    let first = members.iter().rev().max_by_key(|milestone| milestone.trust());
+    // A component starts with the milestone that has the highest role: a first use may be another's doing.
+    let first = members.iter().rev().max_by_key(|milestone| milestone.role);
     let first = first.expect("a component has a milestone");
     let counted = members.iter().filter(|milestone| milestone.tells_time());
 
@@ -107,9 +108,9 @@ fn component(members: &[&Milestone], spans: Vec<Span>) -> Component {
     merged.sort_by_key(|span| (span.basis == Basis::Open, span.interval));
     let closed = merged.iter().filter(|span| span.basis != Basis::Open);
     let mut component = Component {
-        name: first.owner().clone(),
+        name: first.component_name().clone(),
         start: extent.map_or(first.seen.at, |extent| extent.from),
-        trust: first.trust(),
+        role: first.role,
         is_guessed: matches!(first.assigned.grounds, Grounds::Guess(_)),
         basis: None,
         is_lost: false,
@@ -126,7 +127,9 @@ fn component(members: &[&Milestone], spans: Vec<Span>) -> Component {
     let waits = waits.filter(|wait| wait.length() > Micros::ZERO);
     component.waiting = waits.flat_map(|wait| component.work.outside(wait)).collect();
     component.is_lost = component.work.length() == Micros::ZERO
-        && members.iter().any(|milestone| milestone.is_shown() && milestone.shown_end().is_lost());
+        && members
+            .iter()
+            .any(|milestone| !milestone.role.is_hidden() && milestone.shown_end().is_lost());
     component.basis = extent.map(|_| match component.spans.last() {
         Some(last) if last.basis == Basis::Open => Basis::Open,
         _ if component.is_inferred() => Basis::Inferred,
@@ -139,11 +142,13 @@ fn component(members: &[&Milestone], spans: Vec<Span>) -> Component {
 fn overlaps(milestones: &[Milestone], resolution: Micros) -> bool {
     let mut spans: IndexMap<_, FxHashMap<&Text, Vec<Interval>>> = IndexMap::new();
     for milestone in milestones.iter().filter(|milestone| {
-        milestone.is_timed() && !milestone.is_frame && !milestone.stated.is_empty()
+        milestone.role == Role::Timed
+            && !milestone.shape.is_frame()
+            && !milestone.shape.is_instant()
     }) {
         let of_kind = spans.entry((milestone.seen.kind, &milestone.seen.tool)).or_default();
-        let spans = of_kind.entry(milestone.owner()).or_default();
-        spans.extend(milestone.stated.iter().copied().chain([milestone.waiting()]));
+        let spans = of_kind.entry(milestone.component_name()).or_default();
+        spans.extend(milestone.shape.spans().iter().copied().chain([milestone.waiting()]));
     }
     let widest = spans
         .into_values()

@@ -1,39 +1,33 @@
 //! Where the bootstrap ends, in a log that goes on for days.
 
 use super::Milestone;
-use crate::base::{Micros, counted};
-use crate::model::{Code, Run, Warning};
-use crate::timeline::catalogue::Trust;
+use crate::base::{Interval, Micros, counted};
+use crate::model::{Code, Warning};
 
-/// Marks as late what follows the first silence that is longer than both an hour and the run so
-/// far. The bootstrap is known to last at least until `lasts_until`.
-pub fn end_bootstrap(run: &mut Run, milestones: &mut [Milestone], lasts_until: Micros) {
-    let silence = first_silence(milestones, lasts_until);
-    let mut unjudged = 0;
-    for milestone in milestones {
-        milestone.is_late = silence.is_some_and(|(_, ends)| milestone.seen.at >= ends);
-        unjudged += usize::from(milestone.is_late && milestone.assigned.trust > Trust::Info);
+/// The first silence between the `judged` milestones that is longer than both an hour and the run so far.
+/// The bootstrap is known to last at least until `lasts_until`.
+pub fn ending_bootstrap<'a>(
+    judged: impl Iterator<Item = &'a Milestone>,
+    lasts_until: Micros,
+) -> Option<Interval> {
+    let mut extents = judged.map(|milestone| milestone.seen.extent());
+    let mut so_far = extents.next()?;
+    for next in extents {
+        let silence = Interval::new(so_far.to, next.from);
+        if silence.length() > Micros::HOUR.max(so_far.length()) && next.from > lasts_until {
+            return Some(silence);
+        }
+        so_far = so_far.hull(next);
     }
-    run.warnings.retain(|warning| warning.code != Code::AfterBootstrap);
-    if let Some((length, _)) = silence {
-        let count = counted(unjudged, "later milestone");
-        let message =
-            format!("a silence of {length} ends the bootstrap, which leaves {count} unjudged");
-        run.warnings.push(Warning::new(Code::AfterBootstrap, message));
-    }
+    None
 }
 
-/// Its length and its end.
-fn first_silence(milestones: &[Milestone], lasts_until: Micros) -> Option<(Micros, Micros)> {
-    let mut judged = milestones
+pub fn warning(silence: Interval, milestones: &[Milestone]) -> Warning {
+    let later = milestones
         .iter()
-        .filter(|m| m.is_shown() && m.assigned.trust > Trust::Info)
-        .map(|m| m.seen.extent());
-    let mut so_far = judged.next()?;
-    judged.find_map(|next| {
-        let (silence, length) = (next.from - so_far.to, so_far.length());
-        so_far = so_far.hull(next);
-        (silence > Micros::HOUR.max(length) && next.from > lasts_until)
-            .then_some((silence, next.from))
-    })
+        .filter(|later| later.seen.at >= silence.to && later.assigned.role.is_judged());
+    let (length, count) = (silence.length(), counted(later.count(), "later milestone"));
+    let message =
+        format!("a silence of {length} ends the bootstrap, which leaves {count} unjudged");
+    Warning::new(Code::AfterBootstrap, message)
 }

@@ -12,6 +12,7 @@ use super::Milestone;
 use super::component::{Basis, Edge, Point, Span};
 use crate::base::{Cover, Interval, Micros, Text};
 use crate::model::Run;
+use crate::timeline::Role;
 
 /// Helm creates a chart's CRDs this shortly before it begins the release.
 const LEAD_IN: Micros = Micros::seconds(5);
@@ -52,10 +53,10 @@ pub fn closed<'a>(
 }
 
 fn stated(milestones: &[Milestone], is_frame: bool) -> impl Iterator<Item = Claim<'_>> {
-    let chosen = milestones
-        .iter()
-        .filter(move |milestone| !milestone.is_late && milestone.is_frame == is_frame);
-    chosen.flat_map(|milestone| milestone.stated.iter().map(move |span| (milestone, *span)))
+    let chosen = milestones.iter().filter(move |milestone| {
+        !milestone.role.is_hidden() && milestone.shape.is_frame() == is_frame
+    });
+    chosen.flat_map(|milestone| milestone.shape.spans().iter().map(move |span| (milestone, *span)))
 }
 
 fn cover<'c, 'a: 'c>(claims: impl IntoIterator<Item = &'c Claim<'a>>) -> Cover {
@@ -75,12 +76,13 @@ fn lead_ins<'a>(
     instants: impl Iterator<Item = &'a Milestone>,
 ) -> Vec<Claim<'a>> {
     let mut starts: FxHashMap<&Text, Micros> = FxHashMap::default();
-    for (milestone, span) in measured.iter().filter(|(milestone, _)| milestone.is_timed()) {
-        let start = starts.entry(milestone.owner()).or_insert(span.from);
+    for (milestone, span) in measured.iter().filter(|(milestone, _)| milestone.role == Role::Timed)
+    {
+        let start = starts.entry(milestone.component_name()).or_insert(span.from);
         *start = span.from.min(*start);
     }
     let lead_in = |milestone: &'a Milestone| {
-        let (at, start) = (milestone.seen.at, *starts.get(milestone.owner())?);
+        let (at, start) = (milestone.seen.at, *starts.get(milestone.component_name())?);
         (start - LEAD_IN..start).contains(&at).then(|| (milestone, Interval::new(at, start)))
     };
     instants.filter_map(lead_in).collect()
@@ -109,15 +111,18 @@ pub fn open<'a>(
     run: &'a Run,
 ) -> impl Iterator<Item = (&'a Milestone, Span)> + use<'a> {
     let never_ended =
-        milestones.iter().filter(|milestone| milestone.is_timed() && milestone.is_open());
+        milestones.iter().filter(|milestone| milestone.role == Role::Timed && milestone.is_open());
     let is_measured = |name| {
         milestones.iter().any(|milestone| {
-            milestone.owner() == name && milestone.is_timed() && !milestone.stated.is_empty()
+            milestone.component_name() == name
+                && milestone.role == Role::Timed
+                && !milestone.shape.is_instant()
         })
     };
     let last = points.last().filter(|point| point.edge == Edge::Instant);
-    let last =
-        last.map(|point| &milestones[point.milestone]).filter(|last| !is_measured(last.owner()));
+    let last = last
+        .map(|point| &milestones[point.milestone])
+        .filter(|last| !is_measured(last.component_name()));
     never_ended.chain(last).map(|milestone| {
         let end = run.showing(milestone.seen.kind).map(|coverage| coverage.window.to).max();
         let interval = Interval::new(milestone.seen.extent().to, end.unwrap_or(run.end));

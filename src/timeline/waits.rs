@@ -9,6 +9,7 @@ use super::Milestone;
 use crate::base::{Cover, Interval, Micros, Text};
 use crate::model::{KUBERNETES, Kind, Link, Phase};
 use crate::timeline::catalogue::{self, Needs};
+use crate::timeline::{Fault, Role, Shape};
 
 /// One edge of the graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,7 +31,11 @@ impl<'a> Chains<'a> {
         let mut chains = Self::default();
         for waiter in milestones.iter().filter(|waiter| affected(waiter)) {
             for wait in waiter.waits.iter().filter(|wait| affected(&milestones[wait.on])) {
-                chains.add(waiter.owner(), milestones[wait.on].owner(), wait.link);
+                chains.add(
+                    waiter.component_name(),
+                    milestones[wait.on].component_name(),
+                    wait.link,
+                );
             }
         }
         chains
@@ -71,16 +76,7 @@ impl<'a> Chains<'a> {
 impl Milestone {
     /// Whether it is timed, and began its work after another milestone had let it.
     pub(crate) fn has_waited(&self) -> bool {
-        self.is_timed() && self.waits.iter().any(|wait| wait.until.is_some())
-    }
-
-    /// Notes a wait that a comparison has observed. Its own work then begins when that wait ends.
-    pub(super) fn wait_for(&mut self, wait: Wait) {
-        if let ([span], Some(until)) = (&mut self.stated[..], wait.until) {
-            span.from = until.clamp(span.from, span.to);
-            self.waits.push(wait);
-            self.waits.sort_unstable();
-        }
+        self.role == Role::Timed && self.waits.iter().any(|wait| wait.until.is_some())
     }
 }
 
@@ -94,7 +90,7 @@ pub fn connect(milestones: &mut [Milestone], needs: &Needs, resolution: Micros) 
         found.push((waits, directory.spans_of(milestone, start)));
     }
     for (milestone, (waits, stated)) in milestones.iter_mut().zip(found) {
-        (milestone.waits, milestone.stated) = (waits, stated);
+        (milestone.waits, milestone.shape) = (waits, Shape::of(stated));
     }
 }
 
@@ -111,17 +107,19 @@ struct MilestoneIndex<'a> {
 impl<'a> MilestoneIndex<'a> {
     fn of(milestones: &'a [Milestone]) -> Self {
         let mut directory = Self { milestones, ..Self::default() };
-        let lateness = |milestone: &Milestone| (milestone.is_failure(), milestone.seen.extent().to);
+        let lateness = |milestone: &Milestone| {
+            (milestone.fault == Some(Fault::Failure), milestone.seen.extent().to)
+        };
         for (index, milestone) in milestones.iter().enumerate() {
             directory.by_name.entry(&milestone.seen.name).or_default().push(index);
-            if !milestone.is_timed() {
+            if milestone.role != Role::Timed {
                 continue;
             }
-            let last = directory.last_of.entry(milestone.owner()).or_insert(index);
+            let last = directory.last_of.entry(milestone.component_name()).or_insert(index);
             if lateness(milestone) > lateness(&milestones[*last]) {
                 *last = index;
             }
-            if catalogue::is_network(milestone.owner()) {
+            if catalogue::is_network(milestone.component_name()) {
                 directory.network_is_up = directory.network_is_up.max(milestone.seen.end.time());
             }
         }
@@ -136,12 +134,16 @@ impl<'a> MilestoneIndex<'a> {
     fn waits_of(&self, index: usize, needs: &Needs, resolution: Micros) -> (Vec<Wait>, Micros) {
         let waiter = &self.milestones[index];
         let (mut waits, mut start) = (Vec::new(), waiter.seen.at);
-        for name in
-            needs.get(waiter.owner()).into_iter().flatten().filter(|name| *name != waiter.owner())
+        for name in needs
+            .get(waiter.component_name())
+            .into_iter()
+            .flatten()
+            .filter(|name| *name != waiter.component_name())
         {
             let Some(&on) = self.last_of.get(name) else { continue };
             let end = self.milestones[on].seen.extent().to;
-            let is_met = !self.milestones[on].is_failure() && end <= waiter.seen.extent().to;
+            let is_met =
+                self.milestones[on].fault != Some(Fault::Failure) && end <= waiter.seen.extent().to;
             if is_met {
                 start = start.max(end);
             }
@@ -152,12 +154,12 @@ impl<'a> MilestoneIndex<'a> {
             waiter.seen.needs.iter().flat_map(|name| self.named(name)).filter(|on| *on != index)
         {
             let awaited = &self.milestones[on];
-            let until = awaited.seen.end.time().filter(|_| awaited.first_use() <= deadline);
+            let until = awaited.seen.end.time().filter(|_| awaited.seen.usable_from() <= deadline);
             start = start.max(until.min(deadline).unwrap_or(start));
             waits.push(Wait { on, until, link: Link::Declared });
         }
         // The nodes and the cluster's DNS cannot be ready before the network is.
-        if &**waiter.owner() == KUBERNETES {
+        if &**waiter.component_name() == KUBERNETES {
             start = start.max(self.network_is_up.unwrap_or(start));
         }
         waits.sort_unstable();
@@ -172,7 +174,7 @@ impl<'a> MilestoneIndex<'a> {
             until.flat_map(|name| self.named(name)).map(|index| self.milestones[index].seen.at);
         match (ends.find(|end| *end >= seen.at), seen.end.time()) {
             (Some(end), _) => vec![Interval::new(seen.at, end)],
-            _ if !milestone.is_timed() => Vec::new(),
+            _ if milestone.role != Role::Timed => Vec::new(),
             (None, Some(end)) if seen.turns.is_empty() => vec![Interval::new(start.min(end), end)],
             (None, _) => seen.turns.iter().copied().collect::<Cover>().parts().to_vec(),
         }
@@ -183,7 +185,7 @@ impl<'a> MilestoneIndex<'a> {
 /// ready by the end of its init containers can have kept it waiting. Nothing, if it never ended.
 fn last_moment_of_waiting(milestone: &Milestone, resolution: Micros) -> Option<Micros> {
     let end = milestone.seen.end.time()?;
-    let init = milestone.spells().iter().filter(|spell| spell.phase == Phase::Init);
+    let init = milestone.seen.spells().iter().filter(|spell| spell.phase == Phase::Init);
     Some(match init.map(|spell| spell.interval.to).max() {
         Some(initialized) => initialized + resolution,
         None if milestone.seen.kind == Kind::Workload => milestone.seen.at,

@@ -74,7 +74,7 @@ impl Timeline {
     /// Each moment is counted for the workload that is ready last among those that were starting then.
     fn phases_on_path(&self, name: &Text, stretches: &[(usize, Interval)]) -> Vec<(Phase, Micros)> {
         let mut workloads: Vec<_> =
-            self.milestones().filter(|milestone| milestone.owner() == name).collect();
+            self.milestones().filter(|milestone| milestone.component_name() == name).collect();
         workloads.retain(|milestone| milestone.is_measured() && milestone.seen.workload.is_some());
         workloads.sort_by_key(|workload| std::cmp::Reverse(workload.finish()));
         let mut phases: BTreeMap<Phase, Micros> = BTreeMap::new();
@@ -85,7 +85,7 @@ impl Timeline {
             let mut rest = Interval::new(begun, stretch.to);
             for workload in workloads.iter().filter(|workload| workload.finish() <= stretch.to) {
                 let during = Interval::new(workload.start().max(rest.from), rest.to);
-                for spell in workload.spells() {
+                for spell in workload.seen.spells() {
                     *phases.entry(spell.phase).or_default() +=
                         spell.interval.overlap(during).max(Micros::ZERO);
                 }

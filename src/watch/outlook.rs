@@ -11,7 +11,7 @@ use crate::compare::config::Config;
 use crate::compare::tolerance::Tolerance;
 use crate::compare::usual::{Quorum, Usual};
 use crate::model::{Identity, Kind, Source};
-use crate::timeline::{Chains, Component, Milestone, Timeline};
+use crate::timeline::{Chains, Component, Milestone, Role, Timeline};
 
 /// Without a baseline, a run has ended when all is ready and nothing new has come for this long.
 const QUIET: Micros = Micros::seconds(20);
@@ -61,9 +61,11 @@ impl<'a> Outlook<'a> {
                 .filter(|fault| usual.votes.is_usual_fault(fault));
             usual_faults.extend(faults.map(|fault| fault.identity.clone()));
             let judged = usual.typical.judged_milestones();
-            for milestone in judged.filter(|milestone| !tolerance.ignores(milestone.owner())) {
-                let component = expected.entry(milestone.owner().clone()).or_default();
-                component.duration = usual.duration(milestone.owner());
+            for milestone in
+                judged.filter(|milestone| !tolerance.ignores(milestone.component_name()))
+            {
+                let component = expected.entry(milestone.component_name().clone()).or_default();
+                component.duration = usual.duration(milestone.component_name());
                 let is_due = is_watched(milestone)
                     && !milestone.seen.transient
                     && !tolerance.ignores_milestone(milestone);
@@ -134,7 +136,7 @@ impl<'a> Outlook<'a> {
 
     /// Whether a milestone is still at work or broken, and is not so in the baselines.
     fn is_open(&self, milestone: &Milestone) -> bool {
-        milestone.is_fault()
+        milestone.fault.is_some()
             && !milestone.seen.health.is_tolerated()
             && !self.usual_faults.contains(&milestone.identity)
             && !self.tolerance.ignores_milestone(milestone)
@@ -158,13 +160,14 @@ struct Look<'a> {
 
 impl<'a> Look<'a> {
     fn new(outlook: &'a Outlook<'a>, run: &'a Timeline, now: Micros) -> Self {
-        let start = |milestone: &Milestone| milestone.is_timed().then_some(milestone.seen.at);
+        let start =
+            |milestone: &Milestone| (milestone.role == Role::Timed).then_some(milestone.seen.at);
         let present: FxHashMap<_, _> =
             run.milestones().map(|milestone| (&milestone.identity, start(milestone))).collect();
         let clock = |baseline: &Timeline| {
             let lead = baseline
                 .milestones()
-                .filter(|was| was.is_timed())
+                .filter(|was| was.role == Role::Timed)
                 .find_map(|was| Some(was.seen.at - (*present.get(&was.identity)?)?));
             now + lead.unwrap_or_default()
         };

@@ -2,10 +2,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::sight;
 use crate::base::{Interval, Micros, Text};
 use crate::compare::names::is_only_its_job;
-use crate::model::{Kind, Run, Sight};
-use crate::timeline::{Milestone, Schedule, Timeline};
+use crate::model::{Run, Sight};
+use crate::timeline::{Milestone, Role, Schedule, Timeline};
 
 pub struct Pair<'a> {
     pub baseline: Side<'a>,
@@ -37,14 +38,15 @@ impl<'a> Pair<'a> {
             let was = &baseline.milestones[twin];
             if !is_only_its_job(was, now) {
                 (old.twins[twin], new.twins[index]) = (Some(index), Some(twin));
-                let is_comparable =
-                    was.is_timed() && now.is_timed() && was.seen.rollout.is_like(now.seen.rollout);
+                let is_comparable = was.role == Role::Timed
+                    && now.role == Role::Timed
+                    && was.seen.rollout.is_like(now.seen.rollout);
                 (old.is_comparable[twin], new.is_comparable[index]) =
                     (is_comparable, is_comparable);
             }
         }
-        let mut begun_earlier = before_start(&mut old, &mut new);
-        begun_earlier.extend(before_start(&mut new, &mut old));
+        let mut begun_earlier = sight::begun_before_log(&mut old, &mut new);
+        begun_earlier.extend(sight::begun_before_log(&mut new, &mut old));
         Self { baseline: old, candidate: new, begun_earlier }
     }
 
@@ -76,7 +78,7 @@ impl<'a> Pair<'a> {
         self.candidate.of(component).all(|(index, now)| {
             self.twin(index).is_none_or(|was| {
                 was.seen.rollout.is_like(now.seen.rollout)
-                    || (was.stated.is_empty() && now.stated.is_empty())
+                    || (was.shape.is_instant() && now.shape.is_instant())
             })
         })
     }
@@ -92,12 +94,12 @@ impl<'a> Pair<'a> {
         let mut windows: Option<[Interval; 2]> = None;
         for (index, now) in self.candidate.milestones.iter().enumerate() {
             let Some(was) = self.twin(index).filter(|was| {
-                was.tells_time() && now.tells_time() && was.has_place() && now.has_place()
+                was.tells_time() && now.tells_time() && was.seen.has_place() && now.seen.has_place()
             }) else {
                 continue;
             };
-            let has_ends = !was.stated.is_empty() && !now.stated.is_empty();
-            if self.candidate.is_comparable[index] || (has_ends && !now.is_timed()) {
+            let has_ends = !was.shape.is_instant() && !now.shape.is_instant();
+            if self.candidate.is_comparable[index] || (has_ends && now.role != Role::Timed) {
                 let extents = [was, now].map(|run| {
                     let end = if has_ends { run.finish() } else { run.seen.at };
                     Interval::new(self.beginning().unwrap_or(run.seen.at), end)
@@ -122,9 +124,12 @@ impl<'a> Side<'a> {
         let milestones = &timeline.milestones[..];
         let mut members: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for (index, milestone) in
-            milestones.iter().enumerate().filter(|(_, milestone)| milestone.is_shown())
+            milestones.iter().enumerate().filter(|(_, milestone)| !milestone.role.is_hidden())
         {
-            members.entry(milestone.owner()).or_insert_with(|| Vec::with_capacity(1)).push(index);
+            members
+                .entry(milestone.component_name())
+                .or_insert_with(|| Vec::with_capacity(1))
+                .push(index);
         }
         let (twins, is_comparable) = (vec![None; milestones.len()], vec![false; milestones.len()]);
         Self { timeline, run: &timeline.run, milestones, twins, is_comparable, members }
@@ -153,27 +158,4 @@ impl<'a> Side<'a> {
         self.has(component)
             && self.of(component).any(|(_, milestone)| !milestone.seen.is_untouched())
     }
-}
-
-/// A server announces existing API groups again and again, so a log without its start shows old ones as
-/// if they were new. Anything else marks where the `tail` really begins. The times before that are not
-/// comparable. Returns the components that had begun by then.
-fn before_start<'a>(whole: &mut Side<'a>, tail: &mut Side<'a>) -> FxHashSet<&'a Text> {
-    let lacks_start =
-        |kind| tail.run.showing(kind).map(|coverage| coverage.has_start).max() == Some(false);
-    let mut begun = FxHashSet::default();
-    for (index, milestone) in whole.milestones.iter().enumerate() {
-        if !milestone.is_timed() || !lacks_start(milestone.seen.kind) {
-            continue;
-        } else if whole.is_comparable[index] && milestone.seen.kind != Kind::ApiGroup {
-            break;
-        }
-        if let Some(twin) = whole.twins[index] {
-            (whole.is_comparable[index], tail.is_comparable[twin]) = (false, false);
-        }
-        if !tail.run.has_start() || whole.twins[index].is_none() {
-            begun.insert(milestone.owner());
-        }
-    }
-    begun
 }

@@ -1,10 +1,9 @@
 //! Where in a log a milestone would have stood, which that log lacks.
 
-use super::sight;
 use crate::base::{Interval, Micros};
-use crate::compare::align::Side;
+use crate::compare::align::{Side, sight};
 use crate::model::{Coverage, Sight};
-use crate::timeline::Milestone;
+use crate::timeline::{Milestone, Role};
 
 /// A chart creates its Services within this time, in any order.
 const BURST: Micros = Micros::millis(500);
@@ -50,7 +49,7 @@ impl<'p, 'a> Placer<'p, 'a> {
                 continue;
             };
             if having.is_comparable[index]
-                || (!has_times && milestone.is_judged() && twin.is_judged())
+                || (!has_times && milestone.role.is_judged() && twin.role.is_judged())
             {
                 anchors.push((index, milestone.seen.at, twin.seen.at));
             }
@@ -58,8 +57,8 @@ impl<'p, 'a> Placer<'p, 'a> {
         let reached = anchors.iter().map(|(.., there)| *there).max();
         let goes_on = lacking.milestones.iter().zip(&lacking.twins).any(|(theirs, twin)| {
             twin.is_none()
-                && theirs.is_timed()
-                && !theirs.is_bare_failure()
+                && theirs.role == Role::Timed
+                && !theirs.seen.is_bare_failure()
                 && Some(theirs.seen.at) > reached
         });
         let is_cut_in_burst = reached.is_some_and(|at| lacking.run.end - at < BURST);
@@ -69,7 +68,7 @@ impl<'p, 'a> Placer<'p, 'a> {
     pub fn unpaired(&self) -> Vec<Absence<'a>> {
         let all = self.having.milestones.iter().enumerate();
         let unpaired = all.filter(|(index, milestone)| {
-            self.having.twins[*index].is_none() && milestone.is_judged()
+            self.having.twins[*index].is_none() && milestone.role.is_judged()
         });
         unpaired
             .filter_map(|(index, milestone)| self.place(milestone, milestone.seen.at, index))

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::Case;
 use crate::base::{Micros, Text};
 use crate::model::{Detail, Doubt, Failure, Finding, FindingKind, Kind};
-use crate::timeline::{Milestone, Timeline};
+use crate::timeline::{Fault, Milestone, Timeline};
 
 /// A log may trail on for twice the baseline's time and this much more.
 const TAIL: Micros = Micros::seconds(120);
@@ -16,8 +16,8 @@ const TAIL: Micros = Micros::seconds(120);
 /// One finding for each component that has a failure.
 pub fn failures(case: &Case<'_>) -> Vec<Finding> {
     let mut groups: IndexMap<&Text, Vec<&Milestone>> = IndexMap::new();
-    for &failed in case.faults.iter().filter(|fault| !fault.is_unfinished()) {
-        groups.entry(failed.owner()).or_default().push(failed);
+    for &failed in case.faults.iter().filter(|fault| fault.fault != Some(Fault::Unfinished)) {
+        groups.entry(failed.component_name()).or_default().push(failed);
     }
     groups.into_iter().map(|(name, group)| finding(case, name, group)).collect()
 }
@@ -27,7 +27,7 @@ impl Case<'_> {
     /// after which its job went on.
     pub fn is_excused(&self, fault: &Milestone) -> bool {
         let health = &fault.seen.health;
-        fault.is_fault()
+        fault.fault.is_some()
             && (!health.has_failed() || health.symptom().is_some() || health.is_tolerated())
             && self.usual.votes.is_usual_fault(fault)
     }

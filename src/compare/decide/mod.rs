@@ -16,7 +16,6 @@ mod ledger;
 mod noise;
 mod order;
 mod presence;
-mod sight;
 mod time;
 mod unchecked;
 
@@ -57,7 +56,8 @@ impl<'a> Case<'a> {
                 && usual.votes.departure(milestone).is_some()
         };
         let faults = candidate.milestones().filter(|milestone| {
-            (milestone.is_fault() || departs(milestone)) && !tolerance.ignores(milestone.owner())
+            (milestone.fault.is_some() || departs(milestone))
+                && !tolerance.ignores(milestone.component_name())
         });
         Self {
             pair: Pair::new(usual.typical, candidate),
@@ -73,7 +73,9 @@ impl<'a> Case<'a> {
         let all = self.pair.candidate.milestones.iter().enumerate();
         let twins = all.filter_map(|(index, now)| Some((self.pair.twin(index)?, now)));
         let mut shared = twins.filter(|(was, now)| {
-            was.is_judged() && now.is_judged() && !self.tolerance.ignores(now.owner())
+            was.role.is_judged()
+                && now.role.is_judged()
+                && !self.tolerance.ignores(now.component_name())
         });
         shared.next().is_some_and(|(was, now)| {
             was.is_measured() || now.is_measured() || shared.next().is_some()

@@ -126,7 +126,7 @@ fn starters<'a>(case: &Case<'a>) -> Vec<Starter<'a>> {
     let mut shared: Vec<_> = pair.comparable().collect();
     shared.sort_by_key(|(old, _)| old.seen.at);
     for (old, new) in shared {
-        let name = old.owner();
+        let name = old.component_name();
         // A helper role starts whenever its first caller does, and a step that was tried again has several starts.
         let is_repeated = |seen: &Sighting| {
             seen.calls.is_some() || (seen.kind == Kind::Step && seen.turns.len() > 1)

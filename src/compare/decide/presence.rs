@@ -3,13 +3,12 @@
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Case;
 use super::absence::{Absence, Placer, Stretch};
-use super::{Case, sight};
 use crate::base::{Interval, Micros, Text};
-use crate::compare::align::Side;
+use crate::compare::align::{Side, sight};
 use crate::model::{Detail, Doubt, Finding, FindingKind};
-use crate::timeline::Milestone;
-use crate::timeline::catalogue::Trust;
+use crate::timeline::{Fault, Milestone, Role};
 
 /// An operator's work that was due this close to a log's end may simply not have happened yet.
 const GRACE: Micros = Micros::MINUTE;
@@ -24,7 +23,12 @@ struct Mention<'a> {
 
 impl<'a> Mention<'a> {
     fn new(kind: FindingKind, milestone: &'a Milestone, doubt: Option<Doubt>) -> Self {
-        Self { kind, component: milestone.owner(), name: milestone.seen.name.clone(), doubt }
+        Self {
+            kind,
+            component: milestone.component_name(),
+            name: milestone.seen.name.clone(),
+            doubt,
+        }
     }
 }
 
@@ -42,7 +46,9 @@ pub fn differences(case: &Case<'_>, failures: &[Finding]) -> Vec<Finding> {
 
     let silences: FxHashMap<_, _> = absent
         .iter()
-        .filter_map(|absence| Some((absence.milestone.owner(), silence_around(new, absence)?)))
+        .filter_map(|absence| {
+            Some((absence.milestone.component_name(), silence_around(new, absence)?))
+        })
         .collect();
     let mut findings = group(mentions);
     for finding in &mut findings {
@@ -69,7 +75,7 @@ fn absences<'a>(case: &Case<'a>, failed: &FxHashSet<&Text>) -> Vec<Absence<'a>> 
     // What was due after a failure was never going to come, whatever else went on beside it. A frame
     // fails when something inside it does, which is later than its own start.
     let begun = failed.iter().filter_map(|name| {
-        let is_frame = old.of(name).any(|(_, milestone)| milestone.is_frame);
+        let is_frame = old.of(name).any(|(_, milestone)| milestone.shape.is_frame());
         Some((is_frame, old.timeline.judged(name)?.start))
     });
     let placer = Placer::new(old, new, begun.min().map(|(_, start)| start));
@@ -111,9 +117,12 @@ fn lacking<'a>(case: &Case<'a>, absent: &[Absence<'a>]) -> Vec<Mention<'a>> {
     }
     // A failure, even a doubted one, already says why its component did not finish.
     let failed = case.faults.iter().filter(|fault| fault.seen.health.has_failed());
-    let failed: FxHashSet<_> = failed.map(|fault| fault.owner()).collect();
+    let failed: FxHashSet<_> = failed.map(|fault| fault.component_name()).collect();
     for fault in &case.faults {
-        if fault.is_unfinished() && !failed.contains(fault.owner()) && !case.is_excused(fault) {
+        if fault.fault == Some(Fault::Unfinished)
+            && !failed.contains(fault.component_name())
+            && !case.is_excused(fault)
+        {
             let name = format!("{} (done)", fault.seen.name).into();
             mentions.push(Mention { name, ..Mention::new(FindingKind::NotReached, fault, None) });
         }
@@ -144,7 +153,7 @@ fn doubt(case: &Case<'_>, absence: &Absence<'_>, has_stopped: bool) -> Option<Do
     } else if is_outside {
         Some(Doubt::OutsideLog)
     } else {
-        (milestone.trust() == Trust::Presence && !milestone.seen.is_clockless && is_due_late)
+        (milestone.role == Role::Presence && !milestone.seen.is_clockless && is_due_late)
             .then_some(Doubt::MayComeLater)
     }
 }
@@ -153,7 +162,7 @@ fn extra<'a>(case: &Case<'a>) -> Vec<Mention<'a>> {
     let (old, new) = (&case.pair.baseline, &case.pair.candidate);
     let mut mentions = Vec::new();
     for Absence { milestone, stretch, .. } in Placer::new(new, old, None).unpaired() {
-        if !case.usual.votes.is_known(milestone) && !milestone.is_bare_failure() {
+        if !case.usual.votes.is_known(milestone) && !milestone.seen.is_bare_failure() {
             let kind = if stretch == Stretch::Inside {
                 FindingKind::Added
             } else {
@@ -171,11 +180,12 @@ fn renamings(case: &Case<'_>) -> Vec<Finding> {
         let Some(was) = case.pair.twin(index).filter(|was| was.is_renamed || now.is_renamed) else {
             continue;
         };
-        if now.is_judged()
+        if now.role.is_judged()
             && was.seen.identity() != now.seen.identity()
-            && !case.tolerance.ignores(now.owner())
+            && !case.tolerance.ignores(now.component_name())
         {
-            let finding = Finding::new(FindingKind::Renamed, vec![now.owner().clone()], None);
+            let finding =
+                Finding::new(FindingKind::Renamed, vec![now.component_name().clone()], None);
             let milestones = vec![was.seen.name.clone(), now.seen.name.clone()];
             findings.push(Finding { milestones, ..finding });
         }

@@ -6,7 +6,7 @@ use crate::timeline::Milestone;
 
 /// Points a finding at one of the candidate's milestones, and adds what is known of that one's component.
 pub fn point_at(case: &Case<'_>, finding: &mut Finding, milestone: &Milestone) {
-    let (name, candidate) = (milestone.owner(), &case.pair.candidate);
+    let (name, candidate) = (milestone.component_name(), &case.pair.candidate);
     let usual = case.usual.complaints(name);
     let has_failed = finding.kind == FindingKind::Failed;
     let is_unusual = |said: &&Evidence| match &said.about {

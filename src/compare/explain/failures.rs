@@ -11,14 +11,17 @@ use super::context::point_at;
 use crate::base::{Micros, Text};
 use crate::compare::decide::{Blame, Case, Findings};
 use crate::model::{Finding, FindingKind, Health, Kind, Link, Symptom, WATCH};
-use crate::timeline::{Chains, Milestone};
+use crate::timeline::{Chains, Fault, Milestone};
 
 /// The failed milestones of each component.
 type Failed<'a> = IndexMap<&'a Text, Vec<&'a Milestone>>;
 
 pub fn blame(case: &Case<'_>, findings: &mut Findings) {
-    let by_name: FxHashMap<_, _> =
-        case.faults.iter().map(|fault| ((fault.owner(), &fault.seen.name), *fault)).collect();
+    let by_name: FxHashMap<_, _> = case
+        .faults
+        .iter()
+        .map(|fault| ((fault.component_name(), &fault.seen.name), *fault))
+        .collect();
     findings.describe(|finding| {
         if finding.kind == FindingKind::Failed {
             let first = by_name[&(&finding.components[0].clone(), &finding.milestones[0].clone())];
@@ -28,14 +31,14 @@ pub fn blame(case: &Case<'_>, findings: &mut Findings) {
 
     // A failure that the configuration expects must not excuse one that it does not.
     let counts = |milestone: &Milestone| {
-        by_name.contains_key(&(milestone.owner(), &milestone.seen.name))
-            && !milestone.is_unfinished()
+        by_name.contains_key(&(milestone.component_name(), &milestone.seen.name))
+            && milestone.fault != Some(Fault::Unfinished)
             && !case.is_excused(milestone)
-            && !case.tolerance.expects_failure(milestone.owner())
+            && !case.tolerance.expects_failure(milestone.component_name())
     };
     let mut failed = Failed::new();
     for &failure in case.faults.iter().filter(|fault| counts(fault)) {
-        failed.entry(failure.owner()).or_default().push(failure);
+        failed.entry(failure.component_name()).or_default().push(failure);
     }
     if failed.len() < 2 {
         return;
@@ -71,12 +74,12 @@ fn add_steps<'a>(chains: &mut Chains<'a>, failed: &Failed<'a>) {
         let (outer, during) = (&step.seen, step.seen.at_work());
         let is_inside = |inner: &&&Milestone| {
             (inner.seen.kind != outer.kind || inner.seen.tool != outer.tool || outer.is_frame)
-                && inner.owner() != step.owner()
+                && inner.component_name() != step.component_name()
                 && (outer.tool.as_deref() == Some(WATCH)
                     || (inner.seen.at_work().length() < during.length()
                         && (during.from..=during.to).contains(&inner.seen.at)))
         };
-        failed.values().flatten().find(is_inside).map(|inner| inner.owner())
+        failed.values().flatten().find(is_inside).map(|inner| inner.component_name())
     };
     for (name, failures) in failed {
         if failures.iter().all(|step| !step.seen.kind.is_in_cluster())
@@ -98,7 +101,7 @@ fn add_guesses<'a>(
     let mut usually_ready: FxHashMap<_, (Micros, bool)> = FxHashMap::default();
     for was in case.pair.baseline.milestones.iter().filter(|was| was.is_ready()) {
         if let (Some(time), Kind::Workload | Kind::Resource) =
-            (was.first_use().or(was.seen.end.latest()), was.seen.kind)
+            (was.seen.usable_from().or(was.seen.end.latest()), was.seen.kind)
         {
             usually_ready.insert(&was.identity, (time, was.seen.kind != Kind::Workload));
         }

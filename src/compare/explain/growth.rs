@@ -77,7 +77,7 @@ fn grown_part<'a>(
         }
     }
     for (index, newcomer) in
-        new.of(name).filter(|(index, now)| new.twins[*index].is_none() && !now.is_frame)
+        new.of(name).filter(|(index, now)| new.twins[*index].is_none() && !now.shape.is_frame())
     {
         parts.extend(newcomer.length().map(|length| (index, Measure::new(Micros::ZERO, length))));
     }
@@ -96,12 +96,12 @@ fn grown_part<'a>(
         (point.at, point.edge, point.milestone) <= (from.seen.at, Edge::Instant, index)
     });
     let ends_gap = |next: &usize| {
-        new.is_comparable[*next] || !case.pair.baseline.has(new.milestones[*next].owner())
+        new.is_comparable[*next] || !case.pair.baseline.has(new.milestones[*next].component_name())
     };
     let later = points[position..].iter().map(|point| point.milestone);
     let next = later.filter(|_| is_gap(index)).find(ends_gap);
     let to = next.map_or(from, |next| &new.milestones[next]);
-    let may_be = (to.owner() != name).then(|| to.owner().clone());
+    let may_be = (to.component_name() != name).then(|| to.component_name().clone());
     let (first, last) = (from.seen.name.clone(), to.seen.name.clone());
     Some((from, GrownPart { from: first, to: last, measure, may_be }))
 }
@@ -128,8 +128,10 @@ fn grown_phase(case: &Case<'_>, name: &Text, samples: &[Sample]) -> Option<Cause
                 let measure =
                     std::cmp::min_by_key(measure, sample.measure, |measure| measure.delta);
                 // Each pod passes through its readiness once, and through other phases any number of times.
-                let lives =
-                    now.spells().split_inclusive(|spell| spell.phase.stage() == Stage::Readiness);
+                let lives = now
+                    .seen
+                    .spells()
+                    .split_inclusive(|spell| spell.phase.stage() == Stage::Readiness);
                 let mut pods: Vec<_> = lives.map(|life| time(life, phase)).collect();
                 if pods.len() == 1 {
                     pods.clear();

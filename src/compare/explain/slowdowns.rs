@@ -106,9 +106,9 @@ fn chains<'a>(case: &Case<'a>, waits: &[LongerWait], slower: &FxHashSet<Text>) -
     let mut chains = Chains::default();
     for (extra, waiter, on, link) in edges {
         if waiting::matters(case, waiter, extra)
-            || (link == Link::Observed && slower.contains(waiter.owner()))
+            || (link == Link::Observed && slower.contains(waiter.component_name()))
         {
-            chains.add(waiter.owner(), milestones[on].owner(), link);
+            chains.add(waiter.component_name(), milestones[on].component_name(), link);
         }
     }
     chains
@@ -125,7 +125,7 @@ impl<'t, 'a> OwnTime<'t, 'a> {
     fn of(case: &'t Case<'a>, timing: &'t Timing<'a>, all: &[LongerWait]) -> Self {
         let mut waits: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for wait in all {
-            let waiter = case.pair.candidate.milestones[wait.waiter].owner();
+            let waiter = case.pair.candidate.milestones[wait.waiter].component_name();
             waits.entry(waiter).or_default().push(*wait);
         }
         Self { case, timing, waits }
@@ -139,7 +139,8 @@ impl<'t, 'a> OwnTime<'t, 'a> {
         let is_foreign = |wait: &&LongerWait| {
             let its_waits = waits.iter().filter(|other| other.waiter == wait.on);
             let passed_on: Micros = its_waits.map(|other| other.extra.length()).sum();
-            new.milestones[wait.on].owner() != name || passed_on >= wait.extra.length().scaled(0.25)
+            new.milestones[wait.on].component_name() != name
+                || passed_on >= wait.extra.length().scaled(0.25)
         };
         // The samples have already lost the time until a declared dependency ended.
         let declared = |wait: &LongerWait| {

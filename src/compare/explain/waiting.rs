@@ -43,7 +43,7 @@ impl Twins<'_> {
     /// A workload can only wait for one that comes before it in this order. So no two excuse each other.
     fn order(&self) -> impl Ord + use<> {
         let (was, now) = (&self.was.seen, &self.now.seen);
-        (self.now.first_use(), now.kind != Kind::Workload, now.end, was.end)
+        (self.now.seen.usable_from(), now.kind != Kind::Workload, now.end, was.end)
     }
 
     fn needs(&self, other: &Self) -> bool {
@@ -162,7 +162,7 @@ impl Growth<'_> {
     fn wait_for_workload(&self, ready: &[Twins<'_>]) -> Option<LongerWait> {
         let is_earlier = |other: &Twins<'_>| {
             other.order() < self.twins.order()
-                && other.now.first_use() <= Some(self.now.hull.to + self.resolution)
+                && other.now.seen.usable_from() <= Some(self.now.hull.to + self.resolution)
         };
         let earlier = ready[..ready.partition_point(is_earlier)].iter().rev().take(SUSPECTS);
         let waits = earlier.filter_map(|other| Some((self.explained_by(other)?, other)));
@@ -178,10 +178,10 @@ impl Growth<'_> {
     fn explained_by(&self, other: &Twins<'_>) -> Option<Micros> {
         let Self { was: short, now: long, resolution, .. } = self;
         // Besides what is declared, no pod starts without the cluster's network.
-        let is_needed = self.twins.needs(other) || is_network(other.now.owner());
+        let is_needed = self.twins.needs(other) || is_network(other.now.component_name());
         // Without its pods, nothing shows that a workload waited, so it must be known to need the other.
         if self.twins.now.seen.kind == Kind::Workload
-            && self.twins.now.spells().is_empty()
+            && self.twins.now.seen.spells().is_empty()
             && !is_needed
         {
             return None;
@@ -196,7 +196,7 @@ impl Growth<'_> {
         let (was, now) = if is_during(long, ends.1) {
             ends
         } else {
-            (other.was.first_use()?, other.now.first_use()?)
+            (other.was.seen.usable_from()?, other.now.seen.usable_from()?)
         };
         let lateness = lateness((was, now)).min(lateness(ends));
         if !is_during(long, now) || lateness <= Micros::ZERO {
@@ -226,7 +226,8 @@ impl Growth<'_> {
 
 /// Whether a component waited long enough to be called held up: half of the least change that is a finding.
 pub fn matters(case: &Case<'_>, waiter: &Milestone, extra: Micros) -> bool {
-    extra > Micros::ZERO && extra >= case.tolerance.thresholds(waiter.owner()).min_delta.scaled(0.5)
+    extra > Micros::ZERO
+        && extra >= case.tolerance.thresholds(waiter.component_name()).min_delta.scaled(0.5)
 }
 
 /// The baseline and the candidate, with the waits that matter as edges in their graphs.

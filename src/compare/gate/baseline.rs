@@ -4,17 +4,18 @@ use indexmap::IndexSet;
 
 use crate::base::{Error, ErrorKind, some_of};
 use crate::compare::tolerance::Tolerance;
-use crate::timeline::Timeline;
+use crate::timeline::{Fault, Timeline};
 
 /// Fails for a run that is broken, is unfinished or deployed nothing.
 pub fn check(run: &Timeline, tolerance: &Tolerance) -> Result<(), Error> {
     let refusal = |why: String| Err(ErrorKind::Unhealthy.about(run.label(), why));
-    let faults = run
-        .faults()
-        .filter(|fault| !tolerance.ignores(fault.owner()) && !tolerance.ignores_milestone(fault));
-    if let Some(fault) = faults.clone().min_by_key(|fault| fault.is_unfinished()) {
-        let state = if fault.is_unfinished() { "is unfinished" } else { "failed" };
-        let mut components: IndexSet<_> = faults.map(|fault| fault.owner().clone()).collect();
+    let faults = run.faults().filter(|fault| {
+        !tolerance.ignores(fault.component_name()) && !tolerance.ignores_milestone(fault)
+    });
+    if let Some(fault) = faults.clone().min_by_key(|fault| fault.fault == Some(Fault::Unfinished)) {
+        let state = if fault.fault == Some(Fault::Unfinished) { "is unfinished" } else { "failed" };
+        let mut components: IndexSet<_> =
+            faults.map(|fault| fault.component_name().clone()).collect();
         components.sort_by_key(|name| run.schedule().components.get_index_of(name));
         // Of several, all but one may be victims, and ignoring those would hide their own faults.
         let (place, remedy) = match &Vec::from_iter(components)[..] {

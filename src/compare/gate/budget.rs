@@ -10,7 +10,7 @@ pub fn judge(timeline: &Timeline, window: Option<Interval>, budgets: &Budgets) -
     let components = budgets.components.iter().filter_map(|(name, most)| {
         let component = timeline.schedule().components.get(name)?;
         // The rest of the log after a last instant may be anyone's, but what never ended is at work.
-        let never_ended = timeline.faults().any(|fault| fault.owner() == name);
+        let never_ended = timeline.faults().any(|fault| fault.component_name() == name);
         let took = if never_ended { component.at_least() } else { component.work.length() };
         Some((Some(name), Measure::new(most.0, took)))
     });

@@ -285,7 +285,7 @@ impl<'a> Pairing<'a> {
             for (side, things) in self.unpaired().into_iter().enumerate() {
                 // What lies in a namespace that is made anew for each run comes and goes, and is not renamed.
                 let lasts = |thing: &Thing<'_>| {
-                    thing.milestone.is_judged() && !generated::has_id(thing.halves().0)
+                    thing.milestone.role.is_judged() && !generated::has_id(thing.halves().0)
                 };
                 for (index, thing) in things.into_iter().filter(|(_, thing)| lasts(thing)) {
                     if let Some(kept) = kept_by(thing) {

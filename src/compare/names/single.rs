@@ -35,5 +35,5 @@ fn with_other_number(Thing { identity, .. }: &Thing<'_>) -> Option<Text> {
 
 /// A component has lost one Service and gained one.
 fn in_same_component(thing: &Thing<'_>) -> Option<Text> {
-    (thing.identity.kind == Kind::Service).then(|| thing.milestone.owner().clone())
+    (thing.identity.kind == Kind::Service).then(|| thing.milestone.component_name().clone())
 }

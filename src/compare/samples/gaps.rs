@@ -34,7 +34,7 @@ pub fn gaps<'a>(side: &Side<'a>, other: &Side<'_>) -> Gaps<'a> {
     let mut last_shared = None;
     for (point, next) in points.iter().zip(points.iter().skip(1)) {
         let (index, is_instant) = (point.milestone, point.edge == Edge::Instant);
-        let name = side.milestones[index].owner();
+        let name = side.milestones[index].component_name();
         if is_instant {
             *gaps.totals.entry(name).or_default() += point.inferred;
         }

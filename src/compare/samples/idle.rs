@@ -14,11 +14,13 @@ pub const NEWCOMERS_PAUSE: Micros = Micros::MINUTE;
 /// It is counted from the start of each run, and compared at the milestones that both have. If a pause
 /// belonged to whatever comes first after it, two components that swap places would seem to trade it.
 pub fn idle_times<'a>(pair: &Pair<'a>) -> FxHashMap<&'a Text, Micros> {
-    let mut shared: Vec<_> =
-        pair.comparable().filter(|(was, now)| was.has_place() && now.has_place()).collect();
+    let mut shared: Vec<_> = pair
+        .comparable()
+        .filter(|(was, now)| was.seen.has_place() && now.seen.has_place())
+        .collect();
     // Of several that begin together, the one on the critical path takes the pause, as it does in the ledger.
     let slack = |now: &Milestone| {
-        pair.candidate.timeline.judged(now.owner()).and_then(|component| component.slack)
+        pair.candidate.timeline.judged(now.component_name()).and_then(|component| component.slack)
     };
     shared.sort_by_key(|(_, now)| (now.seen.at, slack(now).is_some()));
     let first = |run: fn(&(&Milestone, &Milestone)) -> Micros| {
@@ -27,7 +29,7 @@ pub fn idle_times<'a>(pair: &Pair<'a>) -> FxHashMap<&'a Text, Micros> {
     let origins = [first(|(was, _)| was.seen.at), first(|(_, now)| now.seen.at)];
     // The deployer may still have spent the time of a component that is missing, and a newcomer brings its own pause.
     let [old, new] = pair.sides().map(|side| side.schedule().components.values());
-    let kept = old.filter(|was| !was.is_judged() || pair.candidate.has(&was.name));
+    let kept = old.filter(|was| !was.role.is_judged() || pair.candidate.has(&was.name));
     let newcomers = new.clone().filter(|now| !pair.baseline.has_touched(&now.name));
     let pauses = newcomers
         .flat_map(|now| now.idle.parts())
@@ -48,7 +50,7 @@ pub fn idle_times<'a>(pair: &Pair<'a>) -> FxHashMap<&'a Text, Micros> {
         let more = (after - usual - reported).max(Micros::ZERO);
         reported += more;
         let lateness = elapsed[1].length() - elapsed[0].length();
-        *growth.entry(now.owner()).or_default() += more.min(lateness).max(Micros::ZERO);
+        *growth.entry(now.component_name()).or_default() += more.min(lateness).max(Micros::ZERO);
     }
     growth
 }

@@ -4,7 +4,7 @@ use super::Sample;
 use crate::base::{Micros, Text};
 use crate::compare::align::Pair;
 use crate::model::{Doubt, Phase, Spell};
-use crate::timeline::Milestone;
+use crate::timeline::{Milestone, Role};
 
 /// The kubelet waits ten seconds before it first restarts a container, and doubles that up to five minutes.
 const FIRST_BACK_OFF: Micros = Micros::seconds(10);
@@ -25,11 +25,12 @@ pub enum Leeway {
 /// The leeway of a component as a whole, from that of its `parts` and from how often it was called.
 pub fn leeway(pair: &Pair<'_>, name: &Text, parts: &[Sample]) -> Leeway {
     let calls = |milestone: &Milestone| f64::from(milestone.seen.calls.unwrap_or(1).max(1));
-    let by_calls =
-        pair.candidate.of(name).filter(|(_, now)| now.is_timed()).filter_map(|(index, now)| {
+    let by_calls = pair.candidate.of(name).filter(|(_, now)| now.role == Role::Timed).filter_map(
+        |(index, now)| {
             let was = pair.twin(index)?;
             Some(was.length()?.scaled(calls(now) / calls(was) - 1.0))
-        });
+        },
+    );
     let mut explained = (by_calls.sum(), Doubt::Calls);
     for part in parts {
         let allowed = part.measure.delta - part.beyond_leeway().delta;

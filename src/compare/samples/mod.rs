@@ -17,7 +17,7 @@ use self::idle::idle_times;
 pub use self::leeway::{Leeway, next_back_off};
 use self::leeway::{back_off, leeway, polling};
 use crate::base::{Cover, Interval, Measure, Micros, Text};
-use crate::compare::align::Pair;
+use crate::compare::align::{Pair, sight};
 use crate::model::{Doubt, End, Kind, Phase, Spell, Stage, Untimed};
 use crate::timeline::{Component, Milestone};
 
@@ -108,7 +108,7 @@ pub fn cut<'a>(pair: &Pair<'a>) -> Cut<'a> {
     let mut cut = Cut::default();
     let judged = pair.candidate.schedule().judged();
     for component in judged.filter(|now| pair.candidate.has_touched(&now.name)) {
-        let mut samples = match obstacle(pair, component) {
+        let mut samples = match sight::obstacle(pair, component) {
             Some(reason) => Samples { all: Vec::new(), untimed: Some(reason) },
             None => of_component(pair, component, &gaps),
         };
@@ -124,25 +124,6 @@ pub fn cut<'a>(pair: &Pair<'a>) -> Cut<'a> {
     cut
 }
 
-/// Why a component's time cannot be compared at all.
-fn obstacle(pair: &Pair<'_>, component: &Component) -> Option<Untimed> {
-    let name = &component.name;
-    let broke_off = |milestone: &Milestone| {
-        milestone.seen.health.has_failed()
-            || (milestone.is_unfinished() && !milestone.stated.is_empty())
-    };
-    let is_newly_unready = |(index, now): (usize, &Milestone)| {
-        now.is_failure() && !pair.twin(index).is_some_and(Milestone::is_failure)
-    };
-    if pair.milestones_of(name).any(broke_off) || pair.candidate.of(name).any(is_newly_unready) {
-        Some(Untimed::BrokenOff)
-    } else if pair.begun_earlier.contains(name) {
-        Some(Untimed::NoStart)
-    } else {
-        component.basis.is_none().then_some(Untimed::NoTime)
-    }
-}
-
 fn of_component(pair: &Pair<'_>, now: &Component, gaps: &[Gaps<'_>; 2]) -> Samples {
     let name = &now.name;
     let Some(was) = pair.baseline.timeline.judged(name).filter(|_| pair.baseline.has_touched(name))
@@ -155,7 +136,7 @@ fn of_component(pair: &Pair<'_>, now: &Component, gaps: &[Gaps<'_>; 2]) -> Sampl
     };
     let mut all = Vec::new();
     // What runs inside a frame makes its tasks longer too, so those say nothing.
-    let is_frame = pair.candidate.of(name).any(|(_, milestone)| milestone.is_frame);
+    let is_frame = pair.candidate.of(name).any(|(_, milestone)| milestone.shape.is_frame());
     let (mut usual_gaps, mut present_gaps) = (Vec::new(), Vec::new());
     for (index, milestone) in pair.candidate.of(name) {
         let Some(twin) = pair.candidate.twins[index] else { continue };
@@ -187,7 +168,7 @@ fn of_component(pair: &Pair<'_>, now: &Component, gaps: &[Gaps<'_>; 2]) -> Sampl
         }
     }
     let has_unequal_ends = pair.candidate.of(name).any(|(index, now)| {
-        let differs = |was: &Milestone| was.stated.is_empty() != now.stated.is_empty();
+        let differs = |was: &Milestone| was.shape.is_instant() != now.shape.is_instant();
         pair.candidate.is_comparable[index] && pair.twin(index).is_some_and(differs)
     });
     let has_like_rollouts = pair.has_like_rollouts(name);
@@ -224,7 +205,7 @@ fn whole(
     // Work that only begins earlier, or overlaps less, has not become slower.
     let (mut longer, mut ends) = (Micros::ZERO, [Micros::ZERO; 2]);
     for (index, milestone) in
-        pair.candidate.of(name).filter(|(_, milestone)| !milestone.stated.is_empty())
+        pair.candidate.of(name).filter(|(_, milestone)| !milestone.shape.is_instant())
     {
         let twin = pair.twin(index);
         longer += (life(milestone) - twin.map_or(Micros::ZERO, life)).max(Micros::ZERO);
@@ -244,7 +225,7 @@ fn extent(pair: &Pair<'_>, name: &Text, gaps: &[Gaps<'_>; 2]) -> Option<Measure>
     let instants = pair
         .candidate
         .of(name)
-        .filter(|(index, now)| pair.candidate.is_comparable[*index] && now.stated.is_empty());
+        .filter(|(index, now)| pair.candidate.is_comparable[*index] && now.shape.is_instant());
     let extents = instants.filter_map(|(index, now)| {
         Some([pair.twin(index)?, now].map(|run| Interval::at(run.seen.at)))
     });
@@ -260,7 +241,8 @@ fn at_most(measure: Measure, limit: Micros) -> Measure {
 
 /// How long a milestone took with all of its waiting. An operator's workload is awaited from its request.
 fn life(milestone: &Milestone) -> Micros {
-    let begun = milestone.spells().first().map_or(milestone.seen.at, |first| first.interval.from);
+    let begun =
+        milestone.seen.spells().first().map_or(milestone.seen.at, |first| first.interval.from);
     milestone.length().unwrap_or_default() + (milestone.start() - begun.min(milestone.seen.at))
 }
 
@@ -272,7 +254,7 @@ fn of_milestone(twin: usize, was: &Milestone, now: &Milestone) -> Vec<Sample> {
     let as_one = |measure| vec![Sample::new(Piece::Milestone(twin), measure)];
     let longer = life(now) - life(was);
     match (was.length().filter(|_| has_length(was)), was.shown_end()) {
-        (Some(usual), _) if was.spells().is_empty() || now.spells().is_empty() => {
+        (Some(usual), _) if was.seen.spells().is_empty() || now.seen.spells().is_empty() => {
             as_one(at_most(Measure::new(usual, length), longer))
         }
         (Some(_), _) => {
@@ -301,7 +283,7 @@ pub fn spells_in(stage: Stage, was: &Milestone, now: &Milestone) -> [Vec<Spell>;
     // Without its Events, a run cannot tell the pull from the rest of the start, so neither may.
     let knows_pulls = [was, now]
         .iter()
-        .all(|run| run.spells().iter().any(|spell| spell.phase == Phase::ImagePull));
+        .all(|run| run.seen.spells().iter().any(|spell| spell.phase == Phase::ImagePull));
     let comparable = |spell: &Spell| match spell.phase {
         Phase::ImagePull | Phase::PullQueue if !knows_pulls => {
             Spell { phase: Phase::StartUp, ..*spell }
@@ -309,7 +291,12 @@ pub fn spells_in(stage: Stage, was: &Milestone, now: &Milestone) -> [Vec<Spell>;
         _ => *spell,
     };
     [was, now].map(|run| {
-        run.spells().iter().map(comparable).filter(|spell| spell.phase.stage() == stage).collect()
+        run.seen
+            .spells()
+            .iter()
+            .map(comparable)
+            .filter(|spell| spell.phase.stage() == stage)
+            .collect()
     })
 }
 

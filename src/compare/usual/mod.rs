@@ -44,7 +44,7 @@ impl<'a> Usual<'a> {
         let votes = Votes::of(runs, typical, quorum);
         // A failure disturbs the times of all that comes after it.
         let is_harmless = |failure: &Milestone| {
-            votes.is_usual_fault(failure) || tolerance.ignores(failure.owner())
+            votes.is_usual_fault(failure) || tolerance.ignores(failure.component_name())
         };
         let is_healthy =
             |&index: &usize| index == typical_index || runs[index].failures().all(is_harmless);

@@ -79,7 +79,7 @@ impl<'a> Specs<'a> {
                     let is_routine =
                         usual.routine.contains(&(difference.what, difference.of.clone()));
                     changes.push(SpecChange {
-                        component: now.owner().clone(),
+                        component: now.component_name().clone(),
                         object: now.seen.name.clone(),
                         difference,
                         is_routine,

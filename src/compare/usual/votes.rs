@@ -9,7 +9,7 @@ use super::quorum::{Quorum, is_faction, is_majority};
 use crate::base::{Micros, Text};
 use crate::model::{Copies, Health, Identity, ReadyCount, StatusWords, Symptom};
 use crate::read::health;
-use crate::timeline::{Milestone, Timeline};
+use crate::timeline::{Milestone, Role, Timeline};
 
 /// What the runs say about one milestone.
 #[derive(Clone, Copy, Default)]
@@ -47,12 +47,12 @@ pub struct Votes<'a> {
 
 impl Tally {
     fn add(&mut self, milestone: &Milestone) {
-        self.present += usize::from(milestone.is_judged());
+        self.present += usize::from(milestone.role.is_judged());
         self.ready += usize::from(milestone.is_ready());
         self.idle += usize::from(milestone.seen.health == Health::Idle);
         let trouble = milestone.seen.health.trouble();
         // A baseline that was dumped just after something was created says nothing about it.
-        if !milestone.is_fault() || trouble.is_some_and(|trouble| trouble.is_just_created) {
+        if milestone.fault.is_none() || trouble.is_some_and(|trouble| trouble.is_just_created) {
             return;
         }
         self.faulty += 1;
@@ -75,7 +75,7 @@ impl<'a> Votes<'a> {
         }
         let known: FxHashMap<_, _> =
             typical.judged_milestones().map(|twin| (&twin.identity, twin)).collect();
-        let timed = typical.judged_milestones().filter(|milestone| milestone.is_timed());
+        let timed = typical.judged_milestones().filter(|milestone| milestone.role == Role::Timed);
         let farthest = timed.map(|milestone| milestone.seen.at).max().unwrap_or_default();
         let mut beyond: IndexMap<_, _, FxBuildHasher> = IndexMap::default();
         let mut reaches = Vec::new();
@@ -83,10 +83,10 @@ impl<'a> Votes<'a> {
             let (mut lag, mut reach, mut goes_on) = (Micros::ZERO, Micros::ZERO, false);
             for milestone in run.judged_milestones() {
                 let twin = known.get(&milestone.identity);
-                if milestone.is_timed() && !milestone.is_bare_failure() {
+                if milestone.role == Role::Timed && !milestone.seen.is_bare_failure() {
                     goes_on = twin.is_none();
                 }
-                if let Some(twin) = twin.filter(|twin| twin.is_timed()) {
+                if let Some(twin) = twin.filter(|twin| twin.role == Role::Timed) {
                     (lag, reach) = (twin.seen.at - milestone.seen.at, reach.max(twin.seen.at));
                 } else if twin.is_none() {
                     beyond
@@ -152,7 +152,7 @@ impl<'a> Votes<'a> {
 
     /// What is wrong with a milestone that is healthy in itself, but not as it is in the other runs.
     pub fn departure(&self, milestone: &Milestone) -> Option<String> {
-        if milestone.is_fault() || !milestone.may_fail() {
+        if milestone.fault.is_some() || !milestone.may_fail() {
             return None;
         } else if milestone.seen.health == Health::Idle {
             let Tally { ready, idle, faulty, .. } = self.tally(milestone);
@@ -230,12 +230,12 @@ fn statuses(runs: &[Timeline]) -> FxHashMap<&Identity, Statuses<'_>> {
     {
         let statuses = all.entry(&milestone.identity).or_default();
         statuses.copies.extend(milestone.seen.copies);
-        let status = milestone.seen.status.as_deref().filter(|_| !milestone.is_fault());
+        let status = milestone.seen.status.as_deref().filter(|_| milestone.fault.is_none());
         for word in status.into_iter().flatten() {
             *statuses.words.entry(word).or_default() += 1;
         }
     }
-    for milestone in voters().filter(|milestone| !milestone.is_fault()) {
+    for milestone in voters().filter(|milestone| milestone.fault.is_none()) {
         if let Some(statuses) = all.get_mut(&milestone.identity) {
             statuses.runs += 1;
         }

@@ -2,7 +2,6 @@
 
 use crate::base::Micros;
 use crate::timeline::Component;
-use crate::timeline::catalogue::Trust;
 
 /// In seconds.
 const STEPS: [i64; 15] = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 21_600, 86_400];
@@ -15,7 +14,7 @@ impl Axis {
     /// gets room to show, but not so much that it crushes the rest.
     pub fn over<'a>(components: impl IntoIterator<Item = &'a Component>) -> Self {
         let (mut closed, mut open) = (Micros::SECOND, Micros::ZERO);
-        for component in components.into_iter().filter(|component| component.trust > Trust::Info) {
+        for component in components.into_iter().filter(|component| component.role.is_judged()) {
             closed = closed
                 .max(component.extent.to)
                 .max(component.work.parts().last().map_or(closed, |last| last.to));

@@ -70,7 +70,7 @@ impl Trace {
             vec![json!({"key": "bootdiff.critical", "value": {"boolValue": is_critical}})];
         attributes.extend(component.length().map(|length| seconds("bootdiff.duration", length)));
         attributes.extend(component.slack.map(|slack| seconds("bootdiff.slack", slack)));
-        let fault = milestones.iter().copied().find(|milestone| milestone.is_fault());
+        let fault = milestones.iter().copied().find(|milestone| milestone.fault.is_some());
         let parent = self.add(&component.name, during, Some(root), attributes, fault);
         for &milestone in milestones {
             let seen = &milestone.seen;
@@ -82,7 +82,7 @@ impl Trace {
             if milestone.is_open() {
                 extent.include(during.to);
             }
-            let fault = milestone.is_fault().then_some(milestone);
+            let fault = milestone.fault.is_some().then_some(milestone);
             self.add(&seen.name, extent, Some(&parent), attributes, fault);
         }
     }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::base::{Interval, Micros};
-use crate::timeline::{Basis, Component, Timeline};
+use crate::timeline::{Basis, Component, Role, Timeline};
 
 pub fn runs<'a>(runs: impl IntoIterator<Item = &'a Timeline>) -> String {
     let events: Vec<_> =
@@ -47,9 +47,9 @@ fn process(run: &Timeline, pid: usize) -> Vec<Value> {
     }
     for milestone in run.milestones() {
         let seen = &milestone.seen;
-        let args = json!({"role": milestone.trust(), "place": seen.place.to_string()});
+        let args = json!({"role": milestone.role.max(Role::Info), "place": seen.place.to_string()});
         let instant = json!({"ph": "I", "ts": seen.at.0, "s": "t", "cat": seen.kind, "args": args});
-        add(&seen.name, track(milestone.owner()), instant);
+        add(&seen.name, track(milestone.component_name()), instant);
     }
     events
 }

@@ -57,7 +57,7 @@ impl<'a> Lifespans<'a> {
             let first = if whole_before == 0 { 0 } else { index };
             let life = first..if whole_after < GONE_RUNS { runs.len() } else { index + 1 };
             for milestone in run.judged_milestones() {
-                components.entry(milestone.owner()).or_insert(life.clone()).end = life.end;
+                components.entry(milestone.component_name()).or_insert(life.clone()).end = life.end;
                 milestones.entry(&milestone.seen.name).or_insert(life.clone()).end = life.end;
             }
         }

@@ -210,10 +210,10 @@ pub fn of_timeline(timeline: &Timeline) -> String {
     let failed = timeline
         .failures()
         .max_by_key(|fault| fault.seen.health.has_failed())
-        .map(|fault| format!("; failed in {}", fault.owner()));
+        .map(|fault| format!("; failed in {}", fault.component_name()));
     let ending = failed.or(timeline
         .faults()
         .next_back()
-        .map(|fault| format!("; interrupted in {}", fault.owner())));
+        .map(|fault| format!("; interrupted in {}", fault.component_name())));
     format!("{milestones} of {components} in {}{}", timeline.run.end, ending.unwrap_or_default())
 }

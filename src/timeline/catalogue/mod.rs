@@ -1,4 +1,4 @@
-//! Milestones to components, and how far each can be trusted.
+//! Gives each milestone its component, and the role that it has unless a comparison hides it.
 
 mod guess;
 
@@ -7,11 +7,12 @@ use std::fmt;
 use std::sync::LazyLock;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 pub use self::guess::is_generic;
 use crate::base::{Glob, Subject, Text, generated};
 use crate::model::{KUBERNETES, Kind, Sighting, role_path, short_role, split_namespace};
+use crate::timeline::Role;
 
 static BUILT_IN: LazyLock<BuiltIn> = LazyLock::new(|| {
     crate::base::yaml::from_str(include_str!("catalogue.yaml")).expect("a test reads it")
@@ -22,24 +23,6 @@ struct BuiltIn {
     networks: Vec<String>,
     components: Vec<Rule>,
 }
-
-/// How far a milestone can be trusted.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "kebab-case")]
-#[schemars(rename = "Role")]
-pub enum Trust {
-    /// Shown, never judged.
-    Info,
-    /// An operator creates it whenever it gets to it, so only its absence means something.
-    Presence,
-    /// The deployer creates it, so it counts for presence, order and time.
-    #[default]
-    Timed,
-}
-
-serde_plain::derive_display_from_serialize!(Trust);
 
 /// Gives the milestones that match to a component. The first rule that matches wins.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -57,8 +40,8 @@ pub struct Rule {
     #[serde(default)]
     ansible_roles: Vec<Glob>,
     /// What its milestones count for.
-    #[serde(default, rename = "role")]
-    trust: Trust,
+    #[serde(default)]
+    role: Role,
     /// The milestone up to which the component is at work, from one that this rule matches.
     until: Option<Text>,
 }
@@ -87,7 +70,7 @@ impl fmt::Display for Grounds {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Assignment {
     pub component: Text,
-    pub trust: Trust,
+    pub role: Role,
     pub grounds: Grounds,
     /// The milestone that ends its span.
     pub until: Option<Text>,
@@ -95,7 +78,7 @@ pub struct Assignment {
 
 impl Assignment {
     fn timed(component: impl Into<Text>, grounds: Grounds) -> Self {
-        Self { component: component.into(), trust: Trust::Timed, grounds, until: None }
+        Self { component: component.into(), role: Role::Timed, grounds, until: None }
     }
 }
 
@@ -133,7 +116,7 @@ impl Catalogue<'_> {
             if let (Kind::Task, Some(owner)) = (sighting.kind, &sighting.owner) {
                 *assignment = owners.get(owner).unwrap_or(assignment).clone();
             }
-            assignment.trust = assignment.trust.min(most_trust(sighting));
+            assignment.role = assignment.role.min(highest_role(sighting));
         }
         assigned
     }
@@ -145,8 +128,7 @@ impl Catalogue<'_> {
 
     fn known(self, sighting: &Sighting, around: &Around<'_>) -> Option<Assignment> {
         let (name, owner) = (&*sighting.name, sighting.owner.as_deref());
-        let given =
-            |trust| Some(Assignment { trust, ..Assignment::timed(owner?, Grounds::Source) });
+        let given = |role| Some(Assignment { role, ..Assignment::timed(owner?, Grounds::Source) });
         match sighting.kind {
             Kind::ControlPlane => {
                 let until = (name == "started").then(|| "default/kubernetes".into());
@@ -164,7 +146,7 @@ impl Catalogue<'_> {
             Kind::ApiGroup | Kind::FirstUse => {
                 let group = Subject::new(group_of(sighting));
                 self.first(|rule| rule.api_groups.iter().find(|glob| glob.matches(&group)))
-                    .or_else(|| given(Trust::Info))
+                    .or_else(|| given(Role::Info))
             }
             Kind::Role if around.namesakes[&short_role(name)] > 1 => {
                 let path = role_path(name);
@@ -172,7 +154,7 @@ impl Catalogue<'_> {
             }
             Kind::Role => self.ansible(name, &short_role(name)),
             Kind::Play => self.ansible(name, &name.to_lowercase().replace(['_', ' '], "-")),
-            Kind::Task | Kind::Custom => given(Trust::Timed),
+            Kind::Task | Kind::Custom => given(Role::Timed),
         }
     }
 
@@ -217,9 +199,9 @@ impl Catalogue<'_> {
     fn first<P: fmt::Display>(self, find: impl Fn(&Rule) -> Option<&P>) -> Option<Assignment> {
         let search = |rules: &[Rule], grounds: fn(&P) -> Grounds| {
             rules.iter().find_map(|rule| {
-                let Rule { name, trust, until, .. } = rule;
+                let Rule { name, role, until, .. } = rule;
                 let (grounds, component) = (grounds(find(rule)?), name.clone());
-                Some(Assignment { component, trust: *trust, grounds, until: until.clone() })
+                Some(Assignment { component, role: *role, grounds, until: until.clone() })
             })
         };
         search(self.rules, |pattern| Grounds::Configuration(pattern.to_string().into()))
@@ -264,11 +246,11 @@ fn group_of(sighting: &Sighting) -> &str {
     }
 }
 
-/// The most that a milestone can be trusted, whatever its rule says.
-fn most_trust(sighting: &Sighting) -> Trust {
+/// The highest role that a milestone can have, whatever its rule says.
+fn highest_role(sighting: &Sighting) -> Role {
     match sighting.kind {
-        Kind::ControlPlane | Kind::FirstUse | Kind::Task => Trust::Info,
-        _ if sighting.replayed || sighting.is_clockless => Trust::Presence,
-        _ => Trust::Timed,
+        Kind::ControlPlane | Kind::FirstUse | Kind::Task => Role::Info,
+        _ if sighting.replayed || sighting.is_clockless => Role::Presence,
+        _ => Role::Timed,
     }
 }

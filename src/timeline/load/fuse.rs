@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 use crate::base::{Micros, Text, limits};
 use crate::model::{Code, Facts, Run, Warning};
 use crate::read::{Account, Dating, Sightings, TooManyMilestones, Track, merge_into};
-use crate::timeline::catalogue::{Catalogue, Trust};
+use crate::timeline::Role;
+use crate::timeline::catalogue::Catalogue;
 
 /// Sources that share no component are still one run if they lie this close together.
 const NEAR: Micros = Micros::QUARTER_HOUR;
@@ -48,7 +49,7 @@ fn starts(track: &Track, catalogue: Catalogue<'_>) -> FxHashMap<Text, Micros> {
     let mut sightings: Vec<_> = track.sightings.values().cloned().collect();
     sightings.sort_by_key(|sighting| sighting.at);
     let assigned = catalogue.assign(&sightings).into_iter().zip(&sightings);
-    let timed = assigned.rev().filter(|(assignment, _)| assignment.trust == Trust::Timed);
+    let timed = assigned.rev().filter(|(assignment, _)| assignment.role == Role::Timed);
     timed.map(|(assignment, sighting)| (assignment.component, sighting.at)).collect()
 }
 

@@ -13,8 +13,7 @@ use crate::model::{
     self, Aspect, End, Health, Kind, Phase, Place, Rollout, Sighting, Sort, Spec, Symptom, Trouble,
     Workload,
 };
-use crate::timeline;
-use crate::timeline::catalogue::Trust;
+use crate::timeline::{self, Role};
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Milestone {
@@ -49,7 +48,7 @@ pub struct Milestone {
     #[serde(skip_serializing_if = "Option::is_none")]
     message: Option<Text>,
     #[serde(skip_deserializing)]
-    role: Trust,
+    role: Role,
     /// What gave it its component.
     #[serde(skip_deserializing)]
     rule: Text,
@@ -190,11 +189,11 @@ impl From<&timeline::Milestone> for Milestone {
         };
         Self {
             at: seen.at,
-            component: milestone.owner().clone(),
+            component: milestone.component_name().clone(),
             kind: Word::Known(seen.kind),
             name: seen.name,
             end: seen.end.time(),
-            ready_by: seen.end.latest().filter(|_| seen.end.is_lost() || !milestone.has_place()),
+            ready_by: if let End::By(latest) = seen.end { Some(latest) } else { None },
             symptom: trouble.symptom.map(Word::Known),
             count: trouble.count,
             sort: sort.map(Word::Known),
@@ -206,7 +205,7 @@ impl From<&timeline::Milestone> for Milestone {
             outcome: (!matches!(outcome, Outcome::Done | Outcome::Failed))
                 .then_some(Word::Known(outcome)),
             message: trouble.message,
-            role: milestone.trust(),
+            role: milestone.role.max(Role::Info),
             rule: milestone.assigned.grounds.to_string().into(),
             owner: seen.owner,
             tool: seen.tool,

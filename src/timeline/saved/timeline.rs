@@ -15,7 +15,7 @@ use super::{SCHEMA, is_false, migrate};
 use crate::base::{Cover, Interval, Micros, Stamp, Text, limits, some_of, yaml};
 use crate::model::{self, Code, Evidence, Facts, Kind, Run, Sight, Sort, Source, Warning};
 use crate::read::{Sightings, TooManyMilestones, merge_into};
-use crate::timeline::{self, Basis, Timeline};
+use crate::timeline::{self, Basis, Fault, Timeline};
 
 /// One run of a bootstrap. Times are seconds from the run's first record.
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -206,7 +206,7 @@ impl From<&Timeline> for Document {
             end: run.end,
             no_baseline: run.is_no_baseline,
             faulted_for: run.faulted_for.clone(),
-            unfinished: timeline.faults().any(timeline::Milestone::is_unfinished),
+            unfinished: timeline.faults().any(|fault| fault.fault == Some(Fault::Unfinished)),
             critical_path: timeline.schedule().critical().into_iter().cloned().collect(),
             components: timeline.components().map(Component::from).collect(),
             kinds: words(kinds),

@@ -70,7 +70,7 @@ pub fn matrix<'a>(matrix: &'a Matrix) -> Result<String, EncodeError> {
     let names: Vec<_> = matrix.runs.iter().map(|judged| words::run_name(&judged.run)).collect();
     let mut opened = matrix.typical.by_component();
     let judged = |mut milestones: Vec<&'a Milestone>| {
-        milestones.retain(|milestone| milestone.is_judged());
+        milestones.retain(|milestone| milestone.role.is_judged());
         milestones
     };
     let mut rows: Vec<_> = (matrix.all_rows())

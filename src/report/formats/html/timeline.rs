@@ -7,7 +7,6 @@ use crate::model::Evidence;
 use crate::report::formats::axis::Axis;
 use crate::report::formats::{EncodeError, Report};
 use crate::report::wording::{summary, words};
-use crate::timeline::catalogue::Trust;
 use crate::timeline::{Component, Milestone, Timeline};
 
 #[derive(Template)]
@@ -37,8 +36,8 @@ pub fn timeline(timeline: &Timeline) -> Result<String, EncodeError> {
     let mut opened = timeline.by_component();
     let rows = timeline.components().map(|component| {
         let milestones = opened.remove(&component.name).unwrap_or_default();
-        let judged = milestones.iter().filter(|milestone| milestone.trust() > Trust::Info);
-        let faults = milestones.iter().copied().filter(|milestone| milestone.is_fault());
+        let judged = milestones.iter().filter(|milestone| milestone.role.is_judged());
+        let faults = milestones.iter().copied().filter(|milestone| milestone.fault.is_some());
         BarRow {
             component,
             duration: words::length(component),

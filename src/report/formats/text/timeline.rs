@@ -6,8 +6,8 @@ use crate::model::Evidence;
 use crate::report::formats::Style;
 use crate::report::formats::axis::Axis;
 use crate::report::wording::{summary, verdict, words};
-use crate::timeline::catalogue::{Grounds, Trust};
-use crate::timeline::{Basis, Component, Milestone, Timeline};
+use crate::timeline::catalogue::Grounds;
+use crate::timeline::{Basis, Component, Milestone, Role, Timeline};
 
 const TIME_WIDTH: usize = 10;
 const GUESSED: &str = "*";
@@ -37,10 +37,10 @@ pub fn timeline(timeline: &Timeline, style: &Style) -> String {
     let opened = timeline.by_component();
     for component in timeline.components() {
         let members = &opened[&component.name];
-        let faults: Vec<_> = members.iter().filter(|member| member.is_fault()).collect();
-        let ink = match component.trust {
+        let faults: Vec<_> = members.iter().filter(|member| member.fault.is_some()).collect();
+        let ink = match component.role {
             _ if !faults.is_empty() => RED,
-            Trust::Info => DIM,
+            Role::Info | Role::Hidden(_) => DIM,
             _ => PLAIN,
         };
         screen.left(&name(component), name_width, ink);
@@ -147,22 +147,22 @@ fn bar(
 
 fn milestone_line(screen: &mut Screen, milestone: &Milestone) {
     let seen = &milestone.seen;
-    let trust = match milestone.trust() {
-        Trust::Timed => None,
-        Trust::Presence => Some("presence only".into()),
-        Trust::Info => Some("not judged".into()),
+    let role = match milestone.role {
+        Role::Timed => None,
+        Role::Presence => Some("presence only".into()),
+        Role::Info | Role::Hidden(_) => Some("not judged".into()),
     };
     let notes = [
         Some(seen.kind.to_string()),
         milestone.length().filter(|took| *took > Micros::ZERO).map(|took| format!("took {took}")),
         seen.end.is_lost().then(|| "first readiness unknown".into()),
-        trust,
+        role,
         // The catalogue is the ordinary case.
         matches!(milestone.assigned.grounds, Grounds::Configuration(_) | Grounds::Guess(_))
             .then(|| milestone.assigned.grounds.to_string()),
         Some(seen.place.to_string()).filter(|place| !place.is_empty()),
     ];
-    let ink = if milestone.trust() == Trust::Info { DIM } else { PLAIN };
+    let ink = if milestone.role.is_judged() { PLAIN } else { DIM };
     screen.right(&seen.at.to_string(), 9, DIM).space(2).put(&seen.name, ink).space(2);
     screen.beside_or_under(&notes.into_iter().flatten().collect::<Vec<_>>().join(", "), 13, DIM);
 }

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use rustc_hash::FxHashMap;
+
 use crate::base::Text;
 use crate::compare::tolerance::Tolerance;
-use crate::model::{KUBERNETES, Kind, Sight, WATCH};
-use crate::timeline::catalogue::Trust;
-use crate::timeline::{Milestone, Timeline, Visibility};
+use crate::model::{Identity, KUBERNETES, Kind, Sight, WATCH};
+use crate::timeline::{Hidden, Milestone, Role, Timeline, Visibility};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Scope(BTreeSet<Facet>);
@@ -65,30 +66,55 @@ impl Scope {
         let has = |kind| self.0.contains(&Facet::Milestones(kind, None));
         has(Kind::FirstUse) && !has(Kind::Service) && !has(Kind::ApiGroup)
     }
+    /// Each run as far as this scope shows it. One that loses nothing is shared, with its schedule.
+    pub fn narrow(&self, runs: &[&Timeline], tolerance: &Tolerance) -> Vec<Timeline> {
+        let is_late =
+            |milestone: &Milestone| milestone.role == Role::Hidden(Hidden::AfterBootstrap);
+        let mut holders: FxHashMap<&Identity, usize> = FxHashMap::default();
+        if runs.iter().any(|run| run.milestones().any(is_late)) {
+            for milestone in runs.iter().flat_map(|run| run.milestones()) {
+                *holders.entry(&milestone.identity).or_default() += 1;
+            }
+        }
+        let narrow = |&run: &&Timeline| {
+            let visibilities = self.visibilities(run, tolerance);
+            // A silence does not end the bootstrap if another run has what comes after it.
+            let shared_late = run.milestones().zip(&visibilities).filter(|(late, visibility)| {
+                is_late(late) && **visibility == Visibility::Whole && holders[&late.identity] > 1
+            });
+            let lasts_until = shared_late.map(|(milestone, _)| milestone.seen.at).max();
+            if lasts_until.is_none() && visibilities.iter().all(|own| *own == Visibility::Whole) {
+                run.clone()
+            } else {
+                run.clone().narrowed(&visibilities, lasts_until)
+            }
+        };
+        runs.iter().map(narrow).collect()
+    }
+
     /// How much of each of a run's milestones takes part in the comparison.
-    pub fn visibilities(&self, run: &Timeline, tolerance: &Tolerance) -> Vec<Visibility> {
+    fn visibilities(&self, run: &Timeline, tolerance: &Tolerance) -> Vec<Visibility> {
         let keeps_ends = ends(run).is_none_or(|ends| self.0.contains(&ends));
         let is_by_first_use = self.is_by_first_use();
-        let visibility = |milestone: &Milestone| match milestone.seen.kind {
+        let visibility = |milestone: &Milestone| {
+            let (kind, component) = (milestone.seen.kind, milestone.component_name());
+            let tells_nothing = !milestone.assigned.role.is_judged()
+                && milestone.shape.is_instant()
+                && !kind.is_detail();
             // An ignored component keeps its milestones, or its time would become its neighbour's.
-            _ if tolerance.ignores_milestone(milestone)
-                && !tolerance.ignores(milestone.owner()) =>
-            {
-                Visibility::Ignored
-            }
-            Kind::FirstUse if is_by_first_use && &**milestone.owner() != KUBERNETES => {
+            if tolerance.ignores_milestone(milestone) && !tolerance.ignores(component) {
+                Visibility::Hidden(Hidden::Ignored)
+            } else if milestone.role == Role::Hidden(Hidden::ShortLived) {
+                Visibility::Hidden(Hidden::ShortLived)
+            } else if kind == Kind::FirstUse && is_by_first_use && &**component != KUBERNETES {
                 Visibility::PresenceOnly
+            } else if !tells_nothing && !self.0.contains(&facet(milestone)) {
+                Visibility::Hidden(Hidden::Blind)
+            } else if !tells_nothing && kind == Kind::Workload && !keeps_ends {
+                Visibility::StartOnly
+            } else {
+                Visibility::Whole
             }
-            kind if milestone.assigned.trust == Trust::Info
-                && milestone.stated.is_empty()
-                && !kind.is_detail() =>
-            {
-                milestone.visibility
-            }
-            _ if !milestone.is_shown() => milestone.visibility,
-            _ if !self.0.contains(&facet(milestone)) => Visibility::Blind,
-            Kind::Workload if !keeps_ends => Visibility::StartOnly,
-            _ => Visibility::Whole,
         };
         run.milestones().map(visibility).collect()
     }

@@ -10,7 +10,7 @@ pub fn blindness(milestone: &Milestone, having: &Side<'_>, lacking: &Side<'_>) -
     let misses = |sight| having.run.sees(kind, sight) && !lacking.run.sees(kind, sight);
     // Helm deletes hook Jobs after they run, so a dump may lack one while the rest of its component is there.
     let may_be_hook =
-        kind == Kind::Workload && misses(Sight::Deleted) && lacking.has(milestone.owner());
+        kind == Kind::Workload && misses(Sight::Deleted) && lacking.has(milestone.component_name());
     let is_cleared_away = milestone.seen.transient && !lacking.run.sees(kind, Sight::Deleted);
     if !lacking.run.sees(kind, Sight::Absence) {
         Some(Doubt::Expired)
