@@ -36,6 +36,8 @@ mod timeline;
 #[doc(hidden)]
 pub mod watch;
 
+#[doc(hidden)]
+pub use base::inert;
 pub use base::{Error, ErrorKind};
 pub use compare::config::Config;
 pub use model::{Cause, Finding, FindingKind, Source, Warning};

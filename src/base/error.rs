@@ -58,8 +58,7 @@ impl ErrorKind {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // Parsers quote their input, so each line of a cause is outside text.
-        let lines: Vec<_> = self.cause.to_string().lines().map(Text::from).collect();
-        write!(f, "{}: {}", self.subject, lines.join("\n"))
+        write!(f, "{}: {}", self.subject, super::inert(&self.cause.to_string()))
     }
 }
 

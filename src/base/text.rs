@@ -104,6 +104,11 @@ impl<'de> Deserialize<'de> for Text {
     }
 }
 
+/// The text with its credentials masked, and without anything that a terminal or a CI runner would act on.
+pub fn inert(text: &str) -> String {
+    text.lines().map(Text::from).collect::<Vec<_>>().join("\n")
+}
+
 /// `1 run`, `2 runs`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

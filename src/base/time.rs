@@ -9,6 +9,8 @@ use std::time::Duration;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use crate::base::Both;
+
 /// A length of time, or an instant counted from some origin. Documents hold it as seconds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Micros(pub i64);
@@ -177,6 +179,12 @@ pub struct Measure {
     pub baseline: Micros,
     pub candidate: Micros,
     pub delta: Micros,
+}
+
+impl From<Both<Micros>> for Measure {
+    fn from(times: Both<Micros>) -> Self {
+        Self::new(times.baseline, times.candidate)
+    }
 }
 
 impl Measure {

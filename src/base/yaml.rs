@@ -1,5 +1,6 @@
 //! The only calls to the YAML crate, whose interface changes often.
 
+use std::cell::Cell;
 use std::fmt;
 
 use serde::de::{self, DeserializeOwned};
@@ -10,6 +11,12 @@ use crate::base::limits;
 
 /// The most that one line of a list holds, measured as JSON.
 const LINE_BYTES: usize = 200;
+
+thread_local! {
+    /// Whether an item is being written on one line. If a list inside it asked for that again, the YAML crate would
+    /// keep the request, and put the next list of the document on one line too.
+    static IS_ON_ONE_LINE: Cell<bool> = const { Cell::new(false) };
+}
 
 /// A document that cannot be read or written.
 #[derive(Debug, thiserror::Error)]
@@ -73,16 +80,24 @@ pub fn one_per_line<T: Serialize, S: Serializer>(items: &[T], to: S) -> Result<S
     let mut list = to.serialize_seq(Some(items.len()))?;
     for item in items {
         let mut line = [0; LINE_BYTES];
-        match serde_json::to_writer(&mut line[..], item) {
-            Ok(()) => list.serialize_element(&serde_saphyr::FlowMap(item))?,
-            Err(_) => list.serialize_element(item)?,
+        if !IS_ON_ONE_LINE.get() && serde_json::to_writer(&mut line[..], item).is_ok() {
+            IS_ON_ONE_LINE.set(true);
+            let written = list.serialize_element(&serde_saphyr::FlowMap(item));
+            IS_ON_ONE_LINE.set(false);
+            written?;
+        } else {
+            list.serialize_element(item)?;
         }
     }
     list.end()
 }
 
 pub fn on_one_line<T: Serialize, S: Serializer>(items: &[T], to: S) -> Result<S::Ok, S::Error> {
-    serde_saphyr::FlowSeq(items).serialize(to)
+    if IS_ON_ONE_LINE.get() {
+        items.serialize(to)
+    } else {
+        serde_saphyr::FlowSeq(items).serialize(to)
+    }
 }
 
 /// Writes a string. Inside `{}`, YAML 1.1 readers also need quotes around `?` and a leading `:`.

@@ -100,8 +100,21 @@ impl<'a> Job<'a> {
     }
 
     pub fn sets(&self, paths: &[PathBuf]) -> Result<Vec<Set>, Error> {
+        self.sets_of(self.loader(), paths)
+    }
+
+    /// The same without the damaged runs of a folder, each of which is returned as an error.
+    pub fn sets_without_damaged(&self, paths: &[PathBuf]) -> Result<(Vec<Set>, Vec<Error>), Error> {
+        let (sender, damaged) = std::sync::mpsc::channel();
         let sets =
-            progress::showing(paths, |progress| self.loader().progress(progress).load_sets(paths));
+            self.sets_of(self.loader().on_damage(&|error| drop(sender.send(error))), paths)?;
+        let mut damaged: Vec<_> = damaged.try_iter().collect();
+        damaged.sort_by_key(Error::to_string);
+        Ok((sets, damaged))
+    }
+
+    fn sets_of(&self, loader: Loader<'_>, paths: &[PathBuf]) -> Result<Vec<Set>, Error> {
+        let sets = progress::showing(paths, |progress| loader.progress(progress).load_sets(paths));
         for (path, set) in paths.iter().zip(&sets) {
             set.iter().flatten().try_for_each(|run| self.outputs.spare_members(path, run))?;
         }

@@ -13,7 +13,7 @@ mod watch;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use bootdiff::{Diff, Error, Matrix, Report, Timeline};
+use bootdiff::{Diff, Error, ErrorKind, Matrix, Report, Timeline};
 
 use self::args::{Cli, Command, Gate, Notes, Reading, Writing};
 use self::job::{Job, baselines, noted};
@@ -89,16 +89,7 @@ fn run(cli: Cli, terminal: &Terminal) -> Result<ExitStatus, Error> {
             paths.extend(reference.clone());
             let job =
                 Job::prepare(Matrix::FORMATS, &paths, &reading, &gate, Some(&writing), terminal)?;
-            let mut sets = job.sets(&paths)?;
-            let reference = reference.map(|path| job.only(sets.pop(), &path)).transpose()?;
-            let runs: Vec<_> =
-                sets.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
-            let matrix = match &reference {
-                Some(reference) => Matrix::against(reference, &runs, &job.config)?,
-                None => Matrix::new(&runs, &job.config)?,
-            };
-            job.finish(&matrix, matrix.warnings())?;
-            matrix.passed()
+            return matrix(&job, &paths, reference);
         }
         #[cfg(all(feature = "watch", unix))]
         Command::Watch(args) => watch::run(&args, terminal)?,
@@ -111,6 +102,38 @@ fn run(cli: Cli, terminal: &Terminal) -> Result<ExitStatus, Error> {
         Command::Man => terminal::print(&manual::page()?).map(|_| true)?,
     };
     Ok(if passed { ExitStatus::Pass } else { ExitStatus::Fail })
+}
+
+/// A run that cannot be read is named and left out, so it costs only the exit status. `paths` end with the reference.
+fn matrix(
+    job: &Job<'_>,
+    paths: &[PathBuf],
+    reference: Option<PathBuf>,
+) -> Result<ExitStatus, Error> {
+    let (mut sets, mut unread) = job.sets_without_damaged(paths)?;
+    let reference = reference.map(|path| job.only(sets.pop(), &path)).transpose()?;
+    let mut runs = Vec::new();
+    for set in sets {
+        match set {
+            Ok(set) => runs.extend(set),
+            Err(error) if matches!(error.kind(), ErrorKind::Input | ErrorKind::Unrecognised) => {
+                unread.push(error)
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    let matrix = match &reference {
+        Some(reference) => Matrix::against(reference, &runs, &job.config),
+        None => Matrix::new(&runs, &job.config),
+    };
+    let mut matrix = matrix.map_err(|too_few| unread.drain(..).next().unwrap_or(too_few))?;
+    matrix.note_unread(&unread);
+    job.finish(&matrix, matrix.warnings())?;
+    Ok(match matrix.passed() {
+        _ if !unread.is_empty() => ExitStatus::Trouble,
+        true => ExitStatus::Pass,
+        false => ExitStatus::Fail,
+    })
 }
 
 fn one_run<'a>(

@@ -4,7 +4,7 @@ use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use bootdiff::{Error, Format, Report, Timeline};
+use bootdiff::{Error, Format, Loader, Report, Timeline};
 use tempfile::NamedTempFile;
 
 use super::args::Writing;
@@ -59,7 +59,7 @@ impl Outputs {
 
     /// Which files of a directory are inputs is known only once it has been read.
     pub fn spare_members(&self, path: &Path, run: &Timeline) -> Result<(), Error> {
-        let members: Vec<_> = run.files().map(|file| without_number(path).join(file)).collect();
+        let members: Vec<_> = run.files().map(|file| Loader::path_of(path).join(file)).collect();
         let is_member = |path| members.iter().any(|member| is_input(path, member));
         match self.files.iter().find(|target| is_member(&target.name)) {
             Some(target) => Err(Error::new(&target.name.to_string_lossy(), IS_INPUT)),
@@ -160,13 +160,8 @@ fn is_input(output: &Path, input: &Path) -> bool {
     if input == Path::new("-") {
         return same_file::Handle::stdin().is_ok_and(|stdin| stdin == handle);
     }
-    let input = without_number(input);
+    let input = Loader::path_of(input);
     input.is_file() && same_file::Handle::from_path(input).is_ok_and(|input| input == handle)
-}
-
-fn without_number(run: &Path) -> &Path {
-    let path = run.to_str().and_then(|name| name.rsplit_once('#')).map(|(path, _)| Path::new(path));
-    path.filter(|_| !run.exists()).unwrap_or(run)
 }
 
 fn by_extension(path: &Path) -> Result<Format, Error> {

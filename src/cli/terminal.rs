@@ -73,8 +73,7 @@ impl Terminal {
     }
 
     pub fn saved(&self, summary: &str, file: &std::path::Path) {
-        // An error's text is inert, whatever the path holds.
-        let line = Error::new(&file.to_string_lossy(), summary).to_string();
+        let line = bootdiff::inert(&format!("{}: {summary}", file.display()));
         self.say("saved ", Ink::new().bold(), &line);
     }
 
@@ -101,8 +100,7 @@ impl Terminal {
 
 /// clap quotes the arguments, which may be file names, so its message is outside text too.
 pub fn usage_error(message: &str) {
-    let inert = Error::new("", message).to_string();
-    let _ = writeln!(io::stderr(), "{}", inert.trim_start_matches(": "));
+    let _ = writeln!(io::stderr(), "{}", bootdiff::inert(message));
 }
 
 pub fn can_show_progress() -> bool {

@@ -17,3 +17,6 @@ pub mod usual;
 pub mod decide;
 pub mod explain;
 pub mod gate;
+
+#[cfg(test)]
+mod example;

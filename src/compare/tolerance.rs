@@ -1,12 +1,11 @@
 //! How much may change before it is a finding.
 
-use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 
-use crate::base::{Glob, Measure, Micros, Subject, Text, yaml};
+use crate::base::{Glob, Measure, Micros, Text, yaml};
 use crate::timeline::Milestone;
 
 /// Whether a slowdown must also stand out from the scatter of the runs.
@@ -126,6 +125,21 @@ impl Tolerance {
 }
 
 fn any_matches(globs: &[Glob], name: &str) -> bool {
-    let name = LazyCell::new(|| Subject::new(name));
-    globs.iter().any(|glob| glob.matches(&name))
+    globs.iter().any(|glob| glob.matches_name(name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_change_must_pass_both_twenty_seconds_and_fifteen_percent() {
+        let passes = |baseline, candidate| {
+            let measure = Measure::new(Micros::seconds(baseline), Micros::seconds(candidate));
+            Thresholds::default().are_passed_by(measure)
+        };
+        // For a short step the 20 s decide. For one of 600 s the 15% do, which are 90 s.
+        assert_eq!([passes(10, 29), passes(10, 30)], [false, true]);
+        assert_eq!([passes(600, 689), passes(600, 690)], [false, true]);
+    }
 }

@@ -37,6 +37,9 @@ pub enum Doubt {
     Calls,
     Polled,
     BackOff,
+    // A history shows that the deployment itself has changed.
+    BeforeImprovement,
+    CameOrWent,
 }
 
 impl Doubt {
@@ -65,6 +68,8 @@ impl Doubt {
                 "it checks its dependencies only now and then, and may have just missed them"
             }
             Self::BackOff => "it restarts in the baseline too, and needed only one more try",
+            Self::BeforeImprovement => "the runs took this long until a later improvement",
+            Self::CameOrWent => "it came or went on another day of this history",
         }
     }
 }

@@ -58,6 +58,10 @@ impl FindingKind {
     pub(crate) const INCOMPLETE: [Self; 5] =
         [Self::Failed, Self::Missing, Self::NotReached, Self::NotSeen, Self::Unchecked];
 
+    /// These list milestones that a run lacks, or does not show the end of.
+    pub(crate) const ABSENCES: [Self; 4] =
+        [Self::Missing, Self::NotReached, Self::NotSeen, Self::Unchecked];
+
     /// Every kind, the gravest first.
     pub const ALL: &[Self] = &[
         Self::Failed,
@@ -246,7 +250,10 @@ impl Finding {
 
     /// Where the run stopped, if this finding proves that it did.
     pub(crate) fn proven_stop(&self) -> Option<(&Text, &Stop)> {
-        let stop = self.stop().filter(|_| self.proves(&[FindingKind::NotReached]))?;
+        if !self.proves(&[FindingKind::NotReached]) {
+            return None;
+        }
+        let stop = self.stop()?;
         Some((stop.stuck_in.as_ref()?, stop))
     }
 

@@ -56,6 +56,8 @@ pub struct Run {
     pub evidence: Vec<Evidence>,
     pub warnings: Vec<Warning>,
     pub company: Company,
+    /// Its command failed, or its watch was ended early.
+    pub has_broken_off: bool,
     /// A history keeps it although it failed or touched nothing.
     pub is_no_baseline: bool,
     /// What it failed for, or lacked, when it was added to that history.
@@ -112,11 +114,6 @@ impl Run {
 
     pub fn has_sight(&self, sight: Sight) -> bool {
         self.coverage.iter().any(|coverage| coverage.sights.contains(&sight))
-    }
-
-    /// Whether its command failed, or its watch was ended early.
-    pub fn has_broken_off(&self) -> bool {
-        self.coverage.iter().any(|coverage| coverage.tool.as_deref() == Some(super::WATCH))
     }
 
     /// Whether a history keeps it although it was broken, lacked something or touched nothing. Its length then

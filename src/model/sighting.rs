@@ -253,6 +253,11 @@ impl Sighting {
         self.workload.as_ref()?.sort
     }
 
+    /// Whether it says why a watch ended badly. A reader may have the same name, but its steps stand in a log.
+    pub fn is_ending_of_watch(&self) -> bool {
+        self.tool.as_deref() == Some(WATCH) && self.place.line == 0
+    }
+
     pub fn is_untouched(&self) -> bool {
         self.rollout == Rollout::Untouched
     }

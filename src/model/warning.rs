@@ -62,29 +62,8 @@ impl Warning {
     /// The stable name of this kind of warning, such as `restarted`.
     pub fn code(&self) -> &'static str {
         match self.code {
-            Code::Parallel => "parallel",
-            Code::PartialView => "partial-view",
-            Code::Restarted => "restarted",
-            Code::NoStart => "no-start",
-            Code::OpenEnd => "open-end",
-            Code::UnusedExpectation => "unused-expectation",
-            Code::ClockJump => "clock-jump",
-            Code::UnreadableRecords => "unreadable-records",
-            Code::UnreadableFile => "unreadable-file",
-            Code::AfterBootstrap => "after-bootstrap",
-            Code::FailedBaseline => "failed-baseline",
-
-            Code::FewRuns => "few-runs",
-            Code::OddBaseline => "odd-baseline",
-            Code::NoBaseline => "no-baseline",
-
-            Code::Unplaced => "unplaced",
-            Code::UnusedName => "unused-name",
-            Code::FewerHosts => "fewer-hosts",
-
-            Code::ShortLived => "short-lived",
-            Code::LaterRelease => "later-release",
-            Code::Retired | Code::Other => "other",
+            Code::Retired => "other",
+            code => serde_variant::to_variant_name(&code).unwrap_or("other"),
         }
     }
 }

@@ -25,6 +25,16 @@ impl Sort {
     pub const ALL: [Self; 5] =
         [Self::Deployment, Self::StatefulSet, Self::DaemonSet, Self::Job, Self::CronJob];
 
+    /// Whether its spec says how many pods it has.
+    pub fn has_replicas(self) -> bool {
+        matches!(self, Self::Deployment | Self::StatefulSet)
+    }
+
+    /// Whether its pods are meant to end.
+    pub fn runs_once(self) -> bool {
+        matches!(self, Self::Job | Self::CronJob)
+    }
+
     pub fn named(kind: &str) -> Option<Self> {
         serde_plain::from_str(kind).ok().filter(|sort| Self::ALL.contains(sort))
     }

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use indexmap::map::Entry;
 
 use crate::base::Micros;
-use crate::model::{End, Health, Identity, Kind, Rollout, Sighting, Sort};
+use crate::model::{End, Health, Identity, Kind, Rollout, Sighting};
 
 /// The sightings of a run, or of a part of one, each under its identity.
 pub type Sightings = IndexMap<Identity, Sighting>;
@@ -84,7 +84,7 @@ fn combine(first: &mut Sighting, mut other: Sighting) {
     // A Job may have the name of a Deployment. It must not stand in for that when the Deployment is gone.
     let lasting_sort = first.sort().into_iter().chain(other.sort()).min();
     let is_off = |seen: &Sighting| {
-        let runs_for_good = seen.sort().is_some_and(|sort| sort < Sort::Job);
+        let runs_for_good = seen.sort().is_some_and(|sort| !sort.runs_once());
         seen.health == Health::Idle && (runs_for_good || first.end == End::Unstated)
     };
     let is_switched_off = is_off(first) || is_off(&other);

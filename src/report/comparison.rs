@@ -6,8 +6,8 @@ use indexmap::IndexMap;
 
 use super::rows::{self, Row};
 use super::warnings;
-use crate::base::{Error, ErrorKind, Interval, Text};
-use crate::compare::decide::{self, Case, Ledger};
+use crate::base::{Both, Error, ErrorKind, Interval, Text};
+use crate::compare::decide::{self, Case, Findings, Ledger};
 use crate::compare::explain::explain;
 use crate::compare::gate;
 use crate::compare::tolerance::Budgets;
@@ -19,14 +19,14 @@ use crate::timeline::Timeline;
 
 #[derive(Clone, Debug, Default)]
 pub struct Comparison {
-    pub findings: Vec<Finding>,
+    pub findings: Findings,
     pub rows: Vec<Row>,
     /// The components whose time could not be compared, or only in part, by the reason.
     pub untimed: IndexMap<Untimed, Vec<Text>>,
     pub yardstick: Option<Yardstick>,
     pub ledger: Ledger,
     /// The typical baseline and the candidate as they were compared, with the waits that were observed.
-    pub traced: [Timeline; 2],
+    pub traced: Both<Timeline>,
     pub warnings: Vec<Warning>,
     /// From the run's first judged milestone to its last.
     pub window: Option<Interval>,
@@ -52,8 +52,8 @@ impl Comparison {
     pub fn regardless(case: &Case<'_>) -> Self {
         let (mut findings, timing) = decide::decide(case);
         let (traced, ledger) = explain(case, &timing, &mut findings);
-        let drift = decide::drift(case, &timing, &ledger, &findings);
-        let (findings, untimed) = (findings.with(drift), timing.untimed());
+        findings.extend(decide::drift(case, &timing, &ledger, &findings));
+        let untimed = timing.untimed();
         Self {
             rows: rows::align(case, &timing, &findings),
             warnings: warnings::of_comparison(&case.pair, &findings, &untimed),
@@ -71,15 +71,17 @@ impl Comparison {
     pub fn use_own_namespaces(&mut self, names: &[NamePair]) {
         let namespaces: HashMap<&str, &str> =
             names.iter().map(|pair| (&*pair.baseline, &*pair.candidate)).collect();
-        let absences = self.findings.iter_mut().filter(|finding| {
-            matches!(finding.kind, FindingKind::Missing | FindingKind::NotReached)
-        });
-        for milestone in absences.flat_map(|finding| &mut finding.milestones) {
-            let (namespace, name) = split_namespace(milestone);
-            if let Some(namespace) = namespace.and_then(|namespace| namespaces.get(namespace)) {
-                *milestone = in_namespace(namespace, name);
+        self.findings.describe(|finding| {
+            if !matches!(finding.kind, FindingKind::Missing | FindingKind::NotReached) {
+                return;
             }
-        }
+            for milestone in &mut finding.milestones {
+                let (namespace, name) = split_namespace(milestone);
+                if let Some(namespace) = namespace.and_then(|namespace| namespaces.get(namespace)) {
+                    *milestone = in_namespace(namespace, name);
+                }
+            }
+        });
     }
 
     /// Holds the `whole` run, with all of its sources, to the budgets. Then puts the findings and the
@@ -93,7 +95,7 @@ impl Comparison {
         let position = |name: Option<&Text>| {
             name.and_then(|name| positions.get(name)).copied().unwrap_or(usize::MAX)
         };
-        self.findings.sort_by_cached_key(|finding| position(finding.components.first()));
+        self.findings.sort_by_key(|finding| position(finding.components.first()));
         self.ledger.rows.sort_by_cached_key(|name, _| position(Some(name)));
     }
 }

@@ -9,7 +9,7 @@ use super::comparison::Comparison;
 use super::headline::Headline;
 use super::rows::{self, Row};
 use super::{sources, warnings};
-use crate::base::{Error, ErrorKind, limits};
+use crate::base::{Both, Error, ErrorKind, limits};
 use crate::compare::align::Alignment;
 use crate::compare::config::Config;
 use crate::compare::decide::Case;
@@ -17,9 +17,9 @@ use crate::compare::gate;
 use crate::compare::names::Translated;
 use crate::compare::tolerance::Tolerance;
 use crate::compare::usual::{Quorum, Specs, Usual};
-use crate::model::FindingKind::{self, Failed, NotReached, Slower, Unchecked};
+use crate::model::FindingKind::{self, Failed, Slower};
 use crate::model::{
-    Aspect, Code, Difference, Finding, NamePair, Run, SpecChange, Standing, Verdict, Warning,
+    Aspect, Code, Difference, Finding, NamePair, Run, SpecChange, Verdict, Warning,
 };
 use crate::timeline::{Component, Timeline};
 
@@ -74,7 +74,6 @@ impl Diff {
         let case = Case::new(&usual, &aligned, candidate, &tolerance);
         let mut comparison = Comparison::regardless(&case);
         rows::add_milestones(&case, &mut comparison.rows);
-        comparison.findings.retain(|found| matches!(found.kind, Failed | NotReached | Unchecked));
         let message = "there is no baseline to compare with, so only the run's health is judged";
         comparison.warnings = vec![Warning::new(Code::NoBaseline, message)];
         comparison.warnings.extend(warnings::of_run(&aligned));
@@ -91,7 +90,7 @@ impl Diff {
         let incomparable = |why: String| ErrorKind::Incomparable.about(candidate.label(), why);
         let Alignment { scope, runs, indices, candidate: narrowed } =
             Alignment::of(baselines, Some(candidate), tolerance);
-        let Some(narrowed) = narrowed.filter(|_| scope.size() > 0) else {
+        let (Some(narrowed), 1..) = (narrowed, scope.size()) else {
             let (ours, Run { label, .. }, theirs) =
                 (candidate.run.source_names(), &*baselines[0].run, baselines[0].run.source_names());
             return Err(incomparable(format!(
@@ -105,7 +104,7 @@ impl Diff {
         rows::add_milestones(&case, &mut comparison.rows);
 
         let typical = &baselines[indices[usual.typical_index]];
-        comparison.warnings.extend(warnings::partial_view([typical, candidate], &scope));
+        comparison.warnings.extend(warnings::partial_view(Both::new(typical, candidate), &scope));
         comparison.warnings.extend(usual.warnings(tolerance));
         for (_, left_out) in
             baselines.iter().enumerate().filter(|(index, _)| !indices.contains(index))
@@ -130,15 +129,10 @@ impl Diff {
         comparison.add_budgets(&self.candidate, &tolerance.budgets);
         let runs = self.baselines.iter().chain([&self.candidate]);
         comparison.warnings.extend(gate::names::unmatched(runs, &tolerance));
-        let unused = config.policy().apply(&mut comparison.findings);
-        if self.candidate.run.has_broken_off() {
-            // No setting lets a run pass that was not seen to its end.
-            for finding in &mut comparison.findings {
-                finding.fails |=
-                    finding.kind == Failed && !matches!(finding.standing, Standing::Doubted(_));
-            }
+        let unused = config.policy().apply([(&*self.candidate.run, &mut comparison.findings)]);
+        if self.voters > 0 {
+            comparison.warnings.extend(unused);
         }
-        comparison.warnings.extend(unused.into_iter().filter(|_| self.voters > 0));
         self.relate_changes();
         self
     }
@@ -154,7 +148,7 @@ impl Diff {
             });
         }
         let mut failing = HashSet::new();
-        for finding in &mut self.comparison.findings {
+        self.comparison.findings.describe(|finding| {
             if matches!(finding.kind, Slower | Failed) || finding.culprit().is_some() {
                 let name =
                     finding.culprit().map_or(&finding.components[0], |(name, _)| name).clone();
@@ -165,7 +159,7 @@ impl Diff {
                     .collect();
                 failing.extend(finding.fails.then_some(name));
             }
-        }
+        });
         let milestones = &self.candidate.milestones;
         let waits = milestones
             .iter()
@@ -185,7 +179,7 @@ impl Diff {
     /// Whether the run is broken or lacks something, whatever `fail-on` says. As a baseline, such a run would
     /// excuse the next one like it.
     pub fn is_incomplete(&self) -> bool {
-        self.candidate.run.has_broken_off()
+        self.candidate.run.has_broken_off
             || self.findings().iter().any(|finding| finding.proves(&FindingKind::INCOMPLETE))
     }
 
@@ -215,18 +209,18 @@ impl Diff {
 
     /// The only baseline or the most typical, as it was compared.
     pub(crate) fn typical(&self) -> &Timeline {
-        &self.comparison.traced[0]
+        &self.comparison.traced.baseline
     }
 
     /// A row's component in the baseline and in the candidate, for a chart.
-    pub(crate) fn drawn(&self, row: &Row) -> [Option<&Component>; 2] {
-        let [old, new] = &self.comparison.traced;
+    pub(crate) fn drawn(&self, row: &Row) -> Both<Option<&Component>> {
+        let Both { baseline: old, candidate: new } = &self.comparison.traced;
         let now = if row.has_fault {
             self.candidate.schedule().components.get(&row.name)
         } else {
             new.judged(&row.name)
         };
-        [old.judged(&row.name), now]
+        Both::new(old.judged(&row.name), now)
     }
 
     pub(crate) fn headline(&self) -> Option<Headline<'_>> {

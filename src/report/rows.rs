@@ -5,7 +5,7 @@ use std::sync::Arc;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::base::{Micros, Spread, Text};
+use crate::base::{Both, Micros, Spread, Text};
 use crate::compare::align::Side;
 use crate::compare::decide::{Case, Timing};
 use crate::compare::samples::Piece;
@@ -17,14 +17,13 @@ pub struct Row {
     pub name: Text,
     pub sides: Sides,
     /// Its duration in the baselines and in the candidate, as their timelines give it.
-    pub times: [Option<Micros>; 2],
+    pub times: Both<Option<Micros>>,
     /// Nothing, if it is not compared.
     pub delta: Option<Micros>,
     /// Its end is unknown in a run. If that is so in both, the times stop at its last shared milestone.
     pub is_partial: bool,
     pub is_ignored: bool,
-    /// In the baselines and in the candidate.
-    pub is_untouched: [bool; 2],
+    pub is_untouched: Both<bool>,
     /// It has a fault, which may lie in a source that the baselines lack.
     pub has_fault: bool,
     pub spread: Option<Spread>,
@@ -38,11 +37,11 @@ pub struct Paired {
     pub seen: Arc<Sighting>,
     /// In each run: its duration, or else the time since its component's start. Offsets in the run
     /// would repeat every earlier stall.
-    pub times: [Option<Micros>; 2],
+    pub times: Both<Option<Micros>>,
 }
 
 pub fn align(case: &Case<'_>, timing: &Timing<'_>, findings: &[Finding]) -> Vec<Row> {
-    let [mut old, mut new] = case.pair.sides().map(|side| {
+    let Both { baseline: mut old, candidate: mut new } = case.pair.sides().map(|side| {
         let judged = side.schedule().judged();
         IndexMap::<_, _>::from_iter(judged.map(|component| (&component.name, component.start)))
     });
@@ -64,18 +63,21 @@ pub fn align(case: &Case<'_>, timing: &Timing<'_>, findings: &[Finding]) -> Vec<
         let whole =
             samples.and_then(|samples| samples.get(Piece::Whole)).map(|whole| whole.measure);
         let now = case.pair.candidate.timeline.judged(name).and_then(Component::known_length);
-        let mut times = [case.usual.duration(name), now]
-            .map(|time| time.filter(|_| !case.pair.begun_earlier.contains(name)));
+        let mut times = match case.pair.begun_earlier.contains(name) {
+            true => Both::default(),
+            false => Both::new(case.usual.duration(name), now),
+        };
         let is_partial = samples.is_some_and(|samples| samples.untimed == Some(Untimed::OpenEnd));
         // A last component that is one burst of Services has nothing to measure.
         let so_far = whole.filter(|whole| {
             is_partial
-                && times == [None, None]
+                && times == Both::default()
                 && whole.baseline.max(whole.candidate) >= Micros::SECOND
         });
         if let Some(so_far) = so_far {
-            times = [Some(so_far.baseline), Some(so_far.candidate)];
+            times = Both::new(Some(so_far.baseline), Some(so_far.candidate));
         }
+        let is_compared = whole.is_some() && !case.tolerance.ignores(name);
         Row {
             name: name.clone(),
             sides: match (old.contains_key(name) || whole.is_some(), new.contains_key(name)) {
@@ -83,15 +85,15 @@ pub fn align(case: &Case<'_>, timing: &Timing<'_>, findings: &[Finding]) -> Vec<
                 (true, false) => Sides::Baseline,
                 (false, _) => Sides::Candidate,
             },
-            delta: whole
-                .and(times[0].zip(times[1]))
-                .map(|(was, now)| now - was)
-                .filter(|_| !case.tolerance.ignores(name)),
+            delta: match (times.baseline, times.candidate) {
+                (Some(was), Some(now)) if is_compared => Some(now - was),
+                _ => None,
+            },
             times,
             is_partial,
-            is_untouched: [0, 1].map(|run| {
-                times[run].is_none() && sides[run].has(name) && !sides[run].has_touched(name)
-            }),
+            is_untouched: times
+                .zip(sides)
+                .map(|(time, side)| time.is_none() && side.has(name) && !side.has_touched(name)),
             is_ignored: case.tolerance.ignores(name),
             has_fault: faulty.contains(name),
             spread: case.usual.times.spread(name),
@@ -140,10 +142,11 @@ pub fn add_milestones(case: &Case<'_>, rows: &mut [Row]) {
     };
     for row in rows {
         let kept = new.of(&row.name).map(|(index, now)| {
-            (now, [new.twins[index].map(|twin| time(old, twin)), Some(time(new, index))])
+            (now, Both::new(new.twins[index].map(|twin| time(old, twin)), Some(time(new, index))))
         });
         let absent = old.of(&row.name).filter(|(index, _)| old.twins[*index].is_none());
-        let all = kept.chain(absent.map(|(index, was)| (was, [Some(time(old, index)), None])));
+        let all =
+            kept.chain(absent.map(|(index, was)| (was, Both::new(Some(time(old, index)), None))));
         let shown = all
             .filter(|(milestone, _)| milestone.role.is_judged() || milestone.seen.kind.is_detail());
         row.milestones = shown

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use crate::base::Text;
+use crate::base::{Both, Text};
 use crate::compare::align::{Pair, Scope};
 use crate::model::{
     Code, Finding, FindingKind, KUBERNETES, Kind, Rollout, Sight, Untimed, Warning,
@@ -37,10 +37,10 @@ fn other_sort(pair: &Pair<'_>, findings: &[Finding]) -> Option<Warning> {
         return None;
     }
     let remedy = match pair.sides().map(|side| side.timeline.touched().1 > 0) {
-        [true, false] => {
+        Both { baseline: true, candidate: false } => {
             "is timed from the creation of its cluster, and the baseline from --since; give --since"
         }
-        [false, true] => {
+        Both { baseline: false, candidate: true } => {
             "is an upgrade, and the baseline is an install; keep each sort in a folder of its own"
         }
         _ => return None,
@@ -49,10 +49,10 @@ fn other_sort(pair: &Pair<'_>, findings: &[Finding]) -> Option<Warning> {
 }
 
 fn fewer_hosts(pair: &Pair<'_>) -> Option<Warning> {
-    let [usual, now] = pair
+    let hosts = pair
         .sides()
         .map(|side| side.run.coverage.iter().filter_map(|coverage| coverage.hosts).max());
-    let (usual, now, label) = (usual?, now?, &pair.candidate.run.label);
+    let (usual, now, label) = (hosts.baseline?, hosts.candidate?, &pair.candidate.run.label);
     let message = format!("{label} ran on {now} of the baseline's {usual} hosts");
     (now < usual).then(|| Warning::new(Code::FewerHosts, message))
 }
@@ -62,8 +62,7 @@ fn parallel(pair: &Pair<'_>, untimed: &IndexMap<Untimed, Vec<Text>>) -> Option<W
                    audit log or a dump of the objects would measure them";
     // The control plane's own time is inferred even where all else is measured.
     let matters = untimed.get(&Untimed::Parallel)?.iter().any(|name| &**name != KUBERNETES);
-    let has_objects =
-        pair.sides().iter().all(|side| side.run.sees(Kind::Workload, Sight::Readiness));
+    let has_objects = pair.sides().all(|side| side.run.sees(Kind::Workload, Sight::Readiness));
     (matters && !has_objects).then(|| Warning::new(Code::Parallel, message))
 }
 
@@ -78,15 +77,12 @@ fn open_end(pair: &Pair<'_>, findings: &[Finding]) -> Option<Warning> {
 }
 
 /// Says what one run shows and the other cannot.
-pub fn partial_view(runs: [&Timeline; 2], scope: &Scope) -> Option<Warning> {
+pub fn partial_view(runs: Both<&Timeline>, scope: &Scope) -> Option<Warning> {
     let mut gaps = Vec::new();
-    for [blind, other] in [runs, [runs[1], runs[0]]] {
+    for (blind, other) in runs.zip(runs.swapped()).each() {
         let mut names = Scope::of(other).beyond(scope);
         let sees_headless = |run: &Timeline| run.run.sees(Kind::Service, Sight::Headless);
-        if sees_headless(other)
-            && !sees_headless(blind)
-            && blind.run.showing(Kind::Service).next().is_some()
-        {
+        if sees_headless(other) && !sees_headless(blind) && blind.run.shows(Kind::Service) {
             names.push("headless Services".into());
         }
         if !names.is_empty() {

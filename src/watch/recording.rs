@@ -254,6 +254,7 @@ fn add_ending(Facts { run, sightings }: &mut Facts, ending: &Ending) {
 }
 
 fn mark_as_broken_off(run: &mut Run) {
+    run.has_broken_off = true;
     let coverage = Coverage::new(Source::Tools, Interval::new(Micros::ZERO, run.end));
     run.coverage.push(Coverage {
         tool: Some(WATCH.into()),

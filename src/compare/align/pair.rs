@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sight;
-use crate::base::{Interval, Micros, Text};
+use crate::base::{Both, Interval, Micros, Text};
 use crate::compare::names::is_only_its_job;
 use crate::model::{Run, Sight};
 use crate::timeline::{Milestone, Role, Schedule, Timeline};
@@ -50,9 +50,8 @@ impl<'a> Pair<'a> {
         Self { baseline: old, candidate: new, begun_earlier }
     }
 
-    /// The baseline, and then the candidate.
-    pub fn sides(&self) -> [&Side<'a>; 2] {
-        [&self.baseline, &self.candidate]
+    pub fn sides(&self) -> Both<&Side<'a>> {
+        Both::new(&self.baseline, &self.candidate)
     }
 
     /// The baseline's twin of one of the candidate's milestones.
@@ -86,28 +85,25 @@ impl<'a> Pair<'a> {
     /// When both runs began, if they are upgrades that were told so. Other runs have only their first milestone
     /// to go by.
     pub fn beginning(&self) -> Option<Micros> {
-        self.sides().iter().all(|side| side.run.has_sight(Sight::Beginning)).then_some(Micros::ZERO)
+        self.sides().all(|side| side.run.has_sight(Sight::Beginning)).then_some(Micros::ZERO)
     }
 
-    /// From the beginning or the first shared milestone to the last, in the baseline and in the candidate.
-    pub fn shared_windows(&self) -> Option<[Interval; 2]> {
-        let mut windows: Option<[Interval; 2]> = None;
+    /// From the beginning or the first shared milestone to the last.
+    pub fn shared_windows(&self) -> Option<Both<Interval>> {
+        let mut windows: Option<Both<Interval>> = None;
         for (index, now) in self.candidate.milestones.iter().enumerate() {
-            let Some(was) = self.twin(index).filter(|was| {
-                was.tells_time() && now.tells_time() && was.seen.has_place() && now.seen.has_place()
-            }) else {
-                continue;
-            };
-            let has_ends = !was.shape.is_instant() && !now.shape.is_instant();
-            if self.candidate.is_comparable[index] || (has_ends && now.role != Role::Timed) {
-                let extents = [was, now].map(|run| {
-                    let end = if has_ends { run.finish() } else { run.seen.at };
-                    Interval::new(self.beginning().unwrap_or(run.seen.at), end)
+            let Some(was) = self.twin(index) else { continue };
+            let twins = Both::new(was, now);
+            let has_ends = twins.all(|twin| !twin.shape.is_instant());
+            let is_shared =
+                self.candidate.is_comparable[index] || (has_ends && now.role != Role::Timed);
+            if is_shared && twins.all(|twin| twin.tells_time() && twin.seen.has_place()) {
+                let extents = twins.map(|twin| {
+                    let end = if has_ends { twin.finish() } else { twin.seen.at };
+                    Interval::new(self.beginning().unwrap_or(twin.seen.at), end)
                 });
-                windows =
-                    Some(windows.map_or(extents, |[old, new]| {
-                        [old.hull(extents[0]), new.hull(extents[1])]
-                    }));
+                let so_far = windows.unwrap_or(extents);
+                windows = Some(so_far.zip(extents).map(|(window, extent)| window.hull(extent)));
             }
         }
         windows

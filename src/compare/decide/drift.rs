@@ -14,7 +14,8 @@ use crate::timeline::Component;
 
 /// Drift is at least this share of the run's time.
 const SHARE: f64 = 0.10;
-/// The growth that is drift, and the least that it can be in a short run.
+/// Drift is also at least a minute. In a short run half of its time is enough, down to the second figure.
+const SHORT_SHARE: f64 = 0.5;
 const GROWTH: Micros = Micros::MINUTE;
 const SHORT_GROWTH: Micros = Micros::seconds(20);
 
@@ -69,7 +70,7 @@ pub fn drift(
     let measure = ledger.total.with_delta(grown.clamp(unexplained, unexplained + saved));
 
     let usual = measure.baseline;
-    let least = usual.scaled(0.5).clamp(SHORT_GROWTH, GROWTH).max(usual.scaled(SHARE));
+    let least = usual.scaled(SHORT_SHARE).clamp(SHORT_GROWTH, GROWTH).max(usual.scaled(SHARE));
     let largest = largest.map(|(row, name)| (name.clone(), row));
     (measure.delta >= least).then(|| Finding {
         detail: Detail::Change(Box::new(Change { measure, largest, ..Change::default() })),
@@ -87,4 +88,27 @@ fn accepted_delay(case: &Case<'_>, name: &Text) -> Option<Micros> {
         length(&case.pair.candidate).map_or(Micros::LONGEST, |length| length + NEWCOMERS_PAUSE)
     });
     configured.max(as_newcomer)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::compare::example::{findings, series};
+
+    fn run(lengths: [i64; 5]) -> crate::timeline::Timeline {
+        series(&Vec::from_iter(["a", "b", "c", "d", "e"].into_iter().zip(lengths)))
+    }
+
+    #[test]
+    fn small_delays_add_up_to_drift() {
+        // No step passes the 20 s of a slowdown. Together they add 75 s, which is over a minute and over 10%.
+        assert_eq!(findings(run([100; 5]), run([115; 5])), ["drift +75s"]);
+        assert_eq!(findings(run([100; 5]), run([110; 5])), [""; 0]);
+    }
+
+    #[test]
+    fn a_faster_component_does_not_pay_for_the_others() {
+        // The run ends 8 s earlier, but four steps have grown by 18 s each.
+        let candidate = run([20, 118, 118, 118, 118]);
+        assert_eq!(findings(run([100; 5]), candidate), ["faster a -80s", "drift +72s"]);
+    }
 }

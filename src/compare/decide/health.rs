@@ -10,7 +10,8 @@ use crate::base::{Micros, Text};
 use crate::model::{Detail, Doubt, Failure, Finding, FindingKind, Kind};
 use crate::timeline::{Fault, Milestone, Timeline};
 
-/// A log may trail on for twice the baseline's time and this much more.
+/// A log may trail on for this many times as long as the baseline's, and for two minutes more.
+const TAIL_FACTOR: f64 = 2.0;
 const TAIL: Micros = Micros::seconds(120);
 
 /// One finding for each component that has a failure.
@@ -70,7 +71,7 @@ pub fn open_end(case: &Case<'_>, findings: &[Finding]) -> Option<Finding> {
         Some(component.spans.last()?.interval.length())
     };
     let is_long =
-        tail(case.pair.candidate.timeline)? > tail(case.usual.typical)?.scaled(2.0) + TAIL;
+        tail(case.pair.candidate.timeline)? > tail(case.usual.typical)?.scaled(TAIL_FACTOR) + TAIL;
     let is_told = findings.iter().any(|finding| {
         finding.kind == FindingKind::NotReached
             || (finding.kind == FindingKind::Failed && finding.components.contains(name))

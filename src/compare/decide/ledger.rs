@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::Case;
-use crate::base::{Interval, Measure, Micros, Text};
+use crate::base::{Both, Interval, Measure, Micros, Text};
 use crate::compare::samples::Piece;
 use crate::timeline::Timeline;
 
@@ -17,27 +17,29 @@ pub struct Ledger {
 
 impl Ledger {
     /// `runs` are the typical baseline and the candidate, with all waits that are known of them.
-    pub fn of(case: &Case<'_>, runs: &[Timeline; 2]) -> Self {
+    pub fn of(case: &Case<'_>, runs: &Both<Timeline>) -> Self {
         let Some(windows) = case.pair.shared_windows() else { return Self::default() };
-        let paths = [0, 1].map(|run| time_on_path(&runs[run], windows[run]));
-        let Some((last, _)) = paths[1].last() else { return Self::default() };
-        let growth =
-            |name: &Text| Some(runs[1].judged(name)?.length()? - runs[0].judged(name)?.length()?);
+        let paths = runs.as_ref().zip(windows).map(|(run, window)| time_on_path(run, window));
+        let Some((last, _)) = paths.candidate.last() else { return Self::default() };
+        let growth = |name: &Text| {
+            Some(runs.candidate.judged(name)?.length()? - runs.baseline.judged(name)?.length()?)
+        };
 
         // Where the two paths take different ways, a component on one of them is charged only with its own
         // change. The difference between the ways belongs to the component at which they meet again.
         let mut rows: IndexMap<Text, Micros> = IndexMap::new();
-        for (run, sign) in [(1, 1.0), (0, -1.0)] {
+        let (was, now) = (&paths.baseline, &paths.candidate);
+        for (path, other, is_candidate) in [(now, was, true), (was, now, false)] {
             let mut detour = Micros::ZERO;
-            for (&name, time) in &paths[run] {
-                let time = time.scaled(sign);
+            for (&name, &time) in path {
+                let time = if is_candidate { time } else { -time };
                 let share = match growth(name) {
-                    _ if paths[1 - run].contains_key(name) => time + std::mem::take(&mut detour),
-                    Some(growth) if run == 1 => growth.min(time),
+                    _ if other.contains_key(name) => time + std::mem::take(&mut detour),
+                    Some(growth) if is_candidate => growth.min(time),
                     Some(growth) => growth.clamp(time, Micros::ZERO),
                     None => time,
                 };
-                if !paths[1 - run].contains_key(name) {
+                if !other.contains_key(name) {
                     detour += time - share;
                 }
                 *rows.entry(name.clone()).or_default() += share;
@@ -47,12 +49,12 @@ impl Ledger {
 
         // So far the typical run has stood for all baselines. Their medians now take its place.
         for (name, row) in &mut rows {
-            let is_shared = paths[1].contains_key(name) && case.pair.baseline.has(name);
+            let is_shared = paths.candidate.contains_key(name) && case.pair.baseline.has(name);
             if is_shared && let Some(band) = case.usual.times.band(name, Piece::Whole) {
                 *row += band.typical - band.spread.median;
             }
         }
-        let total = Measure::new(windows[0].length(), windows[1].length());
+        let total = Measure::from(windows.map(Interval::length));
         let total = case.usual.times.total.as_ref().map_or(total, |band| {
             let share = band.spread.median.share_of(band.typical);
             Measure::new(total.baseline.scaled(share), total.candidate)
@@ -60,7 +62,7 @@ impl Ledger {
         // Every run is slow somewhere, so the usual total is more than the sum of the medians.
         let rest = total.delta - rows.values().copied().sum();
         let (mut so_far, mut given) = (Micros::ZERO, Micros::ZERO);
-        for (&name, time) in &paths[1] {
+        for (&name, time) in &paths.candidate {
             so_far += *time;
             let due = rest.scaled(so_far.share_of(total.candidate));
             rows[name] += due - std::mem::replace(&mut given, due);
@@ -87,4 +89,27 @@ fn time_on_path(run: &Timeline, window: Interval) -> IndexMap<&Text, Micros> {
         reached = until;
     }
     times
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::compare::example::{case, run, step};
+
+    #[test]
+    fn only_the_delay_of_the_run_is_charged() {
+        // The cache grows by 50 s, but db used to end 30 s after it. So web starts only 20 s later.
+        let runs = Both::new(
+            run([step("db", 0, 60), step("cache", 0, 30), step("web", 60, 70)]),
+            run([step("db", 0, 60), step("cache", 0, 80), step("web", 80, 90)]),
+        );
+        let ledger =
+            case(runs.baseline.clone(), runs.candidate.clone(), |case| Ledger::of(case, &runs));
+        assert_eq!(ledger.total.delta, Micros::seconds(20));
+        // The 30 s that it had to spare are taken off where the two paths meet again.
+        assert_eq!(
+            ["cache", "db", "web"].map(|name| ledger.rows[name].as_seconds()),
+            [50.0, 0.0, -30.0]
+        );
+    }
 }

@@ -4,7 +4,7 @@
 //!
 //! 1. Is the run healthy? `health` answers that.
 //! 2. Does it have the same things, in the same order? `presence`, `unchecked` and `order` answer that.
-//! 3. Did a piece of it take longer? `time` tests each sample against the thresholds and the `noise`.
+//! 3. Did a piece of it take longer? `time` tests each sample against the thresholds and the noise.
 //! 4. Is it later as a whole? `drift` asks that of whatever time no other finding accounts for. It is
 //!    asked after the explaining, which tells it whose time has been reported already.
 
@@ -13,7 +13,6 @@ mod drift;
 mod findings;
 mod health;
 mod ledger;
-mod noise;
 mod order;
 mod presence;
 mod time;
@@ -103,5 +102,5 @@ pub fn decide<'a>(case: &'a Case<'a>) -> (Findings, Timing<'a>) {
     findings.extend(moves);
     let timing = Timing::of(case, is_parallel);
     findings.extend(timing.findings());
-    (Findings::new(findings), timing)
+    (findings.into(), timing)
 }

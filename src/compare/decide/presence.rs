@@ -41,7 +41,10 @@ pub fn differences(case: &Case<'_>, failures: &[Finding]) -> Vec<Finding> {
     mentions.retain(|mention| {
         mention.kind != FindingKind::NotReached || !failed.contains(mention.component)
     });
-    mentions.extend(extra(case));
+    // Without a baseline, everything would be new.
+    if !old.milestones.is_empty() {
+        mentions.extend(extra(case));
+    }
     mentions.retain(|mention| !case.tolerance.ignores(mention.component));
 
     let silences: FxHashMap<_, _> = absent
@@ -222,4 +225,20 @@ fn group(mentions: Vec<Mention<'_>>) -> Vec<Finding> {
         ..Finding::new(kind, Vec::from_iter(components), doubt)
     };
     groups.into_iter().map(finding).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::compare::example::{findings, series};
+
+    #[test]
+    fn an_absence_is_missing_only_if_the_run_went_on_after_it() {
+        let baseline = || series(&[("db", 30), ("queue", 30), ("web", 30), ("mail", 30)]);
+        // The queue was due between db and web, and the candidate has both of those.
+        let went_on = series(&[("db", 30), ("web", 30), ("mail", 30)]);
+        assert_eq!(findings(baseline(), went_on), ["missing queue"]);
+        // Nothing that usually follows the queue is there, so this log may only have ended.
+        let stopped = series(&[("db", 30), ("queue", 30)]);
+        assert_eq!(findings(baseline(), stopped), ["not-reached web mail"]);
+    }
 }

@@ -6,11 +6,14 @@
 use indexmap::IndexMap;
 
 use super::Case;
-use super::noise::{Circumstances, Noise};
 use crate::base::{Measure, Micros, Text};
 use crate::compare::samples::{self, Cut, Leeway, Piece, Sample, Samples};
-use crate::compare::usual::{Yardstick, noise};
+use crate::compare::tolerance::NoiseSetting;
+use crate::compare::usual::{Circumstances, Noise, Yardstick, noise};
 use crate::model::{Doubt, Finding, FindingKind, Stage, Untimed};
+
+/// A gap confirms a slowdown of the whole component if it holds this share of it.
+const CONFIRMING_SHARE: f64 = 0.5;
 
 pub struct Timing<'a> {
     case: &'a Case<'a>,
@@ -68,7 +71,9 @@ impl<'a> Timing<'a> {
         });
         let voiced = parts
             .map(|(name, part)| (noise::voice(name, part.piece, case.usual.typical), part.measure));
-        timing.noise = Noise::of(case, voiced);
+        if case.tolerance.noise == NoiseSetting::Auto {
+            timing.noise = Noise::of(case.usual.runs.len(), case.usual.times.yardstick, voiced);
+        }
         timing
     }
 
@@ -125,7 +130,8 @@ impl<'a> Timing<'a> {
                 // A gap is only a guess at where the time went, so it can only confirm the whole.
                 Piece::Gap(_) => {
                     !is_uncertain
-                        && whole_growth.is_some_and(|whole| growth > whole.delta.scaled(0.5))
+                        && whole_growth
+                            .is_some_and(|whole| growth > whole.delta.scaled(CONFIRMING_SHARE))
                 }
             };
             counts.then_some(found)
@@ -193,5 +199,27 @@ impl<'a> Timing<'a> {
             untimed.entry(reason).or_default().push(name.clone());
         }
         untimed
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::compare::example::{findings, run, workload};
+    use crate::model::Phase::{ImagePull, Readiness};
+
+    fn db(pull: i64, readiness: i64) -> crate::timeline::Timeline {
+        run([workload("db", &[(ImagePull, pull), (Readiness, pull + readiness)])])
+    }
+
+    #[test]
+    fn a_long_component_cannot_hide_a_stall_in_one_part() {
+        // 60 s more are under 15% of the whole 610 s, but the pull alone has grown from 10 s to 70 s.
+        assert_eq!(findings(db(10, 600), db(70, 600)), ["slower db +60s"]);
+    }
+
+    #[test]
+    fn time_that_has_only_moved_between_two_parts_is_not_lost() {
+        // The pull takes 60 s more, and the readiness 50 s less. The 10 s that are left are under the threshold.
+        assert_eq!(findings(db(10, 100), db(70, 50)), [""; 0]);
     }
 }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::context::point_at;
 use crate::base::{Micros, Text};
 use crate::compare::decide::{Blame, Case, Findings};
-use crate::model::{Finding, FindingKind, Health, Kind, Link, Symptom, WATCH};
+use crate::model::{Finding, FindingKind, Health, Kind, Link, Symptom};
 use crate::timeline::{Chains, Fault, Milestone};
 
 /// The failed milestones of each component.
@@ -55,11 +55,15 @@ pub fn blame(case: &Case<'_>, findings: &mut Findings) {
     add_guesses(&mut chains, case, &failed, has_own_error);
 
     findings.merge(|finding| {
-        let name = finding.components.first().filter(|_| finding.kind == FindingKind::Failed)?;
-        let failures = failed.get(name).filter(|_| !has_own_error(name))?;
+        let name = finding.components.first()?;
+        if finding.kind != FindingKind::Failed || has_own_error(name) {
+            return None;
+        }
+        let failures = failed.get(name)?;
         let (cause, link) = chains.root_cause(name, has_own_error)?;
         let gravest = failures.iter().map(|failure| &failure.seen.health).max();
-        let error = gravest.and_then(Health::message).filter(|_| link != Link::Declared).cloned();
+        let error =
+            if link == Link::Declared { None } else { gravest.and_then(Health::message).cloned() };
         Some(Blame {
             cause: Finding::new(FindingKind::Failed, vec![cause.clone()], None),
             link,
@@ -75,7 +79,7 @@ fn add_steps<'a>(chains: &mut Chains<'a>, failed: &Failed<'a>) {
         let is_inside = |inner: &&&Milestone| {
             (inner.seen.kind != outer.kind || inner.seen.tool != outer.tool || outer.is_frame)
                 && inner.component_name() != step.component_name()
-                && (outer.tool.as_deref() == Some(WATCH)
+                && (outer.is_ending_of_watch()
                     || (inner.seen.at_work().length() < during.length()
                         && (during.from..=during.to).contains(&inner.seen.at)))
         };

@@ -1,49 +1,41 @@
 //! Where in a component a slowdown lies: in which milestone, and in which phase.
 
 use super::context::point_at;
-use crate::base::{Measure, Micros, Text};
+use crate::base::{Both, Measure, Micros, Text};
 use crate::compare::decide::{Case, Ledger, Timing};
 use crate::compare::samples::{self, Piece, Sample};
 use crate::model::{Cause, Change, Detail, Finding, GrownPart, Phase, Spell, Stage};
 use crate::timeline::{Edge, Milestone, Timeline};
 
-/// Says how much slower a component is, in which part and which phase, and whether that delayed the run.
+/// A phase is named as the cause if it holds this share of the growth, and a milestone if it holds the second.
+const PHASE_SHARE: f64 = 0.25;
+const PART_SHARE: f64 = 0.1;
+/// A milestone holds the same growth as the one that grew most if it has this share of that.
+const SAME_GROWTH: f64 = 0.8;
+
+/// Says in which part and which phase a component is slower by the `shown` sample, and whether that delayed the run.
 pub fn describe(
     case: &Case<'_>,
     timing: &Timing<'_>,
     (traced, ledger): (&Timeline, &Ledger),
-    samples: &[Sample],
+    (shown, samples): (Sample, &[Sample]),
     finding: &mut Finding,
 ) {
     let name = finding.components[0].clone();
-    let judged = timing.judge(&name, samples).map(|found| found.sample);
-    let judged = judged.filter(|sample| sample.measure.delta > Micros::ZERO);
-    let Some(sample) = judged.or_else(|| largest(samples)) else { return };
-    // Where the component's duration tells about the same story, the finding gives that.
-    let tells_the_same = |whole: &&Sample| {
-        (whole.measure.delta - sample.measure.delta).abs() <= sample.measure.delta.scaled(0.25)
-    };
-    let whole = timing.cut[&name]
-        .get(Piece::Whole)
-        .filter(tells_the_same)
-        .filter(|_| sample.piece != Piece::Idle);
-    let shown = whole.map_or(sample, |whole| {
-        *samples.iter().find(|sample| sample.piece == Piece::Whole).unwrap_or(whole)
-    });
     let growth = shown.measure.delta;
 
     let part = grown_part(case, &name, samples, growth);
     // Time in which nothing was at work delays everything that follows.
-    let slack = traced
-        .judged(&name)
-        .and_then(|component| component.slack)
-        .filter(|_| sample.piece != Piece::Idle);
+    let slack = match shown.piece {
+        Piece::Idle => None,
+        _ => traced.judged(&name).and_then(|component| component.slack),
+    };
     finding.detail = Detail::Change(Box::new(Change {
         measure: shown.measure,
         spread: case.usual.times.band(&name, shown.piece).map(|band| band.spread),
-        is_of_part: whole.is_none(),
+        is_of_part: shown.piece != Piece::Whole,
         cause: grown_phase(case, &name, samples)
-            .filter(|cause| cause.measure.delta > growth.scaled(0.25)),
+            .filter(|cause| cause.measure.delta > growth.scaled(PHASE_SHARE)),
         critical: Some(
             slack.is_none() && ledger.rows.get(&name).is_none_or(|delay| *delay > Micros::ZERO),
         ),
@@ -82,9 +74,9 @@ fn grown_part<'a>(
         parts.extend(newcomer.length().map(|length| (index, Measure::new(Micros::ZERO, length))));
     }
     let most = parts.iter().map(|(_, measure)| measure.delta).max();
-    let most = most.filter(|most| *most > growth.scaled(0.1))?;
+    let most = most.filter(|most| *most > growth.scaled(PART_SHARE))?;
     let is_gap = |index: usize| new.milestones[index].length().is_none();
-    let near = parts.into_iter().filter(|(_, measure)| measure.delta >= most.scaled(0.8));
+    let near = parts.into_iter().filter(|(_, measure)| measure.delta >= most.scaled(SAME_GROWTH));
     let (index, measure) =
         near.min_by_key(
             |&(index, measure)| if is_gap(index) { -measure.delta } else { measure.candidate },
@@ -98,8 +90,8 @@ fn grown_part<'a>(
     let ends_gap = |next: &usize| {
         new.is_comparable[*next] || !case.pair.baseline.has(new.milestones[*next].component_name())
     };
-    let later = points[position..].iter().map(|point| point.milestone);
-    let next = later.filter(|_| is_gap(index)).find(ends_gap);
+    let mut later = points[position..].iter().map(|point| point.milestone);
+    let next = if is_gap(index) { later.find(ends_gap) } else { None };
     let to = next.map_or(from, |next| &new.milestones[next]);
     let may_be = (to.component_name() != name).then(|| to.component_name().clone());
     let (first, last) = (from.seen.name.clone(), to.seen.name.clone());
@@ -116,7 +108,8 @@ fn grown_phase(case: &Case<'_>, name: &Text, samples: &[Sample]) -> Option<Cause
             causes.push(Cause { phase: Phase::Wait, object, measure, pods: Vec::new() });
         } else if let Piece::Stage(twin, stage) = sample.piece {
             let (was, now) = (&old.milestones[twin], &new.milestones[sample.milestone?]);
-            let [usual, spells] = samples::spells_in(stage, was, now);
+            let Both { baseline: usual, candidate: spells } =
+                samples::spells_in(stage, Both::new(was, now));
             let time = |spells: &[Spell], phase| {
                 let in_phase = spells.iter().filter(|spell| spell.phase == phase);
                 in_phase.map(|spell| spell.interval.length()).sum()
@@ -141,12 +134,4 @@ fn grown_phase(case: &Case<'_>, name: &Text, samples: &[Sample]) -> Option<Cause
         }
     }
     causes.into_iter().max_by_key(|cause| cause.measure.delta)
-}
-
-/// The sample that grew most, if any grew.
-pub fn largest(samples: &[Sample]) -> Option<Sample> {
-    let grown = samples
-        .iter()
-        .filter(|sample| sample.measure.delta > Micros::ZERO && sample.piece != Piece::Extent);
-    grown.max_by_key(|sample| (sample.measure.delta, sample.piece == Piece::Whole)).copied()
 }

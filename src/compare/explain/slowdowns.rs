@@ -7,13 +7,19 @@ use std::borrow::Cow;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::growth::{describe, largest};
+use super::growth::describe;
 use super::waiting::{self, LongerWait};
 use crate::base::{Cover, Interval, Micros, Text};
 use crate::compare::decide::{Blame, Case, Findings, Judgement, Ledger, Timing};
 use crate::compare::samples::{Piece, Sample};
 use crate::model::{Detail, Finding, FindingKind, Link, Standing, Victim};
 use crate::timeline::{Chains, Timeline};
+
+/// The report gives a component's whole duration if that has grown by about as much as the part that was judged:
+/// within this share of it.
+const ABOUT_AS_MUCH: f64 = 0.25;
+/// A workload has passed a wait on if it waited for at least this share of the time that it kept another waiting.
+const PASSED_ON: f64 = 0.25;
 
 /// `traced` is the candidate with the observed `waits`, and its ledger.
 pub fn blame(
@@ -37,7 +43,10 @@ pub fn blame(
     };
 
     findings.merge(|finding| {
-        let name = finding.components.first().filter(|_| finding.kind == FindingKind::Slower)?;
+        if finding.kind != FindingKind::Slower {
+            return None;
+        }
+        let name = &finding.components[0];
         // A doubted finding must not give its cause a finding that can fail.
         let (cause, link) =
             root_cause(name).filter(|(cause, _)| finding.is_proven() || slower.contains(*cause))?;
@@ -77,7 +86,9 @@ pub fn blame(
                 causes.contains(&name) || !finding.held_up.is_empty() && !chains.is_waiting(&name);
             let samples =
                 if is_cause { own_time.samples(&name) } else { Cow::from(&timing.cut[&name].all) };
-            describe(case, timing, traced, &samples, finding);
+            if let Some(shown) = printed_sample(timing, &name, &samples) {
+                describe(case, timing, traced, (shown, &samples), finding);
+            }
         }
         FindingKind::Faster => {
             let spread = case.usual.times.spread(&finding.components[0]);
@@ -87,6 +98,31 @@ pub fn blame(
         }
         _ => {}
     });
+}
+
+/// The sample whose growth a report prints. That is the one which was judged, or the component's whole duration
+/// if that tells about the same story.
+fn printed_sample(timing: &Timing<'_>, name: &Text, samples: &[Sample]) -> Option<Sample> {
+    let judged = timing.judge(name, samples).map(|found| found.sample);
+    let judged = judged.filter(|sample| sample.measure.delta > Micros::ZERO);
+    let sample = judged.or_else(|| largest(samples))?;
+    let growth = sample.measure.delta;
+    let tells_the_same = timing.cut[name]
+        .get(Piece::Whole)
+        .is_some_and(|whole| (whole.measure.delta - growth).abs() <= growth.scaled(ABOUT_AS_MUCH));
+    if tells_the_same && sample.piece != Piece::Idle {
+        samples.iter().find(|whole| whole.piece == Piece::Whole).copied()
+    } else {
+        Some(sample)
+    }
+}
+
+/// The sample that grew most, if any grew.
+fn largest(samples: &[Sample]) -> Option<Sample> {
+    let grown = samples
+        .iter()
+        .filter(|sample| sample.measure.delta > Micros::ZERO && sample.piece != Piece::Extent);
+    grown.max_by_key(|sample| (sample.measure.delta, sample.piece == Piece::Whole)).copied()
 }
 
 /// Who kept whom waiting for longer than in the baseline. Those that are `slower` need an edge however
@@ -140,7 +176,7 @@ impl<'t, 'a> OwnTime<'t, 'a> {
             let its_waits = waits.iter().filter(|other| other.waiter == wait.on);
             let passed_on: Micros = its_waits.map(|other| other.extra.length()).sum();
             new.milestones[wait.on].component_name() != name
-                || passed_on >= wait.extra.length().scaled(0.25)
+                || passed_on >= wait.extra.length().scaled(PASSED_ON)
         };
         // The samples have already lost the time until a declared dependency ended.
         let declared = |wait: &LongerWait| {
@@ -179,5 +215,29 @@ impl<'t, 'a> OwnTime<'t, 'a> {
 
     fn largest(&self, name: &Text) -> Option<Sample> {
         largest(&self.samples(name))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::compare::example::{findings, run, workload};
+    use crate::model::Phase::{Init, Readiness};
+
+    /// web waits for db in an init container, and then takes its own time to become ready.
+    fn stack(db_is_ready: i64, web_takes: i64) -> crate::timeline::Timeline {
+        let web = [(Init, db_is_ready + 1), (Readiness, db_is_ready + 1 + web_takes)];
+        run([workload("db", &[(Readiness, db_is_ready)]), workload("web", &web)])
+    }
+
+    #[test]
+    fn a_delay_belongs_to_what_was_waited_for() {
+        // Both are 60 s later. Without its waiting, web has not changed.
+        assert_eq!(findings(stack(30, 5), stack(90, 5)), ["slower db +60s, held up web"]);
+    }
+
+    #[test]
+    fn what_is_left_after_the_waiting_is_judged_again() {
+        // web is 100 s later, and only 60 s of that were waiting.
+        assert_eq!(findings(stack(30, 5), stack(90, 45)), ["slower db +60s", "slower web +40s"]);
     }
 }

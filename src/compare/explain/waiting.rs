@@ -5,7 +5,7 @@
 //! can: a stage that grew has waited for another workload if that one was late too, and became ready
 //! during the stage.
 
-use crate::base::{Cover, Interval, Micros};
+use crate::base::{Both, Cover, Interval, Micros};
 use crate::compare::decide::{Case, Timing};
 use crate::compare::samples::{self, Piece};
 use crate::model::{Kind, Link, Phase, Spell, Stage, is_deployer};
@@ -14,6 +14,14 @@ use crate::timeline::{Milestone, Timeline, Wait};
 
 /// A pod that waited goes on within this time, which is the default period of a probe.
 const PROMPT: Micros = Micros::seconds(10);
+/// It may also take this many times as long to go on as it does in the baseline.
+const PROMPT_FACTOR: f64 = 1.5;
+/// A workload explains about as much as the best one if it falls short of that by no more than this share.
+const ABOUT_AS_MUCH: f64 = 0.2;
+/// Whether a try came too early rests on this many times, and a coarse clock may have rounded each.
+const ROUNDED_TIMES: f64 = 3.0;
+/// A component is called held up once it has waited for this share of the least change that is a finding.
+const HELD_UP_SHARE: f64 = 0.5;
 /// How many of the workloads that became ready during a stage are considered, from the last one back.
 const SUSPECTS: usize = 32;
 
@@ -26,8 +34,8 @@ pub struct LongerWait {
     pub piece: Piece,
     /// The time that it waited more, placed at the end of its stage.
     pub extra: Interval,
-    /// When the wait ended, in the baseline and in the candidate.
-    until: [Option<Micros>; 2],
+    /// When the wait ended.
+    until: Both<Option<Micros>>,
 }
 
 /// A milestone as both runs have it.
@@ -39,7 +47,10 @@ struct Twins<'a> {
     now: &'a Milestone,
 }
 
-impl Twins<'_> {
+impl<'a> Twins<'a> {
+    fn milestones(&self) -> Both<&'a Milestone> {
+        Both::new(self.was, self.now)
+    }
     /// A workload can only wait for one that comes before it in this order. So no two excuse each other.
     fn order(&self) -> impl Ord + use<> {
         let (was, now) = (&self.was.seen, &self.now.seen);
@@ -104,12 +115,12 @@ pub fn observe(case: &Case<'_>, timing: &Timing<'_>) -> Vec<LongerWait> {
         // A deployer's resource declares all that it waits for.
         let may_wait = seen.kind == Kind::Workload
             || (seen.kind == Kind::Resource && !seen.tool.as_deref().is_some_and(is_deployer));
-        let (stage, [was, now]) = match sample.piece {
+        let (stage, Both { baseline: was, candidate: now }) = match sample.piece {
             Piece::Stage(_, stage) => (
                 Some(stage),
-                samples::spells_in(stage, both.was, both.now).map(|spells| Spent::of(&spells)),
+                samples::spells_in(stage, both.milestones()).map(|spells| Spent::of(&spells)),
             ),
-            Piece::Milestone(_) if may_wait => (None, [both.was, both.now].map(Spent::all_of)),
+            Piece::Milestone(_) if may_wait => (None, both.milestones().map(Spent::all_of)),
             _ => continue,
         };
         let growth = Growth { twins: both, piece: sample.piece, stage, was, now, resolution };
@@ -140,7 +151,7 @@ impl Growth<'_> {
         self.now.cover.length() - self.was.cover.length()
     }
 
-    fn wait(&self, on: &Twins<'_>, extra: Micros, until: [Option<Micros>; 2]) -> LongerWait {
+    fn wait(&self, on: &Twins<'_>, extra: Micros, until: Both<Option<Micros>>) -> LongerWait {
         let extra = Interval::new(self.now.hull.to - extra, self.now.hull.to);
         LongerWait { waiter: self.twins.index, on: on.index, piece: self.piece, extra, until }
     }
@@ -155,7 +166,7 @@ impl Growth<'_> {
         let slowest =
             ahead.max_by_key(|pull| delay(pull)).filter(|pull| delay(pull) > Micros::ZERO)?;
         let extra = delay(slowest).min(self.length());
-        Some(self.wait(&slowest.twins, extra, [None, Some(slowest.now.hull.to)]))
+        Some(self.wait(&slowest.twins, extra, Both::new(None, Some(slowest.now.hull.to))))
     }
 
     /// `ready` are the workloads in the order in which they became ready.
@@ -168,10 +179,10 @@ impl Growth<'_> {
         let waits = earlier.filter_map(|other| Some((self.explained_by(other)?, other)));
         // Several may explain about as much. Then the one that is declared, or else the last, is the likeliest.
         let most = waits.clone().map(|(extra, _)| extra).max()?;
-        let near =
-            waits.filter(|(extra, _)| *extra >= most - most.scaled(0.2).max(self.resolution));
+        let near = waits
+            .filter(|(extra, _)| *extra >= most - most.scaled(ABOUT_AS_MUCH).max(self.resolution));
         let (_, other) = near.max_by_key(|(_, other)| (self.twins.needs(other), other.order()))?;
-        Some(self.wait(other, most, [other.was.seen.end.time(), other.now.seen.end.time()]))
+        Some(self.wait(other, most, other.milestones().map(|awaited| awaited.seen.end.time())))
     }
 
     /// How much of the growth is explained by the lateness of another workload.
@@ -189,16 +200,18 @@ impl Growth<'_> {
         let is_during = |spent: &Spent, at: Micros| {
             (spent.hull.from..=spent.hull.to + *resolution).contains(&at)
         };
-        let lateness = |(was, now): (Micros, Micros)| {
-            (now - long.hull.from) - (was - short.hull.from).max(Micros::ZERO)
+        // How much later the other workload was ready, counted from the beginning of this stage.
+        let lateness = |ready: Both<Micros>| {
+            (ready.candidate - long.hull.from)
+                - (ready.baseline - short.hull.from).max(Micros::ZERO)
         };
-        let ends = (other.was.finish(), other.now.finish());
-        let (was, now) = if is_during(long, ends.1) {
-            ends
-        } else {
-            (other.was.seen.usable_from()?, other.now.seen.usable_from()?)
+        let ends = other.milestones().map(Milestone::finish);
+        let ready = match is_during(long, ends.candidate) {
+            true => ends,
+            false => Both::new(other.was.seen.usable_from()?, other.now.seen.usable_from()?),
         };
-        let lateness = lateness((was, now)).min(lateness(ends));
+        let Both { baseline: was, candidate: now } = ready;
+        let lateness = lateness(ready).min(lateness(ends));
         if !is_during(long, now) || lateness <= Micros::ZERO {
             return None;
         }
@@ -210,12 +223,12 @@ impl Growth<'_> {
         let usual_try = short.end_of_back_off.unwrap_or(short.hull.from) - short.hull.from;
         let has_missed_a_try = long.end_of_back_off.is_some()
             && was <= short.hull.to + *resolution
-            && now - long.hull.from + resolution.scaled(3.0) >= usual_try
+            && now - long.hull.from + resolution.scaled(ROUNDED_TIMES) >= usual_try
             && rest <= samples::next_back_off(waited) + PROMPT + usual_rest;
         if has_missed_a_try {
             return Some(self.length());
         }
-        let is_prompt = rest <= usual_rest.scaled(1.5).max(PROMPT) + *resolution;
+        let is_prompt = rest <= usual_rest.scaled(PROMPT_FACTOR).max(PROMPT) + *resolution;
         let is_before_start = self.stage.is_some_and(|stage| stage <= Stage::Start);
         let is_no_coincidence =
             (is_needed && is_before_start) || is_during(short, was) || is_prompt;
@@ -224,23 +237,60 @@ impl Growth<'_> {
     }
 }
 
-/// Whether a component waited long enough to be called held up: half of the least change that is a finding.
+/// Whether a component waited long enough to be called held up.
 pub fn matters(case: &Case<'_>, waiter: &Milestone, extra: Micros) -> bool {
     extra > Micros::ZERO
-        && extra >= case.tolerance.thresholds(waiter.component_name()).min_delta.scaled(0.5)
+        && extra
+            >= case.tolerance.thresholds(waiter.component_name()).min_delta.scaled(HELD_UP_SHARE)
 }
 
 /// The baseline and the candidate, with the waits that matter as edges in their graphs.
-pub fn traced(case: &Case<'_>, waits: &[LongerWait]) -> [Timeline; 2] {
+pub fn traced(case: &Case<'_>, waits: &[LongerWait]) -> Both<Timeline> {
     let (old, new) = (&case.pair.baseline, &case.pair.candidate);
-    let mut edges = [Vec::new(), Vec::new()];
+    let mut edges = Both::new(Vec::new(), Vec::new());
     for &LongerWait { waiter, on, extra, until, .. } in waits {
         if let Some((twin, awaited)) = new.twins[waiter].zip(new.twins[on])
             && matters(case, &new.milestones[waiter], extra.length())
         {
-            edges[0].push((twin, Wait { on: awaited, until: until[0], link: Link::Observed }));
-            edges[1].push((waiter, Wait { on, until: until[1], link: Link::Observed }));
+            edges
+                .baseline
+                .push((twin, Wait { on: awaited, until: until.baseline, link: Link::Observed }));
+            edges
+                .candidate
+                .push((waiter, Wait { on, until: until.candidate, link: Link::Observed }));
         }
     }
-    [old.timeline.with_waits(&edges[0]), new.timeline.with_waits(&edges[1])]
+    Both::new(old.timeline.with_waits(&edges.baseline), new.timeline.with_waits(&edges.candidate))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::compare::decide::decide;
+    use crate::compare::example::{case, run, workload};
+
+    /// How much longer web is seen to have waited. In the baseline, web is ready at 20 s and db at 25 s.
+    fn extra_waits(db_is_ready: i64, web_is_ready: i64) -> Vec<Micros> {
+        let stack = |db, web| {
+            run([
+                workload("db", &[(Phase::Readiness, db)]),
+                workload("web", &[(Phase::Readiness, web)]),
+            ])
+        };
+        case(stack(25, 20), stack(db_is_ready, web_is_ready), |case| {
+            observe(case, &decide(case).1).iter().map(|wait| wait.extra.length()).collect()
+        })
+    }
+
+    #[test]
+    fn a_stage_has_waited_if_it_ends_soon_after_a_late_workload() {
+        // db is 60 s late, and web is ready 5 s after it.
+        assert_eq!(extra_waits(85, 90), [Micros::seconds(60)]);
+    }
+
+    #[test]
+    fn a_stage_that_goes_on_long_afterwards_is_a_coincidence() {
+        // web is ready 40 s after db, and in the baseline it did not need db at all.
+        assert_eq!(extra_waits(85, 125), []);
+    }
 }

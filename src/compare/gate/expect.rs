@@ -61,8 +61,10 @@ impl Expectation {
 
     /// The components and the bound, if it is their time that is expected to change.
     pub fn of_timing(&self) -> Option<(Glob, Option<Micros>)> {
-        let is_of_time = matches!(self.kind, FindingKind::Slower | FindingKind::Faster);
-        Some((self.component.clone().filter(|_| is_of_time)?, self.up_to.map(|most| most.0)))
+        if !matches!(self.kind, FindingKind::Slower | FindingKind::Faster) {
+            return None;
+        }
+        Some((self.component.clone()?, self.up_to.map(|most| most.0)))
     }
 
     /// The components, if they are expected to fail.

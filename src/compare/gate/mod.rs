@@ -6,7 +6,8 @@ mod expect;
 pub mod names;
 
 pub use self::expect::{Expectation, accepting};
-use crate::model::{Finding, FindingKind, Standing, Warning};
+use crate::compare::decide::Findings;
+use crate::model::{Finding, FindingKind, Run, Standing, Warning};
 
 #[derive(Clone, Debug)]
 pub struct Policy {
@@ -27,14 +28,21 @@ pub const DEFAULT_FAIL_ON: [FindingKind; 9] = [
 ];
 
 impl Policy {
-    /// Decides which findings fail, and warns of each expectation that met none.
-    pub fn apply<'a>(&self, findings: impl IntoIterator<Item = &'a mut Finding>) -> Vec<Warning> {
+    /// Decides which findings of each run fail, and warns of each expectation that met none.
+    pub fn apply<'a>(
+        &self,
+        runs: impl IntoIterator<Item = (&'a Run, &'a mut Findings)>,
+    ) -> Vec<Warning> {
         let mut is_used = vec![false; self.expectations.len()];
-        for finding in findings {
-            if let Some(expectation) = self.excuse(finding, &mut is_used) {
-                finding.standing = Standing::Expected(expectation.reason().clone());
+        for (run, findings) in runs {
+            for finding in findings.at_gate() {
+                // No setting lets a run pass that was not seen to its end.
+                let must_fail = run.has_broken_off && finding.proves(&[FindingKind::Failed]);
+                if let Some(expectation) = self.excuse(finding, &mut is_used) {
+                    finding.standing = Standing::Expected(expectation.reason().clone());
+                }
+                finding.fails = must_fail || finding.proves(&self.fail_on);
             }
-            finding.fails = finding.is_proven() && self.fail_on.contains(&finding.kind);
         }
         let unused = self.expectations.iter().zip(is_used).filter(|(_, is_used)| !is_used);
         unused.map(|(expectation, _)| expectation.unused()).collect()
@@ -55,6 +63,6 @@ impl Policy {
         }
         // A swap is one change under two names. A list of absences is many.
         let is_covered = finding.kind == FindingKind::Moved || excuses.iter().all(Option::is_some);
-        excuses.into_iter().flatten().next().filter(|_| is_covered)
+        if is_covered { excuses.into_iter().flatten().next() } else { None }
     }
 }

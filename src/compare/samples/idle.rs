@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::base::{Cover, Interval, Micros, Text};
+use crate::base::{Both, Cover, Interval, Micros, Text};
 use crate::compare::align::Pair;
 use crate::timeline::{Component, Milestone};
 
@@ -23,34 +23,58 @@ pub fn idle_times<'a>(pair: &Pair<'a>) -> FxHashMap<&'a Text, Micros> {
         pair.candidate.timeline.judged(now.component_name()).and_then(|component| component.slack)
     };
     shared.sort_by_key(|(_, now)| (now.seen.at, slack(now).is_some()));
-    let first = |run: fn(&(&Milestone, &Milestone)) -> Micros| {
-        shared.iter().map(run).chain(pair.beginning()).min().unwrap_or_default()
-    };
-    let origins = [first(|(was, _)| was.seen.at), first(|(_, now)| now.seen.at)];
-    // The deployer may still have spent the time of a component that is missing, and a newcomer brings its own pause.
-    let [old, new] = pair.sides().map(|side| side.schedule().components.values());
-    let kept = old.filter(|was| !was.role.is_judged() || pair.candidate.has(&was.name));
-    let newcomers = new.clone().filter(|now| !pair.baseline.has_touched(&now.name));
-    let pauses = newcomers
-        .flat_map(|now| now.idle.parts())
-        .map(|pause| Interval::new(pause.from.max(pause.to - NEWCOMERS_PAUSE), pause.to));
-    let busy: [Cover; 2] = [
-        kept.flat_map(Component::at_work).collect(),
-        new.flat_map(Component::at_work).chain(pauses).collect(),
-    ];
+    let starts = |&(was, now): &(&Milestone, &Milestone)| Both::new(was.seen.at, now.seen.at);
+    let origins = Both::new(
+        shared.iter().map(|(was, _)| was.seen.at).chain(pair.beginning()).min().unwrap_or_default(),
+        shared.iter().map(|(_, now)| now.seen.at).chain(pair.beginning()).min().unwrap_or_default(),
+    );
+    let busy = busy_times(pair);
 
     let (mut usual, mut reported) = (Micros::ZERO, Micros::ZERO);
     let mut growth: FxHashMap<&Text, Micros> = FxHashMap::default();
-    for (was, now) in shared {
-        let elapsed =
-            [Interval::new(origins[0], was.seen.at), Interval::new(origins[1], now.seen.at)];
-        let [before, after] =
-            [0, 1].map(|run| elapsed[run].length() - busy[run].within(elapsed[run]));
-        usual = usual.max(before);
-        let more = (after - usual - reported).max(Micros::ZERO);
+    for twins in &shared {
+        let elapsed = origins.zip(starts(twins)).map(|(origin, at)| Interval::new(origin, at));
+        let idle = elapsed.zip(busy.as_ref()).map(|(time, busy)| time.length() - busy.within(time));
+        usual = usual.max(idle.baseline);
+        let more = (idle.candidate - usual - reported).max(Micros::ZERO);
         reported += more;
-        let lateness = elapsed[1].length() - elapsed[0].length();
-        *growth.entry(now.component_name()).or_default() += more.min(lateness).max(Micros::ZERO);
+        let lateness = elapsed.candidate.length() - elapsed.baseline.length();
+        *growth.entry(twins.1.component_name()).or_default() +=
+            more.min(lateness).max(Micros::ZERO);
     }
     growth
+}
+
+/// When anything was at work. The deployer may still have spent the time of a component that is missing, and a
+/// newcomer brings its own pause.
+fn busy_times(pair: &Pair<'_>) -> Both<Cover> {
+    let components = pair.sides().map(|side| side.schedule().components.values());
+    let kept =
+        components.baseline.filter(|was| !was.role.is_judged() || pair.candidate.has(&was.name));
+    let newcomers =
+        components.candidate.clone().filter(|now| !pair.baseline.has_touched(&now.name));
+    let pauses = newcomers
+        .flat_map(|now| now.idle.parts())
+        .map(|pause| Interval::new(pause.from.max(pause.to - NEWCOMERS_PAUSE), pause.to));
+    Both::new(
+        kept.flat_map(Component::at_work).collect(),
+        components.candidate.flat_map(Component::at_work).chain(pauses).collect(),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::compare::example::{case, run, step};
+
+    #[test]
+    fn a_longer_pause_is_counted_once_for_what_comes_after_it() {
+        // The pause before web grows from 5 s to 45 s. The one before mail stays at 5 s.
+        let baseline = run([step("db", 0, 30), step("web", 35, 50), step("mail", 55, 60)]);
+        let candidate = run([step("db", 0, 30), step("web", 75, 90), step("mail", 95, 100)]);
+        let growth = case(baseline, candidate, |case| {
+            ["db", "web", "mail"].map(|name| idle_times(&case.pair)[&Text::from(name)])
+        });
+        assert_eq!(growth, [0, 40, 0].map(Micros::seconds));
+    }
 }

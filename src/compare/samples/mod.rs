@@ -16,7 +16,7 @@ pub use self::idle::NEWCOMERS_PAUSE;
 use self::idle::idle_times;
 pub use self::leeway::{Leeway, next_back_off};
 use self::leeway::{back_off, leeway, polling};
-use crate::base::{Cover, Interval, Measure, Micros, Text};
+use crate::base::{Both, Cover, Interval, Measure, Micros, Text};
 use crate::compare::align::{Pair, sight};
 use crate::model::{Doubt, End, Kind, Phase, Spell, Stage, Untimed};
 use crate::timeline::{Component, Milestone};
@@ -103,7 +103,7 @@ impl Samples {
 }
 
 pub fn cut<'a>(pair: &Pair<'a>) -> Cut<'a> {
-    let gaps = [gaps(&pair.baseline, &pair.candidate), gaps(&pair.candidate, &pair.baseline)];
+    let gaps = pair.sides().zip(pair.sides().swapped()).map(|(side, other)| gaps(side, other));
     let mut idle = idle_times(pair);
     let mut cut = Cut::default();
     let judged = pair.candidate.schedule().judged();
@@ -112,7 +112,9 @@ pub fn cut<'a>(pair: &Pair<'a>) -> Cut<'a> {
             Some(reason) => Samples { all: Vec::new(), untimed: Some(reason) },
             None => of_component(pair, component, &gaps),
         };
-        if let Some(growth) = idle.remove(&component.name).filter(|_| !samples.all.is_empty()) {
+        if !samples.all.is_empty()
+            && let Some(growth) = idle.remove(&component.name)
+        {
             let usual = pair.baseline.timeline.judged(&component.name).map(|was| was.idle.length());
             let measure = Measure::new(usual.unwrap_or_default(), Micros::ZERO).with_delta(growth);
             let leeway = polling(pair, &component.name).unwrap_or(Leeway::None);
@@ -124,9 +126,10 @@ pub fn cut<'a>(pair: &Pair<'a>) -> Cut<'a> {
     cut
 }
 
-fn of_component(pair: &Pair<'_>, now: &Component, gaps: &[Gaps<'_>; 2]) -> Samples {
+fn of_component(pair: &Pair<'_>, now: &Component, gaps: &Both<Gaps<'_>>) -> Samples {
     let name = &now.name;
-    let Some(was) = pair.baseline.timeline.judged(name).filter(|_| pair.baseline.has_touched(name))
+    let Some(was) =
+        pair.baseline.timeline.judged(name).filter(|was| pair.baseline.has_touched(&was.name))
     else {
         // Other baselines may have it, although the typical one does not.
         let whole = now
@@ -140,7 +143,7 @@ fn of_component(pair: &Pair<'_>, now: &Component, gaps: &[Gaps<'_>; 2]) -> Sampl
     let (mut usual_gaps, mut present_gaps) = (Vec::new(), Vec::new());
     for (index, milestone) in pair.candidate.of(name) {
         let Some(twin) = pair.candidate.twins[index] else { continue };
-        if gaps[0].after.contains_key(&twin) && gaps[1].after.contains_key(&index) {
+        if gaps.baseline.after.contains_key(&twin) && gaps.candidate.after.contains_key(&index) {
             usual_gaps.push(twin);
             present_gaps.push(index);
         } else if !is_frame
@@ -155,7 +158,7 @@ fn of_component(pair: &Pair<'_>, now: &Component, gaps: &[Gaps<'_>; 2]) -> Sampl
     // A chart creates its Services in any order, and the last one gets the wait. So gaps are paired by position.
     usual_gaps.sort_unstable();
     for (twin, index) in usual_gaps.into_iter().zip(present_gaps) {
-        all.push(gap(twin, index, gaps[0].after[&twin], gaps[1].after[&index]));
+        all.push(gap(twin, index, gaps.baseline.after[&twin], gaps.candidate.after[&index]));
     }
 
     let leeway = leeway(pair, name, &all);
@@ -173,7 +176,7 @@ fn of_component(pair: &Pair<'_>, now: &Component, gaps: &[Gaps<'_>; 2]) -> Sampl
     });
     let has_like_rollouts = pair.has_like_rollouts(name);
     if was.basis.is_some() && !has_unequal_ends && has_like_rollouts {
-        let measure = whole(pair, [was, now], gaps, &all);
+        let measure = whole(pair, Both::new(was, now), gaps, &all);
         all.push(Sample { leeway, ..Sample::new(Piece::Whole, measure) });
         if was.is_inferred() || now.is_inferred() {
             all.extend(extent(pair, name, gaps).map(|measure| Sample::new(Piece::Extent, measure)));
@@ -194,44 +197,43 @@ fn of_component(pair: &Pair<'_>, now: &Component, gaps: &[Gaps<'_>; 2]) -> Sampl
 /// A component's duration, in which the inferred time is counted like for like.
 fn whole(
     pair: &Pair<'_>,
-    components: [&Component; 2],
-    gaps: &[Gaps<'_>; 2],
+    components: Both<&Component>,
+    gaps: &Both<Gaps<'_>>,
     parts: &[Sample],
 ) -> Measure {
-    let name = &components[1].name;
-    let [was, now] = [0, 1].map(|run| {
-        components[run].work.length() - gaps[run].totals.get(name).copied().unwrap_or_default()
+    let name = &components.candidate.name;
+    let measured = components.zip(gaps.as_ref()).map(|(component, gaps)| {
+        component.work.length() - gaps.totals.get(name).copied().unwrap_or_default()
     });
     // Work that only begins earlier, or overlaps less, has not become slower.
-    let (mut longer, mut ends) = (Micros::ZERO, [Micros::ZERO; 2]);
-    for (index, milestone) in
-        pair.candidate.of(name).filter(|(_, milestone)| !milestone.shape.is_instant())
-    {
-        let twin = pair.twin(index);
-        longer += (life(milestone) - twin.map_or(Micros::ZERO, life)).max(Micros::ZERO);
-        ends = [
-            ends[0].max(twin.map_or(Micros::ZERO, Milestone::finish)),
-            ends[1].max(milestone.finish()),
-        ];
+    let (mut longer, mut end) = (Micros::ZERO, Both::<Micros>::default());
+    for (index, now) in pair.candidate.of(name).filter(|(_, now)| !now.shape.is_instant()) {
+        let was = pair.twin(index);
+        longer += (life(now) - was.map_or(Micros::ZERO, life)).max(Micros::ZERO);
+        end.baseline = end.baseline.max(was.map_or(Micros::ZERO, Milestone::finish));
+        end.candidate = end.candidate.max(now.finish());
     }
-    let later = (ends[1] - gaps[1].origin) - (ends[0] - gaps[0].origin);
-    let measured = at_most(Measure::new(was, now), longer.max(later));
+    let measured = at_most(measured.into(), longer.max(lateness(end, gaps)));
     let inferred =
         parts.iter().filter(|part| matches!(part.piece, Piece::Gap(_))).map(|gap| gap.measure);
     Measure::sum(inferred.chain([measured]))
 }
 
-fn extent(pair: &Pair<'_>, name: &Text, gaps: &[Gaps<'_>; 2]) -> Option<Measure> {
+fn extent(pair: &Pair<'_>, name: &Text, gaps: &Both<Gaps<'_>>) -> Option<Measure> {
     let instants = pair
         .candidate
         .of(name)
         .filter(|(index, now)| pair.candidate.is_comparable[*index] && now.shape.is_instant());
-    let extents = instants.filter_map(|(index, now)| {
-        Some([pair.twin(index)?, now].map(|run| Interval::at(run.seen.at)))
-    });
-    let [was, now] = extents.reduce(|all, next| [all[0].hull(next[0]), all[1].hull(next[1])])?;
-    let later = (now.to - gaps[1].origin) - (was.to - gaps[0].origin);
-    Some(at_most(Measure::new(was.length(), now.length()), later))
+    let extents = instants
+        .filter_map(|(index, now)| Some(Both::new(pair.twin(index)?, now)))
+        .map(|twins| twins.map(|twin| Interval::at(twin.seen.at)));
+    let extent = extents.reduce(|all, next| all.zip(next).map(|(all, next)| all.hull(next)))?;
+    Some(at_most(extent.map(Interval::length).into(), lateness(extent.map(|all| all.to), gaps)))
+}
+
+/// How much later something came in the candidate, counted from the first milestone that both runs have.
+fn lateness(at: Both<Micros>, gaps: &Both<Gaps<'_>>) -> Micros {
+    Measure::from(at.zip(gaps.as_ref()).map(|(at, gaps)| at - gaps.origin)).delta
 }
 
 /// The same measure, with no more growth than `limit`.
@@ -248,23 +250,28 @@ fn life(milestone: &Milestone) -> Micros {
 
 /// One sample for each stage of a workload, and one in all for any other measured milestone.
 fn of_milestone(twin: usize, was: &Milestone, now: &Milestone) -> Vec<Sample> {
-    let has_length =
-        |milestone: &Milestone| milestone.is_measured() || milestone.seen.kind.is_detail();
-    let Some(length) = now.length().filter(|_| has_length(now)) else { return Vec::new() };
+    let length_of = |milestone: &Milestone| {
+        if milestone.is_measured() || milestone.seen.kind.is_detail() {
+            milestone.length()
+        } else {
+            None
+        }
+    };
+    let Some(length) = length_of(now) else { return Vec::new() };
     let as_one = |measure| vec![Sample::new(Piece::Milestone(twin), measure)];
     let longer = life(now) - life(was);
-    match (was.length().filter(|_| has_length(was)), was.shown_end()) {
+    match (length_of(was), was.shown_end()) {
         (Some(usual), _) if was.seen.spells().is_empty() || now.seen.spells().is_empty() => {
             as_one(at_most(Measure::new(usual, length), longer))
         }
         (Some(_), _) => {
             let of_stage = |stage| {
-                let [usual, spells] = spells_in(stage, was, now);
-                let [before, after] = [(was, &usual), (now, &spells)]
-                    .map(|(milestone, spells)| own_time(milestone, spells));
-                let measure = at_most(Measure::new(before, after), longer);
-                (before.max(after) > Micros::ZERO).then(|| Sample {
-                    leeway: back_off(&usual),
+                let spells = spells_in(stage, Both::new(was, now));
+                let times =
+                    Both::new(own_time(was, &spells.baseline), own_time(now, &spells.candidate));
+                let measure = at_most(times.into(), longer);
+                times.any(|time| time > Micros::ZERO).then(|| Sample {
+                    leeway: back_off(&spells.baseline),
                     ..Sample::new(Piece::Stage(twin, stage), measure)
                 })
             };
@@ -279,18 +286,17 @@ fn of_milestone(twin: usize, was: &Milestone, now: &Milestone) -> Vec<Sample> {
 }
 
 /// The spells of a workload that belong to one stage, in each of two runs.
-pub fn spells_in(stage: Stage, was: &Milestone, now: &Milestone) -> [Vec<Spell>; 2] {
+pub fn spells_in(stage: Stage, twins: Both<&Milestone>) -> Both<Vec<Spell>> {
     // Without its Events, a run cannot tell the pull from the rest of the start, so neither may.
-    let knows_pulls = [was, now]
-        .iter()
-        .all(|run| run.seen.spells().iter().any(|spell| spell.phase == Phase::ImagePull));
+    let knows_pulls =
+        twins.all(|run| run.seen.spells().iter().any(|spell| spell.phase == Phase::ImagePull));
     let comparable = |spell: &Spell| match spell.phase {
         Phase::ImagePull | Phase::PullQueue if !knows_pulls => {
             Spell { phase: Phase::StartUp, ..*spell }
         }
         _ => *spell,
     };
-    [was, now].map(|run| {
+    twins.map(|run| {
         run.seen
             .spells()
             .iter()
@@ -301,7 +307,30 @@ pub fn spells_in(stage: Stage, was: &Milestone, now: &Milestone) -> [Vec<Spell>;
 }
 
 /// The time that some of a workload's spells cover after its declared dependencies had ended.
-pub fn own_time(workload: &Milestone, spells: &[Spell]) -> Micros {
+fn own_time(workload: &Milestone, spells: &[Spell]) -> Micros {
     let cover: Cover = spells.iter().map(|spell| spell.interval).collect();
     cover.length() - cover.within(workload.waiting())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::compare::example::{case, run, workload};
+
+    #[test]
+    fn a_workload_is_cut_into_its_stages_and_its_whole() {
+        // The pull grows from 10 s to 40 s, and the time until readiness stays at 5 s.
+        let db = |pulled| {
+            run([workload("db", &[(Phase::ImagePull, pulled), (Phase::Readiness, pulled + 5)])])
+        };
+        let growth = case(db(10), db(40), |case| {
+            let samples = cut(&case.pair)[0].all.clone();
+            Vec::from_iter(samples.iter().map(|own| (own.piece, own.measure.delta.as_seconds())))
+        });
+        let (pull, readiness) = (Piece::Stage(0, Stage::Pull), Piece::Stage(0, Stage::Readiness));
+        assert_eq!(
+            growth,
+            [(pull, 30.0), (readiness, 0.0), (Piece::Whole, 30.0), (Piece::Idle, 0.0)]
+        );
+    }
 }

@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use self::noise::{Band, Yardstick};
+pub use self::noise::{Circumstances, Noise, Yardstick};
 pub use self::quorum::{ENOUGH_RUNS, Quorum};
 pub use self::specs::Specs;
 use self::times::Times;
@@ -25,6 +25,9 @@ use crate::base::{Micros, Text, counted, some_of};
 use crate::compare::tolerance::Tolerance;
 use crate::model::{Code, Warning};
 use crate::timeline::{Milestone, Timeline};
+
+/// Asking every one of a thousand runs about each finding would be quadratic.
+const MOST_VOTERS: usize = 50;
 
 pub struct Usual<'a> {
     pub runs: &'a [Timeline],
@@ -82,9 +85,9 @@ impl<'a> Usual<'a> {
         counts.into_keys().collect()
     }
 
-    /// Enough of the runs for a vote. Asking all of them for each finding would be quadratic.
+    /// Enough of the runs for a vote.
     fn voters(&self) -> impl Iterator<Item = &'a Timeline> + Clone + use<'a> {
-        self.runs.iter().step_by(self.runs.len().div_ceil(50))
+        self.runs.iter().step_by(self.runs.len().div_ceil(MOST_VOTERS))
     }
 
     /// Says if there are few runs, and names the baselines that differ from the others. An odd peer in a
@@ -99,13 +102,16 @@ impl<'a> Usual<'a> {
             );
             warnings.push(Warning::new(Code::FewRuns, message));
         }
+        if !is_baselines {
+            return warnings;
+        }
         let mut slow: BTreeMap<usize, Vec<&str>> = BTreeMap::new();
         for name in self.times.durations.keys().filter(|name| !tolerance.ignores(name)) {
             if let Some(run) = self.times.lone_slowest(name, tolerance.thresholds(name)) {
                 slow.entry(run).or_default().push(name);
             }
         }
-        for (index, run) in self.runs.iter().enumerate().filter(|_| is_baselines) {
+        for (index, run) in self.runs.iter().enumerate() {
             let mut warn = |code, message: String| {
                 warnings.push(Warning::new(code, message).about(run.label()))
             };

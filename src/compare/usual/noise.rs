@@ -2,12 +2,15 @@
 //!
 //! Real steps vary with about the square root of their length: short ones jump by a whole polling
 //! interval, and long ones are steady in percent. So every change is divided by that root, which makes
-//! the changes of all steps comparable. The largest that is known to be harmless is the yardstick.
+//! the changes of all steps comparable. The largest that is known to be harmless is the yardstick, and
+//! [`Noise`] holds each change against it.
 
 use rustc_hash::FxHashMap;
 
+use super::ENOUGH_RUNS;
 use crate::base::{Measure, Micros, Spread, Text};
 use crate::compare::samples::Piece;
+use crate::model::Doubt;
 use crate::timeline::Timeline;
 
 /// Added to a step's length before its root is taken, since even an instant step varies by seconds.
@@ -17,6 +20,9 @@ const FLOOR_SECONDS: f64 = 4.0;
 const SPEED_UP_FACTOR: f64 = 2.7;
 /// Two runs show their noise once this many of their parts got faster.
 const SPEED_UPS: usize = 4;
+/// A part that is faster by less than this, or by less than this share of its time, was only rounded.
+const ROUNDING: Micros = Micros::millis(50);
+const ROUNDING_SHARE: f64 = 0.001;
 /// One uneven part must not set the yardstick for all. So it is at most this many times the change of
 /// the third most uneven part.
 const LONE_FACTOR: f64 = 2.0;
@@ -29,6 +35,7 @@ const MOST_RAISED: f64 = 2.0;
 const FULL_RANGE_RUNS: f64 = 10.0;
 /// Deviations from the median past which a run is an incident, and not noise.
 const OUTLIER: f64 = 4.0;
+/// Even steady times are taken to scatter by this share of their median.
 const LEAST_SCATTER: f64 = 0.06;
 /// Makes the median absolute deviation of normal noise its standard deviation.
 const MAD_TO_DEVIATION: f64 = 1.4826;
@@ -71,16 +78,15 @@ impl Yardstick {
 
     /// From the parts that got faster between two runs, if enough of them did.
     pub fn of_speed_ups<'a>(parts: impl Iterator<Item = (Voice<'a>, Measure)>) -> Option<Self> {
-        // Anything less is rounding.
         let faster = parts
-            .filter(|(_, part)| -part.delta > part.baseline.scaled(0.001).max(Micros::millis(50)));
+            .filter(|(_, part)| -part.delta > part.baseline.scaled(ROUNDING_SHARE).max(ROUNDING));
         let changes = loudest(
             faster.map(|(voice, part)| (voice, -part.delta.as_seconds() / root(part.baseline))),
         );
-        let has_enough = changes.len() >= SPEED_UPS;
-        Self::largest(changes)
-            .filter(|_| has_enough)
-            .map(|largest| Self(largest.0 * SPEED_UP_FACTOR))
+        if changes.len() < SPEED_UPS {
+            return None;
+        }
+        Self::largest(changes).map(|largest| Self(largest.0 * SPEED_UP_FACTOR))
     }
 
     fn largest(mut changes: Vec<f64>) -> Option<Self> {
@@ -166,4 +172,106 @@ pub fn deviation(times: &[Micros]) -> Micros {
         .filter(|distance| *distance <= fence)
         .map(|distance| distance.as_seconds().powi(2));
     Micros::from_seconds((kept.clone().sum::<f64>() / (kept.count().max(2) - 1) as f64).sqrt())
+}
+
+/// A slowdown beside the critical path must be this many times the yardstick.
+const OFF_PATH_FACTOR: f64 = 3.0;
+/// Speed-ups may be real, as with a warm cache. So by themselves they do not excuse a step that
+/// delays the run by more than its own length and by more than this.
+const ALWAYS_PLAUSIBLE: Micros = Micros::seconds(90);
+/// Enough baselines can show that one sample is steady while others vary. That sample may then change by no
+/// more than this many times its own range, plus the least change that is a finding.
+const MOST_RANGES: f64 = 10.0;
+
+/// The yardstick comes from the parts of a run, and the uneven ones may all lie beside the critical path. So
+/// it never excuses more than this share of the whole run, unless the baselines' totals vary as much.
+const MOST_OF_TOTAL: f64 = 0.4;
+
+#[derive(Default)]
+pub struct Noise {
+    pub yardstick: Option<Yardstick>,
+    /// The doubt that it gives. Nothing, if the thresholds are to decide alone.
+    doubt: Option<Doubt>,
+    /// The baselines show no range of their own, as when there is only one.
+    rests_on_speed_ups: bool,
+}
+
+/// What the noise rule needs to know about a sample besides its times.
+#[derive(Clone, Copy)]
+pub struct Circumstances<'a> {
+    pub band: Option<&'a Band>,
+    pub min_delta: Micros,
+    pub is_on_path: bool,
+}
+
+impl Noise {
+    /// `of_baselines` is the yardstick that so many `runs` give. `parts` are the candidate's samples that may show
+    /// its speed-ups.
+    pub fn of<'a>(
+        runs: usize,
+        of_baselines: Option<Yardstick>,
+        parts: impl Iterator<Item = (Voice<'a>, Measure)>,
+    ) -> Self {
+        let yardstick = match of_baselines {
+            Some(usual) if runs >= ENOUGH_RUNS => Some(usual.widened_for(runs)),
+            Some(usual) => {
+                Some(Yardstick::of_speed_ups(parts).map_or(usual, |to| usual.raised_to(to)))
+            }
+            None => Yardstick::of_speed_ups(parts),
+        };
+        let doubt = if runs == 1 { Doubt::PairNoise } else { Doubt::WithinSpread };
+        Self { yardstick, doubt: Some(doubt), rests_on_speed_ups: of_baselines.is_none() }
+    }
+
+    /// By how much a sample of this `usual` length may change without standing out.
+    pub fn allowance(&self, usual: Micros, sample: Circumstances<'_>) -> Option<Micros> {
+        let allowed = self.yardstick?.allows(usual);
+        let allowed = match sample.is_on_path {
+            false => allowed.scaled(OFF_PATH_FACTOR),
+            true if self.rests_on_speed_ups => allowed.min(usual.max(ALWAYS_PLAUSIBLE)),
+            true => allowed,
+        };
+        let steady = sample.band.filter(|band| band.spread.runs >= ENOUGH_RUNS);
+        Some(steady.map_or(allowed, |band| {
+            allowed.min(
+                (band.spread.slowest - band.spread.fastest).scaled(MOST_RANGES) + sample.min_delta,
+            )
+        }))
+    }
+
+    /// The doubt, unless a change passes its allowance and leaves the times that the baselines took.
+    pub fn doubt(&self, change: Measure, sample: Circumstances<'_>) -> Option<Doubt> {
+        let is_small =
+            self.allowance(change.baseline, sample).is_some_and(|most| change.delta.abs() <= most);
+        let was_seen =
+            sample.band.is_some_and(|band| band.explains(change.delta, sample.min_delta));
+        if is_small || was_seen { self.doubt } else { None }
+    }
+
+    /// The same for a change of the whole run.
+    pub fn doubt_of_total(&self, change: Measure, total: Circumstances<'_>) -> Option<Doubt> {
+        let range =
+            total.band.map_or(Micros::ZERO, |band| band.spread.slowest - band.spread.fastest);
+        let most = change.baseline.scaled(MOST_OF_TOTAL).max(range.scaled(MOST_RANGES));
+        if change.delta <= most.max(ALWAYS_PLAUSIBLE) { self.doubt(change, total) } else { None }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn speed_ups_show_how_large_a_slowdown_must_be() {
+        // Four steps of 60 s got faster by 16 s. The root of 60 + 4 is 8, so the yardstick is 16 / 8 * 2.7 = 5.4.
+        let names = ["a", "b", "c", "d"].map(Text::from);
+        let faster = Measure::new(Micros::MINUTE, Micros::seconds(44));
+        let noise = Noise::of(1, None, names.iter().map(|name| ((name, None), faster)));
+        // The root of 396 + 4 is 20, so a step of 396 s may grow by 5.4 * 20 = 108 s.
+        let on_path =
+            Circumstances { band: None, min_delta: Micros::seconds(20), is_on_path: true };
+        let doubt =
+            |took| noise.doubt(Measure::new(Micros::seconds(396), Micros::seconds(took)), on_path);
+        assert_eq!([doubt(396 + 107), doubt(396 + 109)], [Some(Doubt::PairNoise), None]);
+    }
 }

@@ -6,7 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::noise::{self, Band, Yardstick};
 use super::quorum::{ENOUGH_RUNS, Quorum};
-use crate::base::{Measure, Micros, Spread, Text};
+use crate::base::{Interval, Measure, Micros, Spread, Text};
 use crate::compare::align::Pair;
 use crate::compare::samples::{self, Piece};
 use crate::compare::tolerance::{Thresholds, Tolerance};
@@ -14,6 +14,12 @@ use crate::timeline::Timeline;
 
 /// A gap between two times parts the healthy peers from slow ones if it is this many deviations wide.
 const GAP_DEVIATIONS: f64 = 6.0;
+
+/// Two runs are alike if their numbers of components differ by at most one in this many.
+const ALIKE_WITHIN: usize = 10;
+/// The scatter is taken from the components that are at least this long, if there are this many of them.
+const LONG_COMPONENT: Micros = Micros::seconds(10);
+const ENOUGH_LONG: usize = 4;
 
 /// One time in the runs that show it, each with the run's index.
 pub type Series = Vec<(usize, Micros)>;
@@ -67,8 +73,9 @@ impl Times {
         let cut = |&index: &usize| {
             let pair = Pair::new(typical, &runs[index]);
             // A run that has far more or fewer components than the typical one has not taken the same way.
-            let is_alike = runs[index].schedule().judged().count().abs_diff(size) * 10 <= size;
-            (index, samples::cut(&pair), pair.shared_windows().filter(|_| is_alike))
+            let is_alike =
+                runs[index].schedule().judged().count().abs_diff(size) * ALIKE_WITHIN <= size;
+            (index, samples::cut(&pair), if is_alike { pair.shared_windows() } else { None })
         };
         let mut deltas: FxHashMap<(&Text, Piece), Deltas> = FxHashMap::default();
         let (mut total, mut indices) = (Deltas::default(), Vec::new());
@@ -83,8 +90,8 @@ impl Times {
                     found.durations.entry(name.clone()).or_default().push((index, length));
                 }
             }
-            if let Some([was, now]) = windows {
-                total.add(Measure::new(was.length(), now.length()));
+            if let Some(windows) = windows {
+                total.add(windows.map(Interval::length).into());
                 indices.push(index);
             }
         }
@@ -162,9 +169,8 @@ fn ordinary_scatter<'a>(all: impl Iterator<Item = &'a Series> + Clone) -> f64 {
         let long = spreads.filter(|spread| spread.median >= least && spread.runs > 1);
         long.map(|spread| spread.deviation.share_of(spread.median)).collect::<Vec<_>>()
     };
-    let mut shares = Some(shares(Micros::seconds(10)))
-        .filter(|long| long.len() >= 4)
-        .unwrap_or_else(|| shares(Micros::SECOND));
+    let long = shares(LONG_COMPONENT);
+    let mut shares = if long.len() >= ENOUGH_LONG { long } else { shares(Micros::SECOND) };
     shares.sort_by(f64::total_cmp);
     shares.get(shares.len().saturating_sub(1) * 3 / 4).copied().unwrap_or_default()
 }

@@ -189,7 +189,6 @@ pub struct ItemSpec {
     pub selector: Loose<BTreeMap<String, Words>>,
     pub restart_policy: Words,
     pub suspend: Loose<bool>,
-    pub unschedulable: Loose<bool>,
     pub ttl_seconds_after_finished: Exists,
     pub depends_on: Loose<Vec<Reference>>,
     pub interval: Words,

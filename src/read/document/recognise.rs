@@ -86,7 +86,7 @@ fn is_json_log(line: &str) -> bool {
 /// What kubectl writes to standard error, which people often save along with a dump.
 pub fn is_warning(line: &[u8]) -> bool {
     let leads: [&[u8]; 4] = [b"Warning: ", b"Error from server", b"error: ", b"No resources found"];
-    let is_klog = |severities: &[u8]| matches!(line, [record_type, b'0' | b'1', _, _, _, b' ', _, _, b':', ..] if severities.contains(record_type));
+    let is_klog = |severities: &[u8]| matches!(line, [severity, b'0' | b'1', _, _, _, b' ', _, _, b':', ..] if severities.contains(severity));
     leads.iter().any(|lead| line.starts_with(lead))
         || is_klog(b"WE")
         || (is_klog(b"I") && memchr::memmem::find(line, b" request.go:").is_some())

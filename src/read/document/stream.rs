@@ -144,6 +144,10 @@ impl<'de, const BY_VALUE: bool> Visitor<'de> for Items<'_, BY_VALUE> {
         Ok(())
     }
 
+    fn visit_i64<E>(self, _: i64) -> Result<(), E> {
+        Ok(())
+    }
+
     fn visit_u64<E>(self, _: u64) -> Result<(), E> {
         Ok(())
     }

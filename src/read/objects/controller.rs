@@ -46,7 +46,10 @@ impl Controller {
             key: Key { sort: Some(sort), name: seen.name.clone() },
             seen: Sighting {
                 transient,
-                spec: spec::of_workload(item, report.wanted.filter(|_| sort < Sort::DaemonSet)),
+                spec: spec::of_workload(
+                    item,
+                    if sort.has_replicas() { report.wanted } else { None },
+                ),
                 workload: Some(Arc::new(details)),
                 ..seen
             },

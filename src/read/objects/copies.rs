@@ -25,7 +25,7 @@ pub fn count(sightings: &mut [Sighting], nodes: &BTreeSet<&str>) {
             seen.is_clockless = true;
         }
         // A Job gets a new name for each try and each release, so their number means nothing.
-        let is_job = seen.sort() >= Some(Sort::Job);
+        let is_job = seen.sort().is_some_and(Sort::runs_once);
         let identity = seen.identity();
         if identity.name.contains('*') && !seen.transient && !is_job {
             groups.entry(identity).or_insert((Vec::new(), node_at.is_some())).0.push(index);

@@ -6,6 +6,7 @@ use super::key::Key;
 use super::nodes::Node;
 use super::pod::Pod;
 use super::release::Revision;
+use super::reruns::Attempt;
 use super::resource::{self, Resource};
 use super::rollout::Template;
 use super::spec;
@@ -92,14 +93,18 @@ impl Object {
     }
 
     /// For a workload or a Job's pod: whose work it is, which try or rollout of that, and whether it is done.
-    pub fn work(&self, created: Micros) -> Option<(&Key, (Micros, u32), bool)> {
+    pub fn work(&self, created: Micros) -> Option<(&Key, Attempt, bool)> {
         match self {
-            Self::Controller(workload) => {
-                Some((&workload.key, (created, workload.revision), !workload.report.is_at_work()))
-            }
-            Self::Pod(pod) if pod.owner.sort == Some(Sort::Job) => {
-                Some((&pod.owner, (created, 0), !matches!(pod.health, Health::Unready(_))))
-            }
+            Self::Controller(workload) => Some((
+                &workload.key,
+                Attempt { created, revision: Some(workload.revision) },
+                !workload.report.is_at_work(),
+            )),
+            Self::Pod(pod) if pod.owner.sort == Some(Sort::Job) => Some((
+                &pod.owner,
+                Attempt { created, revision: None },
+                !matches!(pod.health, Health::Unready(_)),
+            )),
             _ => None,
         }
     }

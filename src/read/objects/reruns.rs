@@ -5,8 +5,13 @@ use std::collections::BTreeMap;
 use super::key::Key;
 use crate::base::{Micros, Text};
 
-/// The creation and the revision of what did a workload's work.
-type Attempt = (Micros, u32);
+/// What did a workload's work: one revision of its own object, or one pod of a Job.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Attempt {
+    pub created: Micros,
+    /// Nothing for a pod.
+    pub revision: Option<u32>,
+}
 
 #[derive(Default)]
 pub struct Reruns {
@@ -19,7 +24,7 @@ pub struct Reruns {
 impl Reruns {
     pub fn note(&mut self, file: &Text, (workload, attempt, is_done): (&Key, Attempt, bool)) {
         self.has_shown_work |= !is_done;
-        let files = self.latest.entry((workload.clone(), attempt.1 == 0)).or_default();
+        let files = self.latest.entry((workload.clone(), attempt.revision.is_none())).or_default();
         let latest = files.entry(file.clone()).or_insert(attempt);
         *latest = attempt.max(*latest);
     }

@@ -163,7 +163,7 @@ impl Family<'_> {
         since: Option<Micros>,
     ) -> Option<Micros> {
         let controller = self.controllers.last().map(|(controller, _)| *controller);
-        if sort >= Sort::Job || controller.is_some_and(|controller| controller.revision <= 1) {
+        if sort.runs_once() || controller.is_some_and(|controller| controller.revision <= 1) {
             return None;
         }
         let ended = controller.and_then(|controller| controller.rolled_out);

@@ -12,7 +12,7 @@ use crate::report::wording::{changes, words};
 use crate::report::{Diff, Matrix};
 
 pub fn diff(diff: &Diff) -> Result<String, EncodeError> {
-    let rows = diff.comparison.rows.iter().map(|row| (&row.name, row.times[1]));
+    let rows = diff.comparison.rows.iter().map(|row| (&row.name, row.times.candidate));
     let mut suite = suite("bootdiff", rows, diff.findings());
     if !diff.changes.is_empty() {
         suite.set_system_out(Vec::from_iter(changes::sentences(&diff.changes)).join("\n"));

@@ -36,9 +36,9 @@ pub fn timeline(timeline: &Timeline) -> String {
 
 pub fn diff(diff: &Diff) -> String {
     let mut out = heading(diff.verdict(), &verdict::of_diff(diff));
-    out += &run(diff.candidate.label(), &words::particulars(&diff.candidate.run));
-    out += " against ";
-    out += &run(&summary::baseline_label(diff), &summary::baseline_particulars(diff));
+    let runs = summary::labels(diff).zip(summary::particulars(diff));
+    let runs = runs.map(|(label, particulars)| run(&label, &particulars));
+    out += &format!("{} against {}", runs.candidate, runs.baseline);
     if summary::has_ledger(diff) {
         let Measure { baseline, candidate, delta } = diff.comparison.ledger.total;
         out += &format!(": end to end {baseline} → {candidate} ({})", delta.signed());

@@ -6,7 +6,7 @@ use crate::base::{Measure, Micros, Text};
 use crate::compare::tolerance::Tolerance;
 use crate::compare::usual::series::{self, Course, Criteria};
 use crate::compare::usual::{Specs, Usual};
-use crate::model::{Company, Finding, FindingKind, SpecChange};
+use crate::model::{Doubt, Finding, FindingKind, SpecChange};
 use crate::report::comparison::Comparison;
 use crate::timeline::Timeline;
 
@@ -77,33 +77,54 @@ pub fn find(
     (shifts, trends)
 }
 
+/// The runs before an improvement were as fast as could be expected then. But one that was slow even for that
+/// time keeps its finding.
+pub fn doubt_before_improvements(
+    shifts: &[Shift],
+    tolerance: &Tolerance,
+    columns: &mut [Comparison],
+) {
+    for (index, column) in columns.iter_mut().enumerate() {
+        let later =
+            shifts.iter().filter(|shift| shift.run > index && shift.levels.delta < Micros::ZERO);
+        let saved: Micros = later.clone().map(|shift| -shift.levels.delta).sum();
+        let was_usual = |name: &Text| {
+            let row = column.rows.iter().find(|row| row.name == *name);
+            let Some(took) = row.and_then(|row| row.times.candidate) else { return false };
+            later.clone().filter(|shift| shift.component.as_ref() == Some(name)).any(|shift| {
+                !tolerance
+                    .thresholds(name)
+                    .are_exceeded_by(Measure::new(shift.levels.baseline, took))
+            })
+        };
+        column.findings.doubt(Doubt::BeforeImprovement, |finding| {
+            match (finding.kind, finding.change()) {
+                (FindingKind::Slower, _) => was_usual(&finding.components[0]),
+                (FindingKind::Drift, Some(drift)) => {
+                    saved > Micros::ZERO
+                        && !tolerance.overall.are_exceeded_by(drift.measure.rebased(saved))
+                }
+                _ => false,
+            }
+        });
+    }
+}
+
 /// Gives each shift its changes, and a finding to the run in which it began. A trend's finding goes to the last run.
 pub fn add_findings(
     shifts: &mut [Shift],
     trends: &[Trend],
     runs: &[Timeline],
-    company: Company,
     columns: &mut [Comparison],
 ) {
     shifts.sort_by_key(|shift| shift.run);
     for Shift { component, before, run, levels, changes } in shifts {
-        if levels.delta < Micros::ZERO && company == Company::History {
-            // The runs before an improvement were as fast as could be expected then.
-            let is_outdated = |finding: &Finding| {
-                finding.kind == FindingKind::Drift
-                    || (finding.kind == FindingKind::Slower
-                        && finding.components == component.as_slice())
-            };
-            for column in &mut columns[..*run] {
-                column.findings.retain(|finding| !is_outdated(finding));
-            }
-        }
         *changes = Specs::changes_since(runs, *before, *run, component.as_ref());
         let shift = Finding::of_time(FindingKind::Shift, component.as_ref(), *levels, None);
-        columns[*run].findings.push(shift);
+        columns[*run].findings.extend([shift]);
     }
     for Trend { component, ends, .. } in trends {
         let trend = Finding::of_time(FindingKind::Trend, component.as_ref(), *ends, None);
-        columns[runs.len() - 1].findings.push(trend);
+        columns[runs.len() - 1].findings.extend([trend]);
     }
 }

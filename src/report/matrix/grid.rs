@@ -39,7 +39,7 @@ pub fn rows(usual: &Usual<'_>, columns: &[Comparison]) -> Vec<MatrixRow> {
     let mut rows: IndexMap<&Text, ((usize, bool), MatrixRow)> = IndexMap::new();
     for (index, column) in columns.iter().enumerate() {
         let mut findings: HashMap<&Text, Vec<&Finding>> = HashMap::new();
-        for finding in &column.findings {
+        for finding in column.findings.iter() {
             for name in &finding.components {
                 findings.entry(name).or_default().push(finding);
             }
@@ -64,14 +64,14 @@ pub fn rows(usual: &Usual<'_>, columns: &[Comparison]) -> Vec<MatrixRow> {
             };
             let cell = Cell {
                 is_present: row.sides != Sides::Baseline,
-                duration: row.times[1].filter(|_| !row.is_partial || row.delta.is_none()),
+                duration: row.times.candidate.filter(|_| !row.is_partial || row.delta.is_none()),
                 finding: match stop.filter(|(name, _)| **name == row.name) {
                     Some((_, fails)) => Some((FindingKind::Failed, fails)),
                     None => mark(findings.remove(&row.name).into_iter().flatten()),
                 },
             };
             let (_, of_all) = rows.entry(&row.name).or_insert_with(blank);
-            of_all.is_untouched &= row.is_untouched[1];
+            of_all.is_untouched &= row.is_untouched.candidate;
             of_all.cells.insert(index, cell);
         }
     }

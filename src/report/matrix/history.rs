@@ -6,8 +6,9 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::base::{Measure, Micros, Text};
+use crate::compare::decide::Findings;
 use crate::compare::usual::Specs;
-use crate::model::{Detail, Finding, FindingKind, Kind, SpecChange};
+use crate::model::{Detail, Doubt, FindingKind, Kind, SpecChange};
 use crate::report::{MatrixRow, MatrixRun};
 use crate::timeline::Timeline;
 
@@ -64,20 +65,17 @@ impl<'a> Lifespans<'a> {
         Self { components, milestones }
     }
 
-    /// Takes out of a run's findings what it lacks only because that came later or had gone, and what it
-    /// has only for that reason.
-    pub fn excuse(&self, findings: &mut Vec<Finding>, run: usize) {
-        use FindingKind::{Added, BeyondBaseline, Missing, NotReached, NotSeen, Unchecked};
+    /// Doubts what a run lacks only because that came later or had gone, and what it has only for that reason.
+    pub fn excuse(&self, findings: &mut Findings, run: usize) {
         let is_due = |life: Option<&Range<usize>>| life.is_none_or(|life| life.contains(&run));
-        findings.retain_mut(|finding| match finding.kind {
-            Added | BeyondBaseline => false,
-            Missing | NotReached | NotSeen | Unchecked if !finding.components.is_empty() => {
-                finding.components.retain(|name| is_due(self.components.get(name)));
-                finding.milestones.retain(|name| is_due(self.milestones.get(name)));
-                !finding.components.is_empty() && !finding.milestones.is_empty()
-            }
-            _ => true,
+        findings.doubt(Doubt::CameOrWent, |finding| {
+            matches!(finding.kind, FindingKind::Added | FindingKind::BeyondBaseline)
         });
+        findings.doubt_absences(
+            Doubt::CameOrWent,
+            |component| is_due(self.components.get(component)),
+            |milestone| is_due(self.milestones.get(milestone)),
+        );
     }
 }
 

@@ -17,7 +17,7 @@ use self::grid::MatrixRow;
 use self::history::{Flaky, Lifespans};
 use super::comparison::Comparison;
 use super::{Diff, sources, warnings};
-use crate::base::{Error, ErrorKind, Measure, Text};
+use crate::base::{Both, Error, ErrorKind, Measure, Text};
 use crate::compare::align::Alignment;
 use crate::compare::config::Config;
 use crate::compare::decide::Case;
@@ -133,9 +133,13 @@ impl Matrix {
         } else {
             courses::find(&usual, &aligned.indices, tolerance)
         };
-        courses::add_findings(&mut shifts, &trends, runs, company, &mut columns);
-        let unused =
-            config.policy().apply(columns.iter_mut().flat_map(|column| &mut column.findings));
+        if company == Company::History {
+            courses::doubt_before_improvements(&shifts, tolerance, &mut columns);
+        }
+        courses::add_findings(&mut shifts, &trends, runs, &mut columns);
+        let unused = config.policy().apply(
+            runs.iter().zip(&mut columns).map(|(run, column)| (&*run.run, &mut column.findings)),
+        );
 
         let mut warnings = if reference.is_none() { usual.warnings(tolerance) } else { Vec::new() };
         warnings.extend(columns.iter().flat_map(|column| &column.warnings).cloned());
@@ -147,7 +151,7 @@ impl Matrix {
         let run = |((timeline, column), names): ((&Timeline, Comparison), _)| MatrixRun {
             run: timeline.run.clone(),
             names,
-            findings: column.findings,
+            findings: column.findings.to_vec(),
         };
         let (rows, total) = (grid::rows(&usual, &columns), grid::total(&columns));
         let judged: Vec<_> = runs.iter().zip(columns).zip(names.iter().cloned()).map(run).collect();
@@ -174,6 +178,13 @@ impl Matrix {
             trends,
             warnings,
         }
+    }
+
+    /// Adds a warning for each run that was meant to be part of the matrix and could not be read.
+    pub fn note_unread(&mut self, errors: &[Error]) {
+        let warning =
+            |error| Warning::new(Code::UnreadableFile, format!("{error}. It is left out"));
+        self.warnings.splice(..0, errors.iter().map(warning));
     }
 
     /// Whether no finding of any run fails the gate.
@@ -215,14 +226,14 @@ fn among_peers(
     let run = &aligned.runs[position];
     sources::check(usual.typical, run)?;
     let mut column = Comparison::of(&Case::new(usual, run, whole, tolerance))?;
-    column.warnings.extend(warnings::partial_view([usual.typical, whole], &aligned.scope));
+    column.warnings.extend(warnings::partial_view(Both::new(usual.typical, whole), &aligned.scope));
     column.warnings.extend(warnings::of_run(run));
     Ok(column)
 }
 
 /// One such run must not keep the others from being compared, and must not pass either.
 fn incomparable(why: Error) -> Comparison {
-    let findings = vec![Finding::new(FindingKind::NotSeen, Vec::new(), None)];
+    let findings = vec![Finding::new(FindingKind::NotSeen, Vec::new(), None)].into();
     let warnings = vec![Warning::new(Code::PartialView, why.to_string())];
     Comparison { findings, warnings, ..Comparison::default() }
 }

@@ -94,6 +94,9 @@ pub fn tells(matrix: &Matrix, run: usize, finding: &Finding) -> bool {
             })
         }
         _ if matrix.company != Company::History => false,
+        // The story says on which day a component came or went.
+        FindingKind::Added | FindingKind::BeyondBaseline => true,
+        kind if FindingKind::ABSENCES.contains(&kind) && !finding.is_proven() => true,
         FindingKind::Slower | FindingKind::Faster | FindingKind::Drift => {
             let shifted = matrix.shifts.iter().map(|shift| &shift.component);
             let mut courses = shifted.chain(matrix.trends.iter().map(|trend| &trend.component));

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::words;
-use crate::base::{Micros, Text, counted, some_of};
+use crate::base::{Both, Micros, Text, counted, some_of};
 use crate::compare::tolerance::Thresholds;
 use crate::compare::usual::Yardstick;
 use crate::model::{Doubt, Finding, FindingKind, Standing};
@@ -14,18 +14,19 @@ const PATH_LEGS: usize = 30;
 const LONG_STEP: Micros = Micros::seconds(600);
 
 /// How long the baseline's log is, or the median of several, and how long the candidate's is.
-pub fn lengths(diff: &Diff) -> [Micros; 2] {
-    let usual = Micros::median(diff.baselines.iter().map(|baseline| baseline.run.end))
-        .filter(|_| diff.voters > 1);
-    [usual.unwrap_or(diff.typical().run.end), diff.candidate.run.end]
+pub fn lengths(diff: &Diff) -> Both<Micros> {
+    let usual = match Micros::median(diff.baselines.iter().map(|baseline| baseline.run.end)) {
+        Some(median) if diff.voters > 1 => median,
+        _ => diff.typical().run.end,
+    };
+    Both::new(usual, diff.candidate.run.end)
 }
 
 /// Says why the end-to-end times are shorter than the lengths of the logs in the header.
 pub fn what_the_total_covers(diff: &Diff) -> &'static str {
     let total = diff.comparison.ledger.total;
     let is_shorter = lengths(diff)
-        .into_iter()
-        .zip([total.baseline, total.candidate])
+        .zip(Both::new(total.baseline, total.candidate))
         .any(|(log, shared)| log - shared > log.scaled(0.05));
     if is_shorter { "counting only what both runs show" } else { "first to last shared milestone" }
 }
@@ -43,21 +44,26 @@ pub fn wins(timeline: &Timeline) -> Vec<String> {
     timeline.wins().iter().map(sentence).collect()
 }
 
-pub fn baseline_label(diff: &Diff) -> String {
-    match diff.voters {
+pub fn labels(diff: &Diff) -> Both<String> {
+    let baseline = match diff.voters {
         0 | 1 => diff.typical().label().to_owned(),
         count => format!("the median of {count} runs"),
-    }
+    };
+    Both::new(baseline, diff.candidate.label().to_owned())
 }
 
-/// When the baseline was, or the last of several, and its notes.
-pub fn baseline_particulars(diff: &Diff) -> Vec<String> {
-    let last = diff.baselines.last().filter(|_| diff.voters > 1);
-    let mut parts = words::particulars(&last.unwrap_or(diff.typical()).run);
-    if let Some(first) = parts.first_mut().filter(|_| last.is_some()) {
-        first.insert_str(0, "last: ");
+/// When each run was, and its notes. Of several baselines, these are the last one's.
+pub fn particulars(diff: &Diff) -> Both<Vec<String>> {
+    let mut of_baseline = words::particulars(&diff.typical().run);
+    if diff.voters > 1
+        && let Some(last) = diff.baselines.last()
+    {
+        of_baseline = words::particulars(&last.run);
+        if let Some(first) = of_baseline.first_mut() {
+            first.insert_str(0, "last: ");
+        }
     }
-    parts
+    Both::new(of_baseline, words::particulars(&diff.candidate.run))
 }
 
 /// Says that a run began in a cluster that existed before.
@@ -116,7 +122,7 @@ pub fn notes(diff: &Diff) -> Vec<String> {
             .is_some_and(|found| found.iter().any(|finding| finding.kind == FindingKind::Slower))
     };
     let inferred = diff.comparison.rows.iter().filter(|row| {
-        has_time(&row.name) && diff.drawn(row)[1].is_some_and(|now| now.is_inferred())
+        has_time(&row.name) && diff.drawn(row).candidate.is_some_and(|now| now.is_inferred())
     });
     let inferred: Vec<_> = inferred.map(|row| &*row.name).collect();
     let inferred = (!inferred.is_empty()).then(|| {
@@ -139,7 +145,7 @@ pub fn notes(diff: &Diff) -> Vec<String> {
         (!names.is_empty())
             .then(|| format!("not timed: {} ({})", some_of(&names, 4), doubt.reason()))
     });
-    let path = critical_path(diff.comparison.traced[1].schedule());
+    let path = critical_path(diff.comparison.traced.candidate.schedule());
     path.into_iter().chain(inferred).chain(unjudged).collect()
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::base::stamp::Date;
-use crate::base::{Measure, Micros, Text, counted, some_of};
+use crate::base::{Both, Measure, Micros, Text, counted, some_of};
 use crate::model::{
     Company, Complaint, Detail, Direction, Evidence, Finding, FindingKind, Health, NamePair, Phase,
     Run, Sides, Sighting, StopReason, task_of,
@@ -239,17 +239,14 @@ pub fn length(component: &Component) -> String {
 
 /// A row's baseline, candidate and change. A run that lacks the component leaves a blank.
 pub fn durations(row: &Row) -> [String; 3] {
-    let shown = |run: usize, absent| match row.is_untouched[run] {
-        _ if row.sides == absent => String::new(),
+    let cells = row.times.zip(row.is_untouched).zip(Both::new(Sides::Candidate, Sides::Baseline));
+    let shown = cells.map(|((time, is_untouched), only_other)| match is_untouched {
+        _ if row.sides == only_other => String::new(),
         true => "untouched".into(),
-        false => duration(row.times[run]),
-    };
+        false => duration(time),
+    });
     let spread = row.spread.map(|spread| format!(" ±{}", spread.deviation)).unwrap_or_default();
-    [
-        shown(0, Sides::Candidate) + &spread,
-        shown(1, Sides::Baseline),
-        row.delta.map(Micros::signed).unwrap_or_default(),
-    ]
+    [shown.baseline + &spread, shown.candidate, row.delta.map(Micros::signed).unwrap_or_default()]
 }
 
 /// The same for the component in which a run stopped, which is held against its whole usual time.
@@ -266,7 +263,8 @@ pub fn durations_beside(row: &Row, findings: &[&Finding]) -> [String; 3] {
     findings.iter().find_map(stopped).unwrap_or_else(|| durations(row))
 }
 
-pub fn paired_cells(Paired { times: [old, new], .. }: &Paired) -> [String; 3] {
+pub fn paired_cells(paired: &Paired) -> [String; 3] {
+    let Both { baseline: old, candidate: new } = &paired.times;
     let shown = |time: &Option<Micros>| time.map(|time| time.to_string()).unwrap_or_default();
     [
         shown(old),
@@ -276,9 +274,9 @@ pub fn paired_cells(Paired { times: [old, new], .. }: &Paired) -> [String; 3] {
 }
 
 pub fn paired_mark(paired: &Paired) -> char {
-    match paired.times {
-        [Some(_), None] => '-',
-        [None, Some(_)] => '+',
+    match (paired.times.baseline, paired.times.candidate) {
+        (Some(_), None) => '-',
+        (None, Some(_)) => '+',
         _ => ' ',
     }
 }

@@ -41,6 +41,7 @@ pub struct Loader<'a> {
     source: Option<Source>,
     since: Option<SystemTime>,
     progress: &'a (dyn Fn(u64) + Sync),
+    on_damage: Option<&'a (dyn Fn(Error) + Sync)>,
 }
 
 /// A run, and the member that it was saved as if its input holds only saved timelines.
@@ -48,7 +49,7 @@ type Loaded = (Option<Text>, Timeline);
 
 impl<'a> Loader<'a> {
     pub(crate) fn new(catalogue: Catalogue<'a>, rules: OwnRules<'a>) -> Self {
-        Self { catalogue, rules, source: None, since: None, progress: &|_| () }
+        Self { catalogue, rules, source: None, since: None, progress: &|_| (), on_damage: None }
     }
 
     /// Reads this source only. The default is all that a run has.
@@ -70,10 +71,22 @@ impl<'a> Loader<'a> {
         Self { progress, ..self }
     }
 
+    /// Leaves out the damaged runs of a folder, and reports each to `on_damage`. By default, one of them fails the
+    /// whole folder.
+    #[must_use]
+    pub fn on_damage(self, on_damage: &'a (dyn Fn(Error) + Sync)) -> Self {
+        Self { on_damage: Some(on_damage), ..self }
+    }
+
     /// Loads one run. `-` is standard input, `PATH#2` the second of several runs in `PATH`, and
     /// `PATH#last` the newest.
     pub fn load(&self, run: impl AsRef<Path>) -> Result<Timeline, Error> {
         self.load_all(&[run.as_ref()]).map(|mut all| all.remove(0))
+    }
+
+    /// The file or folder in which a run lies: its name without any `#2` or `#last`.
+    pub fn path_of(run: &Path) -> std::path::PathBuf {
+        Named::parse(run).path
     }
 
     /// Loads runs that will be compared, in parallel, and labels them so that they differ.
@@ -180,7 +193,8 @@ impl<'a> Loader<'a> {
         names.sort();
         let loaded: Vec<_> =
             names.par_iter().map(|name| self.as_one_input(&folder.member(name), false)).collect();
-        let (mut runs, mut passed_over) = (Vec::<Loaded>::new(), Vec::new());
+        let (mut runs, mut passed_over, mut damaged) =
+            (Vec::<Loaded>::new(), Vec::new(), Vec::new());
         for (name, held) in names.iter().zip(loaded) {
             match held {
                 Ok(mut held) => {
@@ -195,23 +209,34 @@ impl<'a> Loader<'a> {
                     | Problem::Advice(Advice::UnknownLog),
                 ) => passed_over.push(name),
                 Err(other) if other.is_several_runs() => return Ok(None),
-                Err(other) => return Err(Problem::Unreadable(format!("{name}: {other}"))),
+                Err(other) => damaged.push(format!("{name}: {other}")),
             }
         }
         let extension = |name: &str| Path::new(name).extension().map(std::ffi::OsStr::to_owned);
         let extensions: Vec<_> =
             runs.iter().filter_map(|(name, _)| extension(name.as_ref()?)).collect();
-        if let Some(name) = passed_over
-            .iter()
-            .find(|name| extension(name).is_some_and(|found| extensions.contains(&found)))
-        {
-            return Err(Problem::Unreadable(format!(
-                "{name}: it holds no run, unlike the files beside it; collect it again, or remove it"
-            )));
+        for name in passed_over {
+            if extension(name).is_some_and(|found| extensions.contains(&found)) {
+                damaged.push(format!(
+                    "{name}: it holds no run, unlike the files beside it; collect it again, or remove it"
+                ));
+            }
         }
+        self.leave_out(folder, damaged)?;
         let is_whole = !matches!(problem, Problem::WhichRun { count, .. } if *count != runs.len());
         let is_alike = runs.windows(2).all(|two| two[0].1.run.source() == two[1].1.run.source());
         Ok((is_whole && is_alike && runs.len() > 1).then_some(runs))
+    }
+
+    /// Reports the members of an input that are `damaged`, or fails for the first if nobody has asked for that.
+    fn leave_out(&self, input: &Named, damaged: Vec<String>) -> Result<(), Problem> {
+        for problem in damaged.into_iter().map(Problem::Unreadable) {
+            match self.on_damage {
+                Some(report) => report(problem.about(&input.path.to_string_lossy())),
+                None => return Err(problem),
+            }
+        }
+        Ok(())
     }
 
     fn as_one_input(&self, named: &Named, is_set: bool) -> Result<Vec<Loaded>, Problem> {
@@ -229,6 +254,8 @@ impl<'a> Loader<'a> {
     ) -> Result<Vec<Loaded>, Problem> {
         let mut scan = Scan::new(self.rules);
         walk(&mut Walk::new(&mut |member| scan.member(member), self.progress))?;
+        // A baseline that is passed over in silence would leave the gate open.
+        self.leave_out(named, std::mem::take(&mut scan.damaged_runs))?;
         let (unread, warnings) = (scan.unread(), scan.warnings().collect::<Vec<_>>());
         let trouble = scan.troubles().next();
         let Scan { logs, dump: objects, saved, advice, has_content, .. } = scan;

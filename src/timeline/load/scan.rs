@@ -21,6 +21,8 @@ pub struct Scan<'a> {
     pub dump: Dump,
     /// Each with the name of its member.
     pub saved: Vec<(Text, Facts)>,
+    /// The saved runs that cannot be read, each with its name and the reason.
+    pub damaged_runs: Vec<String>,
     pub advice: Option<Advice>,
     pub has_content: bool,
     /// The members that gave nothing.
@@ -47,13 +49,17 @@ impl<'a> Scan<'a> {
         // Damage to compressed data is left to the walk, which knows whether it can go on after it.
         let is_reported = text.is_err();
         match text.and_then(|text| self.text(name, text)) {
-            // A baseline that is passed over would leave the gate open.
-            Ok(()) if is_baseline && self.saved.len() == saved_before => Err(io::Error::other(
-                "this saved baseline is empty or damaged; delete it, or save the run again",
-            )),
-            Err(error)
-                if is_member && !is_baseline && (is_reported || document::is_damage(&error)) =>
-            {
+            Ok(()) if is_baseline && self.saved.len() == saved_before => {
+                let why =
+                    "this saved baseline is empty or damaged; delete it, or save the run again";
+                self.damaged_runs.push(format!("{name}: {why}"));
+                Ok(())
+            }
+            Err(error) if is_baseline => {
+                self.damaged_runs.push(format!("{name}: {error}"));
+                Ok(())
+            }
+            Err(error) if is_member && (is_reported || document::is_damage(&error)) => {
                 let trouble = Some(error.to_string());
                 self.barren.push(Barren { name: name.into(), trouble, is_empty_list: false });
                 Ok(())

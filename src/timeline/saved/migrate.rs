@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::base::{Cover, Interval, Micros};
-use crate::model::{Code, Coverage, End, Facts, Kind, Phase, Sight, Sighting, Source, Spell};
+use crate::model::{
+    Code, Coverage, End, Facts, Kind, Phase, Sight, Sighting, Source, Spell, WATCH,
+};
 
 /// Rounding, and skipped tasks between two roles, leave this much of a role's time over.
 const LEFT_OVER: Micros = Micros::millis(100);
@@ -35,6 +37,15 @@ pub fn spells(phases: &BTreeMap<Phase, Micros>, life: Interval) -> Vec<Spell> {
 pub fn drop_outdated(facts: &mut Facts) {
     facts.run.warnings.retain(|warning| warning.code != Code::Retired);
     facts.shorten_commands();
+}
+
+/// Earlier releases said that a watch had ended badly only by a source named `watch`. A reader of that name has
+/// steps of its own.
+pub fn add_broken_off(Facts { run, sightings }: &mut Facts) {
+    let is_of_reader =
+        |seen: &Sighting| seen.tool.as_deref() == Some(WATCH) && !seen.is_ending_of_watch();
+    run.has_broken_off |= run.coverage.iter().any(|source| source.tool.as_deref() == Some(WATCH))
+        && !sightings.iter().any(is_of_reader);
 }
 
 /// For a timeline that was saved without its coverage and without the turns of its roles.

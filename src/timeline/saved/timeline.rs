@@ -43,12 +43,15 @@ pub struct Document {
     /// Something was still at work when its source ended.
     #[serde(default, skip_serializing_if = "is_false")]
     unfinished: bool,
+    /// Its command failed, or its watch was ended early.
+    #[serde(default, skip_serializing_if = "is_false")]
+    broken_off: bool,
     /// A history keeps it although it failed or touched nothing, so it never serves as a baseline.
     #[serde(default, skip_serializing_if = "is_false")]
     no_baseline: bool,
     /// What it failed for, or lacked, when it was added to that history.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
-    faulted_for: BTreeSet<model::FindingKind>,
+    faulted_for: BTreeSet<Word<model::FindingKind>>,
     /// Components, first to last.
     #[serde(skip_deserializing, serialize_with = "yaml::on_one_line")]
     critical_path: Vec<Text>,
@@ -205,7 +208,8 @@ impl From<&Timeline> for Document {
             sources: run.sources(),
             end: run.end,
             no_baseline: run.is_no_baseline,
-            faulted_for: run.faulted_for.clone(),
+            broken_off: run.has_broken_off,
+            faulted_for: words(run.faulted_for.iter().copied()),
             unfinished: timeline.faults().any(|fault| fault.fault == Some(Fault::Unfinished)),
             critical_path: timeline.schedule().critical().into_iter().cloned().collect(),
             components: timeline.components().map(Component::from).collect(),
@@ -256,7 +260,11 @@ impl Document {
             evidence: self.evidence,
             warnings,
             is_no_baseline: self.no_baseline,
-            faulted_for: self.faulted_for,
+            has_broken_off: self.broken_off,
+            // A later release's kind may say that the run was broken, so it is taken to.
+            faulted_for: (self.faulted_for.iter())
+                .map(|kind| kind.known().unwrap_or(model::FindingKind::Failed))
+                .collect(),
             company: model::Company::None,
         };
         let mut facts = Facts { run, sightings };
@@ -265,6 +273,7 @@ impl Document {
             migrate::add_coverage(&mut facts, source, kinds, self.unfinished);
         }
         migrate::drop_outdated(&mut facts);
+        migrate::add_broken_off(&mut facts);
         Ok(facts)
     }
 

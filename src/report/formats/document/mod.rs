@@ -30,12 +30,12 @@ impl<'a> From<&'a model::Run> for Run<'a> {
 }
 
 fn component<'a>(diff: &Diff, row: &'a Row) -> ComponentRow<'a> {
-    let [_, drawn] = diff.drawn(row);
+    let drawn = diff.drawn(row).candidate;
     ComponentRow {
         name: &row.name,
         sides: row.sides,
-        baseline: row.times[0],
-        candidate: row.times[1],
+        baseline: row.times.baseline,
+        candidate: row.times.candidate,
         delta: row.delta,
         basis: drawn.and_then(|component| component.basis),
         slack: drawn.and_then(|component| component.slack),
@@ -71,7 +71,7 @@ impl<'a> From<&'a Diff> for DiffDocument<'a> {
             changes: &diff.changes,
             unjudged: unjudged.collect(),
             components: diff.comparison.rows.iter().map(|row| component(diff, row)).collect(),
-            critical_path: comparison.traced[1].schedule().critical().into_iter().collect(),
+            critical_path: comparison.traced.candidate.schedule().critical().into_iter().collect(),
             total: comparison.ledger.total,
             ledger: ledger.map(|(component, &delta)| LedgerRow { component, delta }).collect(),
             warnings: diff.warnings(),

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use askama::Template;
 
 use super::{Bar, FindingView, PageHead, complaints, percent, ticks, tone_of};
-use crate::base::{Measure, Micros, some_of};
+use crate::base::{Both, Measure, Micros, some_of};
 use crate::compare::gate;
 use crate::model::{Evidence, Sides};
 use crate::report::formats::EncodeError;
@@ -20,7 +20,7 @@ const LEDGER_ROWS: usize = 14;
 struct DiffPage<'a> {
     head: PageHead<'a>,
     /// The baseline's and the candidate's name and particulars.
-    runs: [(String, String); 2],
+    runs: Both<(String, String)>,
     premises: Vec<String>,
     notes: Vec<String>,
     changes: Vec<(String, String)>,
@@ -68,16 +68,15 @@ pub fn diff(diff: &Diff) -> Result<String, EncodeError> {
         .iter()
         .zip(0..)
         .partition(|(row, _)| row.sides == Sides::Baseline && stopped.contains(&row.name));
-    let axis = Axis::over(shown.iter().flat_map(|(row, _)| diff.drawn(row)).flatten());
+    let axis = Axis::over(shown.iter().flat_map(|(row, _)| diff.drawn(row).each()).flatten());
     let rows = shown.iter().map(|&(row, number)| {
         let found = findings.get(&row.name).map_or(&[][..], Vec::as_slice);
         let drawn = diff.drawn(row);
-        let [baseline, candidate] = drawn.map(|component| {
+        let Both { baseline, candidate } = drawn.map(|component| {
             component.map(|component| Bar::all_of(axis, component)).unwrap_or_default()
         });
-        let spread = drawn[0]
-            .and_then(|was| Some(was.end()? - was.length()?))
-            .zip(row.spread.filter(|_| !row.is_partial));
+        let start = drawn.baseline.and_then(|was| Some(was.end()? - was.length()?));
+        let spread = if row.is_partial { None } else { start.zip(row.spread) };
         let tags = found
             .iter()
             .map(|finding| words::label(finding))
@@ -94,33 +93,27 @@ pub fn diff(diff: &Diff) -> Result<String, EncodeError> {
             spread: spread.map(|(start, spread)| {
                 Bar::over(axis, start + spread.fastest, start + spread.slowest)
             }),
-            evidence: complaints(&diff.comparison.traced[1], &row.name),
+            evidence: complaints(&diff.comparison.traced.candidate, &row.name),
         }
     });
     let numbers = shown.iter().map(|(row, number)| (&row.name, *number)).collect();
-    let labels = [summary::baseline_label(diff), diff.candidate.label().to_owned()];
-    let title = format!("{} against {}", labels[1], labels[0]);
-    let about = |run: usize, particulars| {
-        let traced = &diff.comparison.traced[run].run;
-        let length = summary::lengths(diff)[run].to_string();
-        (
-            labels[run].clone(),
-            [vec![words::origin(traced), length], particulars].concat().join(", "),
-        )
-    };
+    let labels = summary::labels(diff);
+    let title = format!("{} against {}", labels.candidate, labels.baseline);
+    let about =
+        diff.comparison.traced.as_ref().zip(summary::lengths(diff)).zip(summary::particulars(diff));
+    let about = about.map(|((traced, length), particulars)| {
+        [vec![words::origin(&traced.run), length.to_string()], particulars].concat().join(", ")
+    });
     let names: Vec<_> = unreached.iter().map(|(row, _)| &*row.name).collect();
-    let drawn = || all.iter().flat_map(|row| diff.drawn(row)).flatten();
+    let drawn = || all.iter().flat_map(|row| diff.drawn(row).each()).flatten();
     let summary = verdict::of_diff(diff).join("; ");
     let page = DiffPage {
         head: PageHead::new(title, Some(diff.verdict()), summary, diff.warnings()),
-        runs: [
-            about(0, summary::baseline_particulars(diff)),
-            about(1, words::particulars(&diff.candidate.run)),
-        ],
+        runs: labels.zip(about),
         premises: summary::premises(diff, false).collect(),
         notes: summary::notes(diff),
         changes: changes::lines(&diff.changes, 10 * changes::LINES),
-        is_parallel: diff.comparison.traced[1].schedule().overlaps,
+        is_parallel: diff.comparison.traced.candidate.schedule().overlaps,
         has_waiting: drawn().any(|component| component.waiting.length() > Micros::ZERO),
         has_open: drawn()
             .any(|component| component.length().is_none() && !component.spans.is_empty()),

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use super::screen::{BOLD, DIM, GREEN, Ink, PLAIN, RED, Screen, YELLOW, ink_of, widest};
-use crate::base::{Micros, Text, counted, some_of};
+use crate::base::{Both, Micros, Text, counted, some_of};
 use crate::compare::gate;
 use crate::model::{Detail, Finding, FindingKind, Kind, Link, Sides};
 use crate::report::formats::Style;
@@ -17,6 +17,7 @@ const UNFOLDED: usize = 5;
 const EVIDENCE_LINES: usize = 3;
 const NAMES: usize = 12;
 const LEDGER_ROWS: usize = 5;
+const ORIGIN_WIDTH: usize = 20;
 const BAR_WIDTH: usize = 30;
 const HEADINGS: [&str; 3] = ["baseline", "candidate", "change"];
 
@@ -102,22 +103,19 @@ pub fn diff(diff: &Diff, style: &Style) -> String {
 }
 
 fn heading(screen: &mut Screen, diff: &Diff) {
-    let runs = [&*diff.typical().run, &*diff.candidate.run];
-    let (labels, origins) =
-        ([summary::baseline_label(diff), runs[1].label.to_string()], runs.map(words::origin));
-    let origin_width = widest(&origins).min(20);
-    let label_width = widest(&labels).min(screen.width - 17 - origin_width);
-    let particulars = [summary::baseline_particulars(diff), words::particulars(runs[1])];
-    for (run, (mark, ink)) in [("--- ", RED), ("+++ ", GREEN)].into_iter().enumerate() {
-        screen.put(mark, ink.bold()).left(&labels[run], label_width, BOLD).space(3);
-        screen.left(&origins[run], origin_width, DIM);
-        let length = if runs[run].coverage.is_empty() {
-            String::new()
-        } else {
-            summary::lengths(diff)[run].to_string()
-        };
+    let (runs, labels) = (Both::new(diff.typical(), &diff.candidate), summary::labels(diff));
+    let origin_width = widest(runs.each().map(|run| words::origin(&run.run))).min(ORIGIN_WIDTH);
+    let label_width = widest(labels.as_ref().each()).min(screen.width - 17 - origin_width);
+    let marks = Both::new(("--- ", RED), ("+++ ", GREEN));
+    let about = summary::lengths(diff).zip(summary::particulars(diff));
+    for (((run, label), (mark, ink)), (length, particulars)) in
+        runs.zip(labels).zip(marks).zip(about).each()
+    {
+        screen.put(mark, ink.bold()).left(&label, label_width, BOLD).space(3);
+        screen.left(&words::origin(&run.run), origin_width, DIM);
+        let length = if run.run.coverage.is_empty() { String::new() } else { length.to_string() };
         screen.right(&length, 9, DIM).space(3);
-        screen.beside_or_under(&particulars[run].join("  "), 4, DIM);
+        screen.beside_or_under(&particulars.join("  "), 4, DIM);
     }
     for premise in summary::premises(diff, screen.verbose) {
         screen.space(4).wrap(&premise, DIM);
