@@ -1,6 +1,9 @@
 //! Tells the parts of a name that a machine made up from those that a person chose.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 /// What Kubernetes draws random suffixes from: no vowels, so that they spell nothing.
 const ALPHABET: &[u8] = b"bcdfghjklmnpqrstvwxz2456789";
@@ -183,6 +186,18 @@ pub fn without_ids(name: &str) -> Option<String> {
     Some(only(name, &[Origin::Chosen, Origin::Place])).filter(|name| !name.is_empty())
 }
 
+/// A name with `*` for a version such as `1-4-2` or `v2`, and for a last number, by which charts count their Jobs.
+/// Nothing, if it has neither.
+pub fn without_version(name: &str) -> Option<String> {
+    static VERSION: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"-(?:v?\d+(?:[-.]\d+)+|v\d+)(-|$)|-\d+$").expect("it is valid")
+    });
+    match VERSION.replace_all(name, "-*$1") {
+        Cow::Owned(stem) => Some(stem),
+        Cow::Borrowed(_) => None,
+    }
+}
+
 /// The words of a name that are the same in every cluster: all but its ids, environments and regions.
 pub fn lasting_words(name: &str) -> String {
     only(&name.replace(|c: char| !c.is_alphanumeric(), "-"), &[Origin::Chosen])
@@ -207,6 +222,16 @@ mod tests {
         ] {
             assert_eq!(masked(name), expected);
         }
+    }
+
+    #[test]
+    fn a_version_is_one_word() {
+        let stems = ["migrate-1-4-2", "migrate-v1.5-job", "migrate-7", "osd-0-prepare"]
+            .map(without_version);
+        assert_eq!(
+            stems.each_ref().map(Option::as_deref),
+            [Some("migrate-*"), Some("migrate-*-job"), Some("migrate-*"), None]
+        );
     }
 
     #[test]

@@ -71,6 +71,16 @@ pub fn in_namespace(namespace: &str, name: &str) -> Text {
     if namespace.is_empty() { name.into() } else { format!("{namespace}/{name}").into() }
 }
 
+/// A chart without its version: `ingress-nginx` for `ingress-nginx-4.11.2`.
+pub fn chart_name(chart: &str) -> &str {
+    let is_version = |rest: &str| {
+        let major = rest.trim_start_matches('v').split_once('.').map_or("", |(major, _)| major);
+        major.parse::<u32>().is_ok()
+    };
+    let dash = chart.match_indices('-').map(|(at, _)| at).find(|at| is_version(&chart[at + 1..]));
+    dash.map_or(chart, |at| &chart[..at])
+}
+
 /// An Ansible role without its collection or the place of the checkout, spelled as components are.
 /// Folders below `roles/` stay, since two of them may hold roles of one name.
 pub fn role_path(role: &str) -> String {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Health, Sort, Spec, Workload};
 use crate::base::{Interval, Micros, Text};
-use crate::model::Spell;
+use crate::model::{Aspect, Spell};
 
 /// The tool of the milestones that say why a watch ended badly.
 pub const WATCH: &str = "watch";
@@ -256,6 +256,11 @@ impl Sighting {
     /// Whether it says why a watch ended badly. A reader may have the same name, but its steps stand in a log.
     pub fn is_ending_of_watch(&self) -> bool {
         self.tool.as_deref() == Some(WATCH) && self.place.line == 0
+    }
+
+    /// The Helm chart that made it, with its version.
+    pub fn chart(&self) -> Option<&str> {
+        self.spec.as_ref()?.get(&(Aspect::Chart, None)).map(|chart| &**chart)
     }
 
     pub fn is_untouched(&self) -> bool {

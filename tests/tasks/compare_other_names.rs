@@ -152,12 +152,39 @@ fn one_changed_argument_or_id_leaves_a_step_the_same() {
         ("npm run migrate", "npm run audit"),
         ("kubectl apply -f db.yaml", "kubectl apply -f web.yaml"),
         ("./stack db install", "./stack db uninstall"),
+        ("python migrate.py", "python audit.py"),
     ] {
         assert_eq!(
             failing(&diff_texts("", &[job(usual)], &job(other))),
             [format!("missing {usual}")]
         );
     }
+    for (usual, other) in [
+        ("lintall check --files docs/a.md", "lintall check --files src/b.c src/redis.c"),
+        ("shellcheck up.sh", "shellcheck up.sh down.sh"),
+    ] {
+        assert_eq!(found(&diff_texts("", &[job(usual)], &job(other))), NONE);
+    }
+}
+
+#[test]
+fn a_name_may_differ_in_a_version() {
+    let run =
+        |version: &str| stack(&["apps/cart", &format!("apps/migrate-{version}"), "apps/mail"]);
+    assert_eq!(found(&diff_texts("", &[run("1-4-2")], &run("1-5-0"))), ["(renamed migrate-1-4-2)"]);
+}
+
+#[test]
+fn a_release_is_known_by_its_chart_and_its_images() {
+    let (usual, other) = (recorded("real/healthy-1.json.gz"), recorded("real/renamed.json.gz"));
+    let diff = diff_texts("", std::slice::from_ref(&usual), &other);
+    assert_eq!(found(&diff), NONE);
+    assert_eq!(
+        support::json(&diff)["names"],
+        json!([{"baseline": "edge", "candidate": "gateway"}])
+    );
+    let replaced = other.replace("registry.example/nginx", "registry.example/caddy");
+    assert!(!diff_texts("", &[usual], &replaced).passed());
 }
 
 #[test]

@@ -231,3 +231,17 @@ fn a_stall_of_hours_does_not_hide_the_rest_of_the_run_from_its_budget() {
         ["slower glance", "over-budget"]
     );
 }
+
+#[test]
+fn a_name_with_brackets_can_be_ignored() {
+    let apply = |took: u32| {
+        let steps = [("aws_vpc.main", 5), ("aws_instance.web[0]", took), ("aws_lb.front", 9)];
+        let lines = steps.map(|(name, took)| {
+            format!("{name}: Creating...\n{name}: Creation complete after {took}s\n")
+        });
+        lines.concat() + "Apply complete!\n"
+    };
+    let against = |yaml| failing(&diff_texts(yaml, &[apply(10)], &apply(55)));
+    assert_eq!(against(""), ["slower aws_instance.web[0]"]);
+    assert_eq!(against("ignore: ['aws_instance.web[0]']"), NONE);
+}

@@ -205,3 +205,58 @@ fn broken_runs_do_not_outvote_the_healthy_ones_on_what_a_status_should_be() {
         "FAIL  3 of 5 runs",
     );
 }
+
+/// One night for each of birch's times.
+fn nights(times: &[f64]) -> Desk {
+    let desk = Desk::new();
+    for &takes in times {
+        let apps =
+            [("alder", Some(60.0), "1"), ("birch", Some(takes), "1"), ("cedar", Some(50.0), "1")];
+        desk.write("night.json", stack(&apps))
+            .run("diff none night.json --allow-no-baseline --history history");
+    }
+    desk
+}
+
+#[test]
+fn an_improvement_puts_the_runs_before_it_in_doubt_and_leaves_a_stall() {
+    let desk =
+        nights(&[100.0, 101.0, 1500.0, 99.0, 100.0, 100.0, 50.0, 50.0, 51.0, 50.0, 49.0, 50.0]);
+    let matrix: Value =
+        serde_json::from_str(&desk.run("matrix history --format json").out).unwrap();
+    let slower = |run: usize| find(&matrix["runs"][run]["findings"], "kind", "slower");
+    assert_eq!(
+        (&slower(0)["doubt"], &slower(2)["fails"]),
+        (&json!("before-improvement"), &json!(true))
+    );
+}
+
+#[test]
+fn a_damaged_run_is_named_and_costs_only_the_exit_status() {
+    let desk = nights(&[100.0; 4]);
+    desk.write("history/run-000002.bootdiff.yaml", "schema: bootdiff/timeline/v1\nlabel: [");
+    for cluster in ["a", "b", "c"] {
+        let night = desk
+            .read("night.json")
+            .replace("2026-03-02", &format!("2026-03-1{}", cluster.as_bytes()[0] % 8));
+        desk.write(&format!("fleet/{cluster}.json"), night);
+    }
+    desk.write("fleet/d.json", r#"{"apiVersion": "v1", "kind": "List", "items": []}"#);
+    for (folder, damaged) in [("history", "run-000002.bootdiff.yaml"), ("fleet", "d.json")] {
+        let outcome = desk.run(&format!("matrix {folder}"));
+        assert_eq!(outcome.status, 2);
+        assert_contains(&outcome.out, "3 runs: no findings");
+        assert_contains(&outcome.err, damaged);
+    }
+    assert_contains(&desk.refusal("diff history night.json"), "run-000002.bootdiff.yaml");
+}
+
+#[test]
+fn a_kind_of_finding_from_a_later_release_does_not_damage_a_history() {
+    let desk = with_history();
+    let failed = "history/run-000003.bootdiff.yaml";
+    let later =
+        desk.read(failed).replace("faulted_for:\n  - failed", "faulted_for:\n  - future-kind");
+    assert_contains(&later, "future-kind");
+    assert_contains(&desk.write(failed, later).run("matrix history").out, "16 runs");
+}

@@ -108,7 +108,7 @@ fn each_doubt_and_each_warning_has_its_row() {
 fn each_module_imports_only_those_above_it_in_the_architecture() {
     let page = fs::read_to_string(root().join("docs/architecture.md")).unwrap();
     let rows = page
-        .split("| Module | Job |")
+        .split("| Folder | Job |")
         .nth(1)
         .unwrap()
         .lines()
@@ -117,30 +117,28 @@ fn each_module_imports_only_those_above_it_in_the_architecture() {
     let layers: Vec<Vec<_>> = rows
         .map(|row| row.split('|').nth(1).unwrap().split('`').skip(1).step_by(2).collect())
         .collect();
-    let layer = |module: &str| {
-        layers
+    // The longest name in the table that a path begins with gives its row.
+    let layer = |path: &str| {
+        let names = layers
             .iter()
-            .position(|layer| layer.contains(&module))
-            .unwrap_or_else(|| panic!("no {module}"))
+            .zip(0..)
+            .flat_map(|(names, row)| names.iter().map(move |name| (name, row)));
+        let fitting = names.filter(|(name, _)| path.starts_with(**name));
+        fitting.max_by_key(|(name, _)| name.len()).map(|(_, row)| row)
     };
     let source = root().join("src");
-    for entry in walkdir::WalkDir::new(&source).into_iter().map(Result::unwrap) {
-        let path = entry.path().strip_prefix(&source).unwrap();
-        let module =
-            path.iter().next().map(|first| first.to_str().unwrap().trim_end_matches(".rs"));
-        let Some(module) = module.filter(|name| {
-            path.extension().is_some_and(|end| end == "rs") && !["lib", "main"].contains(name)
-        }) else {
+    for entry in walkdir::WalkDir::new(&source).min_depth(2).into_iter().map(Result::unwrap) {
+        let path = entry.path().strip_prefix(&source).unwrap().to_str().unwrap();
+        if !path.ends_with(".rs") || ["compare/mod.rs", "compare/example.rs"].contains(&path) {
             continue;
-        };
-        for import in fs::read_to_string(entry.path()).unwrap().split("crate::").skip(1) {
-            let names = match import.strip_prefix('{') {
-                Some(list) => list.split('}').next().unwrap().split(", ").collect(),
-                None => vec![import.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap()],
-            };
-            for name in names.into_iter().filter(|name| name.starts_with(char::is_lowercase)) {
-                assert!(layer(name) <= layer(module), "{} imports {name}", path.display());
-            }
+        }
+        let (own, text) = (layer(path).expect(path), fs::read_to_string(entry.path()).unwrap());
+        let code = text.split("#[cfg(test)]").next().unwrap();
+        for import in
+            code.split("crate::").skip(1).filter(|rest| rest.starts_with(char::is_lowercase))
+        {
+            let target = import.split([';', '(', '\n']).next().unwrap().replace("::", "/");
+            assert!(layer(&target).expect(&target) <= own, "{path} imports {target}");
         }
     }
 }

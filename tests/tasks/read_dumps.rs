@@ -462,3 +462,10 @@ fn a_stream_reads_the_same_with_and_without_its_event_types() {
         assert_eq!(seconds(&read(text)), ["cart 12"]);
     }
 }
+
+#[test]
+fn any_number_may_stand_where_an_export_has_a_list() {
+    let mut item = deployment("web", 10.0, Some(20.0));
+    item["results"] = json!(-1);
+    assert_eq!(seconds(&read(dump([item])))[1], "web 10");
+}

@@ -171,3 +171,12 @@ fn a_workload_with_many_facts_gets_a_line_for_each() {
     assert!(longest.len() <= 220, "{longest}");
     assert_contains(&yaml, "\n    spells:\n      - {phase: creation, start: 7.0, end: 7.0}\n");
 }
+
+#[test]
+fn a_yaml_timeline_has_a_line_for_each_milestone() {
+    insta::assert_snapshot!(render(&load("openstack/cut-short.log"), Format::Yaml));
+    for log in LOGS {
+        let saved = render(&load(log), Format::Yaml);
+        assert!(saved.lines().all(|line| line.len() <= 400), "{log}");
+    }
+}

@@ -166,3 +166,12 @@ fn patterns_that_match_nothing_are_the_reason_given() {
         config.loader().read("run", stamped(&[(0, "Installing db")]).as_bytes()).unwrap_err();
     assert_contains(&error.to_string(), "nothing under `patterns` or `readers`");
 }
+
+#[test]
+fn a_reader_may_be_named_watch() {
+    let yaml = "readers: [{name: watch, recognise: [begin], patterns: \
+                [{match: 'begin (.+)', name: $1}, {match: 'end (.+)', name: $1, marks: end}]}]";
+    let log = format!("{} begin db\n{} end db\n", stamp(0.0), stamp(5.0));
+    let saved = render(&read_with(&config(yaml), &log), bootdiff::Format::Yaml);
+    assert!(!diff_texts(yaml, &[log], &saved).is_incomplete());
+}

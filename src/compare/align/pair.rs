@@ -36,7 +36,7 @@ impl<'a> Pair<'a> {
         for (index, now) in candidate.milestones().enumerate() {
             let Some(&twin) = known.get(&now.identity) else { continue };
             let was = &baseline.milestones[twin];
-            if !is_only_its_job(was, now) {
+            if !is_only_its_job(Both::new(was, now)) {
                 (old.twins[twin], new.twins[index]) = (Some(index), Some(twin));
                 let is_comparable = was.role == Role::Timed
                     && now.role == Role::Timed

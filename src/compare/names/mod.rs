@@ -1,24 +1,22 @@
 //! Which things are the same in runs that call them differently.
 //!
 //! Before anything is compared, each run's names are translated into those of the first run. The
-//! configuration's `aliases` are applied first. `pairing` then matches what is still unpaired, by `affixes`
-//! (prefixes and suffixes), by `namespaces`, by `steps`, and last as a `single` renamed object.
+//! configuration's `aliases` are applied first. The `matcher` then pairs what is still unpaired, and `translation`
+//! gives each thing the name of its twin.
 
-mod affixes;
 mod aliases;
-mod namespaces;
-mod pairing;
-mod single;
-mod steps;
+mod command;
+mod labels;
+mod matcher;
 mod thing;
+mod translation;
 
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 pub use self::aliases::Aliases;
-use self::pairing::Pairing;
-pub use self::single::is_only_its_job;
 use self::thing::Thing;
+pub use self::thing::is_only_its_job;
 use crate::base::Text;
 use crate::model::{Identity, NamePair, Run, Sighting, Warning};
 use crate::timeline::catalogue::Catalogue;
@@ -47,7 +45,7 @@ pub fn translate(
     for (index, run) in runs.iter().enumerate() {
         let (mut things, mut names) = aliases.apply(run.milestones().map(Thing::new).collect());
         used.extend(names.iter().map(|pair| pair.candidate.clone()));
-        names.extend(Pairing::translate(&known, &mut things, catalogue));
+        names.extend(translation::apply(&known, &mut things, catalogue));
 
         let differs = |thing: &Thing<'_>| {
             let component = components.get(&thing.identity);

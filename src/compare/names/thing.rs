@@ -1,7 +1,7 @@
 //! A milestone while its name is being translated.
 
-use crate::base::{Text, generated};
-use crate::model::{Identity, Kind};
+use crate::base::{Both, Text, generated};
+use crate::model::{Identity, Kind, Sort, chart_name};
 use crate::timeline::Milestone;
 
 #[derive(Clone)]
@@ -43,8 +43,45 @@ impl<'a> Thing<'a> {
         self.identity.name.contains(' ')
     }
 
-    /// Its namespace and its own name. Flux's steps are named after objects, and so have both too.
-    pub fn halves(&self) -> (&str, &str) {
+    /// Empty, if it has none.
+    pub fn namespace(&self) -> &str {
+        self.halves().0
+    }
+
+    /// Its name without its namespace.
+    pub fn name(&self) -> &str {
+        self.halves().1
+    }
+
+    /// The release that it belongs to, or that it is.
+    pub fn release(&self) -> Option<&str> {
+        if self.identity.kind == Kind::HelmRelease {
+            Some(self.name())
+        } else {
+            self.owner.as_deref()
+        }
+    }
+
+    /// The chart and the images of a workload, without their versions.
+    pub fn program(&self) -> Option<String> {
+        let seen = &self.milestone.seen;
+        let images = Vec::from_iter(seen.workload.as_ref()?.repositories());
+        Some(format!("{} {:?} {}", chart_name(seen.chart()?), seen.sort(), images.join(" ")))
+    }
+
+    /// Helm begins a name with that of the release, and adds that of the chart unless the two are the same.
+    pub fn name_in_release(&self) -> String {
+        let chart = self.milestone.seen.chart().map_or("", chart_name);
+        let is_given = |word: &&str| {
+            [self.release().unwrap_or_default(), chart]
+                .iter()
+                .any(|name| name.split('-').any(|own| own == *word))
+        };
+        Vec::from_iter(self.name().split('-').skip_while(is_given)).join("-")
+    }
+
+    /// Flux's steps are named after objects, and so have a namespace too.
+    fn halves(&self) -> (&str, &str) {
         let Identity { kind, namespace, name, .. } = &self.identity;
         match namespace {
             Some(namespace) => (namespace, name),
@@ -56,11 +93,16 @@ impl<'a> Thing<'a> {
     }
 }
 
+/// Whether a workload that runs for good is gone, and only a Job of its name is left.
+pub fn is_only_its_job(twins: Both<&Milestone>) -> bool {
+    twins.map(|twin| twin.seen.sort().map(Sort::runs_once)) == Both::new(Some(false), Some(true))
+}
+
 /// Whether two workloads run the same program. Nothing, if their images are not known.
 ///
 /// One of them may have more sidecars, so all images of the other must be among its own.
-pub fn run_the_same(one: &Milestone, other: &Milestone) -> Option<bool> {
-    let [ours, theirs] = [one, other].map(|milestone| {
+pub fn run_the_same(twins: Both<&Milestone>) -> Option<bool> {
+    let Both { baseline: theirs, candidate: ours } = twins.map(|milestone| {
         let repositories =
             milestone.seen.workload.iter().flat_map(|workload| workload.repositories());
         repositories.collect::<Vec<_>>()
