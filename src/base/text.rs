@@ -131,9 +131,11 @@ pub fn shortened(text: &str, most: usize) -> String {
 /// A long error without its middle. Its cause often stands at the very end.
 pub fn abridged(text: &str, most: usize) -> String {
     let text = secret::masked(text);
-    match text.char_indices().nth_back(most / 3).filter(|_| text.chars().count() > most) {
-        Some((end, _)) => clipped(&text, most * 2 / 3) + &text[end..],
-        None => text.into_owned(),
+    match text.char_indices().nth_back(most / 3) {
+        Some((end, _)) if text.chars().count() > most => {
+            clipped(&text, most * 2 / 3) + &text[end..]
+        }
+        _ => text.into_owned(),
     }
 }
 

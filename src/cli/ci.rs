@@ -33,7 +33,9 @@ pub fn describe(mut run: Timeline) -> Timeline {
     for (key, names) in ["commit", "branch", "url"].into_iter().zip(places) {
         let value =
             if names.is_empty() { github_address() } else { names.split(' ').find_map(variable) };
-        if let Some(value) = value.filter(|_| run.meta(key).is_none()) {
+        if let Some(value) = value
+            && run.meta(key).is_none()
+        {
             run.set_meta(key, &value);
         }
     }

@@ -131,7 +131,10 @@ impl<'de> Deserialize<'de> for FailOn {
             }
 
             fn visit_str<E: de::Error>(self, written: &str) -> Result<Self::Value, E> {
-                let names = written.split(',').map(str::trim).filter(|_| written != "none");
+                if written == "none" {
+                    return Ok(Vec::new());
+                }
+                let names = written.split(',').map(str::trim);
                 names.map(|name| FindingKind::deserialize(name.into_deserializer())).collect()
             }
 

@@ -128,9 +128,11 @@ impl Spec {
                 [usual, self].map(|spec| spec.get(&(Aspect::Image, of.clone())).is_some());
             let (what, from, to) = match what {
                 _ if from == to => continue,
-                Aspect::Image if had != has => {
-                    (Aspect::Container, of.clone().filter(|_| had), of.clone().filter(|_| has))
-                }
+                Aspect::Image if had != has => (
+                    Aspect::Container,
+                    if had { of.clone() } else { None },
+                    if has { of.clone() } else { None },
+                ),
                 // The settings of a container that came or went are no news of their own.
                 Aspect::Resources | Aspect::Env if had != has => continue,
                 list if list.is_list() => (*list, only_in(from, to), only_in(to, from)),

@@ -83,8 +83,10 @@ fn group(tracks: Vec<Located>) -> Vec<Vec<Located>> {
     for founder in founders {
         // Every server's audit log may show the one founding.
         let is_same = |run: &&mut Vec<Located>| run[0].track.founded == founder.track.founded;
-        match runs.iter_mut().filter(|_| is_in_cluster(&founder.track)).find(is_same) {
-            Some(run) if run[0].writer != founder.writer => run.push(founder),
+        match runs.iter_mut().find(is_same) {
+            Some(run) if is_in_cluster(&founder.track) && run[0].writer != founder.writer => {
+                run.push(founder)
+            }
             _ => runs.push(vec![founder]),
         }
     }

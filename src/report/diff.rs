@@ -143,7 +143,11 @@ impl Diff {
         // One image that changed in several containers is one difference.
         for change in &self.changes {
             by_component.entry(&change.component).or_default().insert(Difference {
-                of: change.difference.of.clone().filter(|_| change.difference.what == Aspect::Node),
+                of: if change.difference.what == Aspect::Node {
+                    change.difference.of.clone()
+                } else {
+                    None
+                },
                 ..change.difference.clone()
             });
         }

@@ -86,7 +86,7 @@ impl Component {
 
     /// The one duration that every report shows for it. Nothing, if its time is unknown.
     pub(crate) fn known_length(&self) -> Option<Micros> {
-        self.length().filter(|_| !self.is_lost)
+        if !self.is_lost { self.length() } else { None }
     }
 
     /// When it worked or waited.

@@ -20,7 +20,7 @@ impl Timeline {
         let Some(component) = self.schedule().components.get(name) else { return Vec::new() };
         let index = self.complaints.get_or_init(|| self.index());
         // In a parallel run, the gaps between its own milestones are inferred to be others'.
-        let between = Some(component.extent).filter(|_| component.is_inferred());
+        let between = if component.is_inferred() { Some(component.extent) } else { None };
         let spans = || component.spans.iter().map(|span| span.interval).chain(between);
         let is_meanwhile = |position: &&usize| {
             let evidence = &self.run.evidence[**position];

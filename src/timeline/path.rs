@@ -78,7 +78,9 @@ pub fn trace(
             Some(_) => last_before(&network.work[..index], work.begun, resolution),
             None => None,
         };
-        if let Some(before) = before.filter(|_| !work.hangs) {
+        if let Some(before) = before
+            && !work.hangs
+        {
             let pause = Interval::new(network.work[before].interval.to, work.begun);
             idle.entry(work.component).or_default().push(pause);
         }
@@ -259,7 +261,7 @@ fn work_until<'a>(
     // The component's own milestones that waited for each other, from the last one back.
     let chain = std::iter::successors(ending_at(stretch.to), |&waiter| {
         let (awaited, until) = last_wait(waiter)?;
-        ending_at(until).filter(|_| awaited == name && until < waiter.finish())
+        if awaited == name && until < waiter.finish() { ending_at(until) } else { None }
     });
     let mut chain: Vec<_> = chain.take_while(|waiter| waiter.start() >= stretch.from).collect();
     let waited_for_another = |&head: &&'a Milestone| {

@@ -154,7 +154,8 @@ impl<'a> MilestoneIndex<'a> {
             waiter.seen.needs.iter().flat_map(|name| self.named(name)).filter(|on| *on != index)
         {
             let awaited = &self.milestones[on];
-            let until = awaited.seen.end.time().filter(|_| awaited.seen.usable_from() <= deadline);
+            let until =
+                if awaited.seen.usable_from() <= deadline { awaited.seen.end.time() } else { None };
             start = start.max(until.min(deadline).unwrap_or(start));
             waits.push(Wait { on, until, link: Link::Declared });
         }
@@ -169,7 +170,7 @@ impl<'a> MilestoneIndex<'a> {
     /// The spans that a source or the catalogue states for a milestone whose work can begin at `start`.
     fn spans_of(&self, milestone: &Milestone, start: Micros) -> Vec<Interval> {
         let seen = &milestone.seen;
-        let until = milestone.assigned.until.iter().filter(|_| !seen.replayed);
+        let until = if seen.replayed { &None } else { &milestone.assigned.until }.iter();
         let mut ends =
             until.flat_map(|name| self.named(name)).map(|index| self.milestones[index].seen.at);
         match (ends.find(|end| *end >= seen.at), seen.end.time()) {

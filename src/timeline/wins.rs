@@ -32,9 +32,10 @@ impl Timeline {
     /// The largest first. Nothing for a run that failed, whose time is not worth improving yet.
     pub(crate) fn wins(&self) -> Vec<Win> {
         let path = &self.schedule().path;
-        let Some(first) = path.first().filter(|_| self.is_healthy()) else {
+        if path.len() < 2 || !self.is_healthy() {
             return Vec::new();
-        };
+        }
+        let first = &path[0];
         // Each leg takes the idle time before it, so that together they leave nothing out.
         let mut reached = first.interval.from;
         let mut stretches: IndexMap<&Text, Vec<(usize, Interval)>> = IndexMap::new();
@@ -68,7 +69,7 @@ impl Timeline {
                 limit: tightest.map(|bypass| (bypass.slack, bypass.component.clone())),
             }
         };
-        stretches.iter().filter(|_| path.len() > 1).take(LISTED).map(win).collect()
+        stretches.iter().take(LISTED).map(win).collect()
     }
 
     /// Each moment is counted for the workload that is ready last among those that were starting then.

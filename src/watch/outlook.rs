@@ -225,7 +225,8 @@ impl<'a> Look<'a> {
         // component is being rolled out once more, all that is known is that it was ready in the end.
         let has_been_done = state == State::Done || was_done;
         let due = |baseline: &Timeline| {
-            baseline.judged(name)?.end().filter(|_| !has_been_done).or(end_of(baseline))
+            let first_ready = baseline.judged(name)?.end();
+            if has_been_done { end_of(baseline) } else { first_ready.or(end_of(baseline)) }
         };
         let overdue =
             self.past(due).into_iter().min().or_else(|| self.past(end_of).into_iter().min());

@@ -133,7 +133,9 @@ async fn supervise(kubeconfig: &Kubeconfig, news: &SyncSender<News>) -> Option<(
                     if let Some(clock) = clock {
                         news.send(clock).ok()?;
                     }
-                    known = known.filter(|_| found.founding.is_none()).or(Some(found));
+                    if known.is_none() || found.founding.is_some() {
+                        known = Some(found);
+                    }
                     if watches.is_empty() {
                         for (group, kind, plural) in BUILT_IN {
                             let kind = GroupVersionKind::gvk(group, "v1", kind);
@@ -191,9 +193,10 @@ fn watched(ApiResource { api_version, kind, .. }: &ApiResource, is_custom: bool)
 async fn follow_built_in(client: Client, resource: ApiResource, news: SyncSender<News>) {
     let (mut custom, mut started) = (JoinSet::new(), BTreeMap::new());
     let mut on_object = |definition: &DynamicObject| {
-        let Some(defined) = defined_by(definition).filter(|_| resource.kind == DEFINITION) else {
+        if resource.kind != DEFINITION {
             return;
-        };
+        }
+        let Some(defined) = defined_by(definition) else { return };
         if started
             .get(&definition.name_any())
             .is_some_and(|(version, _)| *version == defined.version)

@@ -117,7 +117,9 @@ pub fn restart_without_stray_commas() {
     for name in ["NO_PROXY", "no_proxy"] {
         let list = std::env::var(name).unwrap_or_default();
         let hosts: Vec<_> = list.split(',').filter(|host| !host.trim().is_empty()).collect();
-        if let Some(program) = std::env::current_exe().ok().filter(|_| hosts.join(",") != list) {
+        if let Some(program) = std::env::current_exe().ok()
+            && hosts.join(",") != list
+        {
             let _ = std::process::Command::new(program)
                 .args(std::env::args_os().skip(1))
                 .env(name, hosts.join(","))

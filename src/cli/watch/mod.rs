@@ -54,11 +54,13 @@ pub fn run(args: &Watch, terminal: &Terminal) -> Result<bool, Error> {
     let needs_cluster =
         needs_objects || run.is_err() || no_cluster.as_ref().is_some_and(|why| why.names_a_cluster);
     let no_cluster = no_cluster.map(|why| why.reason);
-    if let Some(why) = no_cluster.as_ref().filter(|_| !needs_cluster) {
+    if let Some(why) = no_cluster.as_ref()
+        && !needs_cluster
+    {
         let subject = "no cluster answered, so only the command's output is checked";
         notes.push(Error::new(subject, why.as_str()).to_string());
     }
-    let no_cluster = no_cluster.filter(|_| needs_cluster);
+    let no_cluster = if needs_cluster { no_cluster } else { None };
 
     let run = run.map_err(|error| nothing_recorded(error, no_cluster.as_deref(), needs_objects))?;
     let run = super::ci::describe(job::noted(run, &args.notes));
@@ -79,7 +81,7 @@ pub fn run(args: &Watch, terminal: &Terminal) -> Result<bool, Error> {
     // A pass that rests on nothing is no result.
     let is_reported = trouble.is_none() || !diff.passed();
     let written = written.and(if is_reported { job.write_files(&diff) } else { Ok(()) });
-    let history = args.history.as_ref().filter(|_| is_reported);
+    let history = if is_reported { args.history.as_ref() } else { None };
     let written =
         written.and(history.map_or(Ok(()), |folder| diff.add_to_history(folder).map(drop)));
     console.flush(|| {

@@ -16,7 +16,10 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// A log that cannot be had is left out, and the report still gives the command that asks for it.
 pub fn fetch(kubeconfig: Kubeconfig, recording: &mut Recording) {
     let witnesses = recording.witnesses(SystemTime::now());
-    let Some(runtime) = cluster::runtime().ok().filter(|_| !witnesses.is_empty()) else { return };
+    if witnesses.is_empty() {
+        return;
+    }
+    let Ok(runtime) = cluster::runtime() else { return };
     let (sender, logs) = mpsc::channel();
     let fetch_all = async move {
         let Ok(connection) = kubeconfig.connect().await else { return };

@@ -77,7 +77,8 @@ pub fn follow(
     let runtime = cluster::runtime()?;
     let mut command = Command::start(&args.command)?;
     let kubeconfig = || Kubeconfig::new(args.kubeconfig.clone(), args.context.clone());
-    let news = cluster::watch(runtime, Some(kubeconfig()).filter(|_| session.wants_cluster()));
+    let news =
+        cluster::watch(runtime, if session.wants_cluster() { Some(kubeconfig()) } else { None });
     let (ending, output, now) = std::thread::scope(|scope| {
         let relay = &relay;
         for (pipe, stream) in command.iter_mut().flat_map(Command::take_pipes) {
@@ -295,10 +296,11 @@ impl<'a> Session<'a> {
     }
 
     fn has_settled(&mut self, progress: &Progress) -> bool {
-        self.calm_since = self
-            .calm_since
-            .or(Some(Instant::now()))
-            .filter(|_| self.has_answered && progress.is_calm());
+        self.calm_since = if self.has_answered && progress.is_calm() {
+            self.calm_since.or(Some(Instant::now()))
+        } else {
+            None
+        };
         self.has_stayed_calm() && progress.is_complete()
     }
 

@@ -10,7 +10,7 @@ pub struct Signals {
 
 impl Signals {
     pub fn catch() -> Result<Self, Error> {
-        let hang_up = Some(SIGHUP).filter(|_| may_catch_hang_up());
+        let hang_up = if may_catch_hang_up() { Some(SIGHUP) } else { None };
         let pending =
             signal_hook::iterator::Signals::new([SIGINT, SIGTERM].into_iter().chain(hang_up));
         pending

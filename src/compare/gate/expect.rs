@@ -69,7 +69,7 @@ impl Expectation {
 
     /// The components, if they are expected to fail.
     pub fn of_failure(&self) -> Option<&Glob> {
-        self.component.as_ref().filter(|_| self.kind == FindingKind::Failed)
+        if self.kind == FindingKind::Failed { self.component.as_ref() } else { None }
     }
 
     pub(super) fn is_about(&self, kind: FindingKind, component: Option<&Text>) -> bool {

@@ -47,7 +47,7 @@ pub fn leeway(pair: &Pair<'_>, name: &Text, parts: &[Sample]) -> Leeway {
     // Work that is timed from the end of a dependency includes the wait for the next look.
     let has_waited =
         pair.candidate.of(name).any(|(_, now)| now.seen.poll.is_some() && now.has_waited());
-    polling(pair, name).filter(|_| has_waited).or(rest).unwrap_or(Leeway::None)
+    if has_waited { polling(pair, name) } else { rest }.unwrap_or(Leeway::None)
 }
 
 /// Flux checks an object's dependencies at an interval, so the object may start that much late.

@@ -80,7 +80,10 @@ fn distance(residuals: impl Iterator<Item = Micros>) -> Micros {
 /// A rising line and its distance from the times. The slope is the median over runs half the series
 /// apart, which no single incident can tilt.
 fn trend(times: &[Micros], criteria: Criteria) -> Option<(Course, Micros)> {
-    let half = Some(times.len() / 2).filter(|_| times.len() >= TREND_RUNS)?;
+    if times.len() < TREND_RUNS {
+        return None;
+    }
+    let half = Some(times.len() / 2)?;
     let slope =
         Micros::median(times.iter().zip(&times[half..]).map(|(early, late)| *late - *early))?
             .scaled(1.0 / half as f64);

@@ -126,8 +126,10 @@ fn spec_of(milestone: &Milestone, as_outline: bool) -> Option<Cow<'_, Spec>> {
     if !as_outline {
         return Some(Cow::Borrowed(spec));
     }
-    let workload =
-        milestone.seen.workload.as_deref().filter(|_| milestone.seen.kind == Kind::Workload)?;
+    if milestone.seen.kind != Kind::Workload {
+        return None;
+    }
+    let workload = milestone.seen.workload.as_deref()?;
     let programs = workload
         .repositories()
         .map(|path| (Aspect::Image, path.rsplit('/').next().map(Text::from)));

@@ -86,7 +86,9 @@ impl Times {
                     deltas.entry((name, sample.piece)).or_default().add(measure);
                 }
                 let length = runs[index].schedule().components[name].known_length();
-                if let Some(length) = length.filter(|_| samples.get(Piece::Whole).is_some()) {
+                if let Some(length) = length
+                    && samples.get(Piece::Whole).is_some()
+                {
                     found.durations.entry(name.clone()).or_default().push((index, length));
                 }
             }

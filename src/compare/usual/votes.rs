@@ -161,7 +161,10 @@ impl<'a> Votes<'a> {
                 .then(|| "it is scaled to zero or suspended, and usually runs".into());
         }
         let (silent, nothing) = (Statuses::default(), StatusWords::new());
-        let statuses = self.statuses.as_ref().filter(|_| self.tally(milestone).present > 0)?;
+        if self.tally(milestone).present <= 0 {
+            return None;
+        }
+        let statuses = self.statuses.as_ref()?;
         let usual = statuses.get(&milestone.identity).unwrap_or(&silent);
         let now = milestone.seen.status.as_deref().unwrap_or(&nothing);
         let changed = usual.words.iter().filter(|&(&(field, word), &count)| {
@@ -200,10 +203,11 @@ impl<'a> Votes<'a> {
         let (now, usual) =
             (milestone.seen.copies?, &self.statuses.as_ref()?.get(&milestone.identity)?.copies);
         let more = usual.iter().filter(|usual| now.is_fewer_than(**usual));
-        more.clone()
-            .map(|usual| usual.count)
-            .min()
-            .filter(|_| self.quorum.is_met(more.count(), usual.len()))
+        if self.quorum.is_met(more.clone().count(), usual.len()) {
+            more.map(|usual| usual.count).min()
+        } else {
+            None
+        }
     }
 
     /// The milestones of the `typical` run that most runs have, and this one lacks.
@@ -230,7 +234,8 @@ fn statuses(runs: &[Timeline]) -> FxHashMap<&Identity, Statuses<'_>> {
     {
         let statuses = all.entry(&milestone.identity).or_default();
         statuses.copies.extend(milestone.seen.copies);
-        let status = milestone.seen.status.as_deref().filter(|_| milestone.fault.is_none());
+        let status =
+            if milestone.fault.is_none() { milestone.seen.status.as_deref() } else { None };
         for word in status.into_iter().flatten() {
             *statuses.words.entry(word).or_default() += 1;
         }

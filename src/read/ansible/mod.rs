@@ -120,7 +120,9 @@ impl Playbooks {
                     job.is_past_its_work = true;
                 }
                 self.is_zuul = true;
-                *current = current.filter(|_| *upcoming != Upcoming::Job);
+                if *upcoming == Upcoming::Job {
+                    *current = None;
+                }
                 return Ok(());
             }
             (Some(Line::Play(_) | Line::Task { .. }), None) => Some(Playbook::default()),

@@ -86,7 +86,10 @@ impl Playbook {
         let (now, place) = (printed.time.map(|now| now.at), printed.position.place());
         let is_own = line.is_some() || !(self.is_over() || self.is_abandoned(printed.time));
         // `profile_tasks` is right even where a prefix was added late or the clock was changed.
-        if let Some(now) = printed.time.filter(|_| is_own && self.profile.is_none()) {
+        if let Some(now) = printed.time
+            && is_own
+            && self.profile.is_none()
+        {
             self.track(now).tick(now, printed.position);
         }
         match line {
@@ -166,7 +169,7 @@ impl Playbook {
         if prefix.or(wall).is_none() && self.track.is_none() {
             self.track(now).clock = Clock::NONE;
         }
-        let known = self.profile.filter(|_| !self.is_past(elapsed));
+        let known = if !self.is_past(elapsed) { self.profile } else { None };
         let origin = known.map_or(now.at - elapsed, |(origin, _)| origin);
         self.profile = Some((origin, elapsed));
         self.track(now).coverage.window.include(origin + elapsed);
@@ -274,8 +277,8 @@ impl Playbook {
                 let owner = sighting.owner.as_ref().unwrap_or(&sighting.name);
                 self.activity.get(owner) != Some(&TaskWork::Skipped)
             });
-            if let Some(owner) =
-                self.latest_owner.filter(|_| !(self.has_ended || self.is_past_its_work))
+            if let Some(owner) = self.latest_owner
+                && (!(self.has_ended || self.is_past_its_work))
             {
                 track.sightings.entry(owner).and_modify(|owner| owner.end = End::Open(None));
             }

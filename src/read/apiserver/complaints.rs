@@ -58,7 +58,9 @@ impl Complaints {
         let group = self.groups.get(&hash).copied().unwrap_or_else(|| {
             let group = meaning(&String::from_utf8_lossy(text))
                 .map(|(kind, message)| self.group(kind, message.into(), record, at));
-            if let Some(index) = group.filter(|_| text.starts_with(b"Trace[")) {
+            if let Some(index) = group
+                && text.starts_with(b"Trace[")
+            {
                 self.evidence[index].longest =
                     self.evidence[index].longest.max(total_time(record.text));
             }

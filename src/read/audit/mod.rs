@@ -43,7 +43,7 @@ impl Audit {
         if !text.starts_with(b"{") || AUDIT_ID.find(text).is_none() {
             return Ok(false);
         }
-        self.unreadable.extend(self.torn.take().filter(|_| self.first.is_some()));
+        self.unreadable.extend(if self.first.is_some() { self.torn.take() } else { None });
         let event = event::may_matter(text).then(|| AuditEvent::parse(text)).transpose();
         let (Some(now), Ok(event)) = (record.time, event) else {
             self.torn = Some(record.place());

@@ -22,9 +22,11 @@ pub fn unwrapped(item: &Item) -> Option<(&str, Cow<'_, str>)> {
         return Some((pod.text(), log.as_str().map_or_else(|| log.to_string().into(), Cow::from)));
     }
     let is_object = item.metadata.name.is_some() || item.involved_object.is_some();
-    let insight = item.value.as_deref().filter(|_| item.field.text() == "@message");
-    let line =
-        item.message.as_deref().or(item.payload.as_deref()).or(insight).filter(|_| !is_object)?;
+    let insight = if item.field.text() == "@message" { item.value.as_deref() } else { None };
+    if is_object {
+        return None;
+    }
+    let line = item.message.as_deref().or(item.payload.as_deref()).or(insight)?;
     Some((item.log_stream_name.text(), line.into()))
 }
 

@@ -81,7 +81,9 @@ pub fn read(
         } else if is_in_log {
             let end = memchr::memmem::find(&line, b"==== END logs for ");
             is_in_log = end.is_none();
-            if let Some(log) = pod_logs.last_mut().filter(|_| end != Some(0)) {
+            if let Some(log) = pod_logs.last_mut()
+                && end != Some(0)
+            {
                 log.add(&line[..end.unwrap_or(line.len())]);
             }
             router.feed.line(b"", &line, number)?;

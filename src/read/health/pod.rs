@@ -72,7 +72,10 @@ pub fn waiting(pod: &Item, reason: &str) -> Trouble {
 
 /// A Job is not complete until all of its containers have ended, and a service mesh's proxy never does.
 fn held_by_sidecar(pod: &Item) -> Option<Trouble> {
-    let containers = || pod.status.container_statuses.each().filter(|_| pod.is_owned_by("Job"));
+    if !pod.is_owned_by("Job") {
+        return None;
+    }
+    let containers = || pod.status.container_statuses.each();
     let done = containers().find(|container| has_ended_well(container))?;
     let running = containers().find(|container| container.state.running.is_some())?;
     let (done, sidecar) = (done.name.text(), running.name.text());
@@ -152,9 +155,11 @@ fn fault(pod: &Item, container: &ContainerStatus, has_recovered: bool) -> Option
             let word = if restarts > 0 { "crash loop" } else { "crashed" };
             let symptom = if reason == "OOMKilled" { Symptom::OwnError } else { Symptom::Error };
             let limits = specified.and_then(|(.., resources)| resources.as_ref()?.limits.as_ref());
-            let limit = limits
-                .and_then(|limits| limits.get("memory")?.as_str())
-                .filter(|_| reason == "OOMKilled");
+            let limit = if reason == "OOMKilled" {
+                limits.and_then(|limits| limits.get("memory")?.as_str())
+            } else {
+                None
+            };
             let limit = limit.map(|limit| format!(" at its limit of {limit}")).unwrap_or_default();
             (symptom, format!("{word}, exit code {code} ({reason}{limit}), {times}"))
         }
@@ -171,9 +176,9 @@ fn fault(pod: &Item, container: &ContainerStatus, has_recovered: bool) -> Option
     };
     let count = pod.status.container_statuses.each().len()
         + pod.status.init_container_statuses.each().len();
-    let reason = match container.name.as_deref().filter(|_| count > 1) {
-        Some(name) => format!("container {name}: {what}"),
-        None => what,
+    let reason = match container.name.as_deref() {
+        Some(name) if count > 1 => format!("container {name}: {what}"),
+        _ => what,
     };
     Some(Fault {
         trouble: witnessed(Trouble::new(symptom, &reason), pod, Some(container)),

@@ -157,13 +157,15 @@ impl<'a> Walk<'a> {
                     // A loop leads to what is read anyway, and copied trees are full of dead links.
                     let dead = path.is_symlink() && !path.exists();
                     let wanted = name_of(&path).contains("kube-apiserver");
-                    if let Some(error) = error.into_io_error().filter(|_| wanted || !dead) {
+                    if let Some(error) = error.into_io_error()
+                        && (wanted || !dead)
+                    {
                         return Err(Error::of(&name_of(&path), error));
                     }
                 }
             }
         }
-        vanished.filter(|_| !has_read).map_or(Ok(()), Err)
+        if has_read { Ok(()) } else { vanished.map_or(Ok(()), Err) }
     }
 
     /// The visitor decides whether a damaged file is reason enough to refuse its neighbours.

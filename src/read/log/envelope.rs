@@ -158,7 +158,9 @@ impl<S: Sink> Envelopes<S> {
             return Ok(());
         }
         let outer_bytes = self.origin.len();
-        if let Some(start) = memchr::memchr(b'{', text).filter(|_| context.layers < LAYERS) {
+        if context.layers < LAYERS
+            && let Some(start) = memchr::memchr(b'{', text)
+        {
             let (lead, object) = text.split_at(start);
             let is_pod = prefix::names_pod(lead);
             if lead.trim_ascii().is_empty()
@@ -196,12 +198,12 @@ impl<S: Sink> Envelopes<S> {
         }
         context.layers += 1;
         if let Some(message) = object.message() {
-            let (form, message) = match object.kubernetes_header().filter(|_| stamp.is_some()) {
-                Some((severity, caller)) => (
+            let (form, message) = match object.kubernetes_header() {
+                Some((severity, caller)) if stamp.is_some() => (
                     Form::Kubernetes { severity, caller },
                     object.as_klog(&message, &mut self.scratch),
                 ),
-                None => (Form::Text, &*message),
+                _ => (Form::Text, &*message),
             };
             self.records.single(form, message, text, &context, &self.origin)?;
         } else if let Some(payload) = object.payload() {

@@ -108,7 +108,11 @@ impl<'a> JsonRecord<'a> {
 
     /// For Docker's own envelope, whether the payload went to standard error.
     pub fn docker_stream(&self) -> Option<bool> {
-        self.stream.filter(|_| !self.is_more_than_docker).map(|stream| stream.bare() == b"stderr")
+        if self.is_more_than_docker {
+            None
+        } else {
+            self.stream.map(|stream| stream.bare() == b"stderr")
+        }
     }
 
     pub fn name_writer(&self, origin: &mut Vec<u8>) {
@@ -123,7 +127,9 @@ impl<'a> JsonRecord<'a> {
 
     /// For a record of `--logging-format=json`: its severity, and its source file.
     pub fn kubernetes_header(&self) -> Option<(Severity, &'a [u8])> {
-        self.ts.filter(|_| self.level.is_none())?;
+        if self.ts.is_none() || self.level.is_some() {
+            return None;
+        }
         let caller = self.caller.map_or(&b""[..], Raw::bare);
         let severity = if self.verbosity.is_none() { Severity::Error } else { Severity::Info };
         Some((severity, caller.rsplit(|&b| b == b'/').next().unwrap_or(caller)))

@@ -29,7 +29,7 @@ pub fn field(text: &[u8], previous: Option<Stamp>, stamped: bool) -> Option<(Fie
     }
     pod_path(text)
         .or_else(|| after_words(text, stamped))
-        .or_else(|| after_columns(text).filter(|_| !stamped))
+        .or_else(|| if !stamped { after_columns(text) } else { None })
 }
 
 fn piece(text: &[u8]) -> Option<(Field<'_>, &[u8])> {
@@ -74,9 +74,10 @@ fn delimited_stamp(text: &[u8]) -> Option<(Stamp, &[u8])> {
 
 /// `gh run view --log` puts the job and the step first, in any words, each ended by a tab.
 fn after_columns(text: &[u8]) -> Option<(Field<'_>, &[u8])> {
-    let second = memchr::memchr_iter(b'\t', &text[..text.len().min(LABEL_BYTES)])
-        .nth(1)
-        .filter(|_| text[0] != b'\t')?;
+    if text[0] == b'\t' {
+        return None;
+    }
+    let second = memchr::memchr_iter(b'\t', &text[..text.len().min(LABEL_BYTES)]).nth(1)?;
     let rest = &text[second + 1..];
     let (stamp, rest) = delimited_stamp(rest.strip_prefix(b"\xef\xbb\xbf").unwrap_or(rest))?;
     Some((Field::Time { label: b"", stamp }, rest))

@@ -144,9 +144,10 @@ impl<S: Sink> Records<S> {
     /// Takes the line if it is part of the held record's `key=<` value.
     pub fn continues_value(&mut self, line: &[u8]) -> bool {
         let held = &mut self.held;
-        let Some(rest) = after(line, &held.lead).filter(|_| held.in_value) else {
+        if !held.in_value {
             return false;
-        };
+        }
+        let Some(rest) = after(line, &held.lead) else { return false };
         // klog indents by a tab, which journald turns into spaces and rsyslog into `#011`.
         let own_text = rest.strip_prefix(b"#011").unwrap_or(rest.trim_ascii_start());
         let is_indented = own_text.len() < rest.len();

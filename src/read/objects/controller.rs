@@ -80,10 +80,13 @@ fn first_ready(item: &Item, sort: Sort, wanted: Option<u32>) -> End {
         // The end of a rollout keeps its time when a pod flaps later, and `Available` does not.
         Sort::Deployment if wanted != Some(0) => {
             let rolled_out = match item.condition("Progressing") {
-                Some(state) => state
-                    .last_update_time
-                    .0
-                    .filter(|_| state.reason.text() == "NewReplicaSetAvailable"),
+                Some(state) => {
+                    if state.reason.text() == "NewReplicaSetAvailable" {
+                        state.last_update_time.0
+                    } else {
+                        None
+                    }
+                }
                 None => holding("Available").and_then(|state| state.last_transition_time.0),
             };
             End::of_readiness(rolled_out, item.rollout_number().unwrap_or(1) == 1)

@@ -94,9 +94,11 @@ pub struct Dump {
 impl Dump {
     /// Takes an object, or a record of a watch. Returns whether it was one that a cluster has dated.
     pub fn add(&mut self, item: &Item, file: Option<&Text>) -> Result<bool, Error> {
-        match item.object.as_deref().filter(|_| item.metadata.name.is_none()) {
-            Some(object) => self.add_version(object, item.record_type.text() == "DELETED", file),
-            None => self.add_version(item, false, file),
+        match item.object.as_deref() {
+            Some(object) if item.metadata.name.is_none() => {
+                self.add_version(object, item.record_type.text() == "DELETED", file)
+            }
+            _ => self.add_version(item, false, file),
         }
     }
 
@@ -107,8 +109,9 @@ impl Dump {
         self.add_version(item, is_deleted, None)?;
         let is_fleeting =
             item.api_version.text() == "v1" && matches!(item.kind.text(), "Pod" | "Event");
-        if let Some(created) =
-            item.metadata.creation_timestamp.0.filter(|_| is_deleted && is_fleeting)
+        if let Some(created) = item.metadata.creation_timestamp.0
+            && is_deleted
+            && is_fleeting
         {
             let name = object::full_name(&item.metadata);
             self.deleted.push_back(ObjectKey {
@@ -134,7 +137,8 @@ impl Dump {
         file: Option<&Text>,
     ) -> Result<bool, Error> {
         self.has_items |= item.kind.is_some() || item.metadata.name.is_some();
-        let created = item.metadata.creation_timestamp.0.filter(|_| item.metadata.name.is_some());
+        let created =
+            if item.metadata.name.is_some() { item.metadata.creation_timestamp.0 } else { None };
         match created {
             Some(created) => self.version(item, created, is_deleted, file),
             None if item.is_list => self.listings.close(true),
@@ -177,9 +181,11 @@ impl Dump {
         if let Some((file, work)) = file.zip(object.work(created)) {
             self.reruns.note(file, work);
         }
-        let group = api_group(item.api_version.text())
-            .map(Text::from)
-            .filter(|_| matches!(object, Object::Resource(_)));
+        let group = if matches!(object, Object::Resource(_)) {
+            api_group(item.api_version.text()).map(Text::from)
+        } else {
+            None
+        };
         let uid = item.metadata.uid.as_deref().map(Digest::of_name);
         // What is being deleted is not there, whatever its status says. A pod says so itself.
         let is_deleted = is_deleted

@@ -146,7 +146,11 @@ impl<'a> Directory<'a> {
     /// When the resource was created from which an operator made a workload.
     pub fn requested(&self, family: &Family<'_>) -> Option<Micros> {
         let (kind, name) = family.controllers.last()?.0.ties.parent.as_ref()?;
-        self.created.get(&(&**kind, &**name)).copied().filter(|_| &**kind != "Kustomization")
+        if &**kind != "Kustomization" {
+            self.created.get(&(&**kind, &**name)).copied()
+        } else {
+            None
+        }
     }
 
     /// What a resource owns or has applied. It is not ready before they are.

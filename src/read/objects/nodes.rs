@@ -41,8 +41,11 @@ pub fn sighting(nodes: &[&Node], half_ready: Option<Micros>) -> Option<Sighting>
     };
     let is_first = awaited.clone().all(|node| node.ready.latest() < Some(latest(node)));
     let health = nodes.iter().map(|node| &node.health).max()?;
-    let ready =
-        awaited.filter_map(|node| node.ready.latest()).max().filter(|_| *health == Health::Ready);
+    let ready = if *health == Health::Ready {
+        awaited.filter_map(|node| node.ready.latest()).max()
+    } else {
+        None
+    };
     let seen = Sighting::new(first, Kind::Resource, "nodes".into(), Place::default());
     let count =
         |test: fn(&Health) -> bool| nodes.iter().map(|node| u32::from(test(&node.health))).sum();

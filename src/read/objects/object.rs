@@ -36,7 +36,7 @@ impl Object {
         // A custom resource may have the name of a workload's kind, in a group of its own.
         let is_custom =
             item.api_version.text().split('/').next().is_some_and(|group| group.contains('.'));
-        Some(match (kind, Sort::named(kind).filter(|_| !is_custom)) {
+        Some(match (kind, if !is_custom { Sort::named(kind) } else { None }) {
             (_, Some(sort)) => {
                 Self::Controller(Controller::new(item, sort, seen(Kind::Workload))?.into())
             }

@@ -64,7 +64,7 @@ impl Pod {
 
     /// Its health when the objects were read, which was no earlier than `now`.
     pub fn health_at(&self, now: Micros) -> &Health {
-        let relapse = self.relapse.as_ref().filter(|_| self.health == Health::Ready);
+        let relapse = if self.health == Health::Ready { self.relapse.as_ref() } else { None };
         let relapse = relapse.filter(|relapse| now < relapse.until);
         relapse.map_or(&self.health, |relapse| &relapse.health)
     }
@@ -135,8 +135,11 @@ fn owner(item: &Item, name: &Text) -> Option<Key> {
     let Some(owner) = item.owners().next().filter(|owner| owner.kind.text() != "Node") else {
         return Some(Key { sort: None, name: name.clone() });
     };
-    let deployment =
-        metadata.labels.template_hash.as_deref().filter(|_| owner.kind.text() == "ReplicaSet");
+    let deployment = if owner.kind.text() == "ReplicaSet" {
+        metadata.labels.template_hash.as_deref()
+    } else {
+        None
+    };
     let (sort, name) =
         match deployment.and_then(|hash| owner.name.text().strip_suffix(hash)?.strip_suffix('-')) {
             Some(name) => (Some(Sort::Deployment), name),
@@ -165,13 +168,16 @@ impl PodStart {
         let last = main_states.iter().filter_map(|(started, _)| *started).max();
         let since = |name| item.holding(name)?.last_transition_time.0;
         let finished = main_states.iter().filter_map(|(_, finished)| *finished).max();
-        let ready =
-            if is_job { finished.filter(|_| *health == Health::Ready) } else { since("Ready") };
+        let ready = if is_job {
+            if *health == Health::Ready { finished } else { None }
+        } else {
+            since("Ready")
+        };
         let mut volumes = item.spec.volumes.each();
         Self {
             ready: End::of_readiness(ready, !main.clone().any(was_interrupted)),
             scheduled: since("PodScheduled"),
-            initialized: since("Initialized").filter(|_| init.len() > 0),
+            initialized: if init.len() > 0 { since("Initialized") } else { None },
             started: first.zip(last).map(|(first, last)| Interval::new(first, last)),
             has_restarted: main.clone().any(|container| container.restart_count.unwrap_or(0) > 0),
             has_claim: volumes.any(|volume| volume.persistent_volume_claim.is_some()),

@@ -18,8 +18,10 @@ impl Revision {
     /// Nothing, unless the object is one of Helm's records.
     pub fn new(item: &Item, created: Micros, place: Place) -> Option<Self> {
         let labels = &item.metadata.labels;
-        let number =
-            labels.version.text().parse().ok().filter(|_| labels.owner.text() == "helm")?;
+        if labels.owner.text() != "helm" {
+            return None;
+        }
+        let number = labels.version.text().parse().ok()?;
         let name = in_namespace(item.metadata.namespace.text(), labels.name.as_deref()?);
         let written =
             Stamp::from_epoch(labels.modified_at.text().as_bytes()).and_then(Stamp::instant);

@@ -76,9 +76,13 @@ impl Resource {
         let seen = Sighting {
             name,
             transient: name_prefix.is_some(),
-            status: status_of(item).filter(|_| ![DEFINITION, "APIService"].contains(&kind)),
+            status: if ![DEFINITION, "APIService"].contains(&kind) {
+                status_of(item)
+            } else {
+                None
+            },
             tool: Some(kind.into()),
-            spec: spec::of_deployer(item).filter(|_| is_deployer(kind)),
+            spec: if is_deployer(kind) { spec::of_deployer(item) } else { None },
             owner: if is_deployer(kind) {
                 Some(item.metadata.name.text().into())
             } else {
@@ -131,7 +135,8 @@ impl Resource {
         since: Option<Micros>,
     ) -> impl Iterator<Item = Sighting> {
         let Sighting { at, name, place, .. } = &self.seen;
-        let group = split_namespace(name).1.split_once('.').filter(|_| self.kind() == DEFINITION);
+        let group =
+            if self.kind() == DEFINITION { split_namespace(name).1.split_once('.') } else { None };
         let group =
             group.map(|(_, group)| Sighting::new(*at, Kind::ApiGroup, group.into(), place.clone()));
         let milestone = match self.dated_health() {
@@ -158,7 +163,7 @@ impl Resource {
         else {
             return concluded(seen, health, self.ready, None);
         };
-        let ready = End::of_readiness(ended.filter(|_| *health == Health::Ready), true);
+        let ready = End::of_readiness(if *health == Health::Ready { ended } else { None }, true);
         concluded(seen.rolled_out(begun.unwrap_or(since)), health, ready, None)
     }
 }
@@ -188,9 +193,11 @@ fn first_ready(item: &Item, kind: &str, created: Micros, is_healthy: bool) -> En
         item.metadata.generation.unwrap_or(1) > 1 && at > Some(created + LATEST_FIRST)
     };
     // Argo CD keeps the latest change of an application's health, and its last ten syncs.
-    if let Some(health) = item.argo_health().filter(|_| kind == "Application") {
+    if let Some(health) = item.argo_health()
+        && kind == "Application"
+    {
         let synced = history().find_map(|sync| sync.deployed_at.0);
-        let at = health.last_transition_time.0.max(synced).filter(|_| is_healthy);
+        let at = if is_healthy { health.last_transition_time.0.max(synced) } else { None };
         return End::of_readiness(at, history().len() <= 1 && !is_edited(at));
     }
     let Some(condition) = health::readiness(item).filter(|ready| ready.is_true()) else {
@@ -233,6 +240,6 @@ fn latest_rollout(item: &Item, kind: &str) -> (Option<Micros>, Option<Micros>) {
         "Kustomization" if history.len() > 0 => {
             (None, history.filter_map(|pass| pass.first_reconciled.0).max())
         }
-        _ => (None, ready.filter(|_| *item.metadata.generation > Some(1))),
+        _ => (None, if *item.metadata.generation > Some(1) { ready } else { None }),
     }
 }

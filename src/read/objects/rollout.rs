@@ -91,7 +91,8 @@ pub fn begin_at(seen: &mut Sighting, since: Micros) {
         for spell in &mut workload.spells {
             spell.interval.from = spell.interval.from.max(since);
         }
-        workload.serving = workload.serving.filter(|_| !is_untouched).map(|at| at.max(since));
+        workload.serving =
+            if is_untouched { None } else { workload.serving.map(|at| at.max(since)) };
         workload.phases.retain(|_, _| !is_untouched);
     }
 }

@@ -62,7 +62,7 @@ impl Ties {
             ("Kustomization".into(), in_namespace(namespace, name))
         });
         let is_application = item.kind.text() == "Application";
-        let application = labels.instance.as_deref().filter(|_| is_application);
+        let application = if is_application { labels.instance.as_deref() } else { None };
         let synced = application.map(|name| ("Application".into(), in_namespace(namespace, name)));
         let template = item.spec.template.as_deref();
         let inits = template.into_iter().flat_map(|template| template.spec.init_containers.each());

@@ -118,8 +118,8 @@ impl Family<'_> {
             _ => by_pods(&seen, sort, controller, &pods, events.was_refused_pods(key)),
         };
         let mut requested = requested;
-        if let Some(begun) =
-            self.later_rollout(sort, &seen, ready, since).filter(|_| health != Health::Idle)
+        if let Some(begun) = self.later_rollout(sort, &seen, ready, since)
+            && health != Health::Idle
         {
             (seen, requested) = (seen.rolled_out(begun), None);
             pods.retain(|(_, pod)| pod.created >= begun);
@@ -134,7 +134,9 @@ impl Family<'_> {
         let seen = concluded(seen, &health, ready, report.count());
         let mut details =
             Workload { sort: Some(sort), ..seen.workload.as_deref().cloned().unwrap_or_default() };
-        if let Some(end) = seen.end.time().filter(|_| seen.health == Health::Ready) {
+        if let Some(end) = seen.end.time()
+            && seen.health == Health::Ready
+        {
             let last = if controller.is_some_and(|object| object.is_hook) {
                 Phase::Hook
             } else {
@@ -146,7 +148,7 @@ impl Family<'_> {
             let lives = pods.iter().map(|(name, pod)| pod.spells(events.of_pod(name), last));
             add_phases(&mut details, lives.collect(), requested.unwrap_or(seen.at).min(seen.at));
             let first_ready = pods.iter().filter_map(|(_, pod)| pod.start.ready.latest()).min();
-            details.serving = first_ready.filter(|_| sort != Sort::Job);
+            details.serving = if sort != Sort::Job { first_ready } else { None };
         }
         // Without pods there is nothing to add, and a copy for each of many thousand workloads would be felt.
         let unchanged = seen.workload.clone().filter(|known| **known == details);
@@ -182,7 +184,8 @@ impl Family<'_> {
                 let may_be_rolled_out = ended > Some(since) || is_undated;
                 let in_run = signs.clone().filter(|at| *at >= since).min();
                 // One that began earlier may have been going on still. If its pods show otherwise, it is untouched.
-                let earlier = signs.min().filter(|_| ended.is_none() && controller.is_some());
+                let earlier =
+                    if ended.is_none() && controller.is_some() { signs.min() } else { None };
                 in_run.or(may_be_rolled_out.then_some(since)).or(earlier)
             }
             None => {

@@ -72,8 +72,10 @@ impl<'a> Tracker<'a> {
         self.own_time = stated.filter(|_| record.time.is_none()).or(self.own_time);
         // A tool that states its durations needs no stamp, and a stray one in its output is not its own.
         let now = self.own_time.or(if self.can_count { record.time } else { stamped });
-        if let Some(now) =
-            now.filter(|_| self.track.is_none() && self.earlier.is_empty() && !self.can_count)
+        if let Some(now) = now
+            && self.track.is_none()
+            && self.earlier.is_empty()
+            && !self.can_count
         {
             self.begin(now);
         }
@@ -81,8 +83,8 @@ impl<'a> Tracker<'a> {
         self.ticks += usize::from(now.zip(latest).is_some_and(|(now, latest)| now.at > latest));
         let Some((pattern, mut said)) = found else {
             // Output that a tool echoes later has its old stamps, and does not turn the clock back.
-            if let Some((track, now)) =
-                self.track.as_mut().zip(now).filter(|_| !self.steps.is_finished)
+            if let Some((track, now)) = self.track.as_mut().zip(now)
+                && !self.steps.is_finished
                 && track.clock.has_year() == now.has_year
                 && now.at >= track.window().to
                 && now.at - self.steps.latest < Micros::DAY
@@ -115,7 +117,8 @@ impl<'a> Tracker<'a> {
         let now = now.filter(|now| {
             self.track.as_ref().is_none_or(|track| track.clock.has_year() == now.has_year)
         });
-        if let Some(now) = now.filter(|_| self.rules.is_none() && (begins || self.repeat.is_some()))
+        if let Some(now) = now
+            && (self.rules.is_none() && (begins || self.repeat.is_some()))
             && self.is_held_as_repeat(&said, now)?
         {
             self.repeat = Some((said, pattern, now, record.place()));
@@ -123,7 +126,9 @@ impl<'a> Tracker<'a> {
         }
         self.has_stamped_marks |= record.time.is_some() || said.at.is_some();
         self.apply(said, pattern, now, record.place())?;
-        if let Some((track, now)) = self.track.as_mut().zip(now).filter(|_| self.repeat.is_none()) {
+        if let Some((track, now)) = self.track.as_mut().zip(now)
+            && self.repeat.is_none()
+        {
             track.tick(now, record.position);
         }
         Ok(true)
@@ -152,7 +157,9 @@ impl<'a> Tracker<'a> {
         now: Option<Moment>,
         place: Place,
     ) -> Result<()> {
-        if let Some(now) = now.filter(|_| self.track.is_none()) {
+        if let Some(now) = now
+            && self.track.is_none()
+        {
             self.begin(now);
         }
         let at = now.map(|now| now.at).or(self.track.as_ref().map(|track| track.window().to));
@@ -193,7 +200,7 @@ impl<'a> Tracker<'a> {
         // A stray stamp or two, such as those of a warning, are no clock for the steps between them.
         let has_clock = mem::take(&mut self.has_stamped_marks)
             | (mem::take(&mut self.ticks) * 2 >= sightings.len());
-        let stamped = self.track.take().filter(|_| has_clock || sightings.is_empty());
+        let stamped = if has_clock || sightings.is_empty() { self.track.take() } else { None };
         let is_timed = stamped.is_some() || self.states_durations;
         self.has_timed |= is_timed;
         self.has_untimed |= !is_timed && !sightings.is_empty();

@@ -30,7 +30,9 @@ pub fn matrix(matrix: &Matrix) -> Result<String, EncodeError> {
 }
 
 fn document(mut suites: Vec<TestSuite>, warnings: &[Warning]) -> Result<String, EncodeError> {
-    if let Some(first) = suites.first_mut().filter(|_| !warnings.is_empty()) {
+    if let Some(first) = suites.first_mut()
+        && !warnings.is_empty()
+    {
         first
             .set_system_err(warnings.iter().map(Warning::to_string).collect::<Vec<_>>().join("\n"));
     }

@@ -97,7 +97,7 @@ pub fn matrix(matrix: &Matrix) -> String {
         });
         out += &(table(&["Run", "Gate", "Component", "Finding"], 4, rows) + "\n");
     }
-    let shown = matrix.runs().filter(|_| matrix.runs.len() <= COLUMNS);
+    let shown = matrix.runs().take(if matrix.runs.len() <= COLUMNS { COLUMNS } else { 0 });
     let labels: Vec<_> = shown.map(|(label, _)| escaped(label)).collect();
     let mut header = vec!["Component", "Median", "Fastest", "Slowest"];
     header.extend(labels.iter().map(String::as_str));

@@ -27,7 +27,7 @@ fn process(run: &Timeline, pid: usize) -> Vec<Value> {
         add("thread_sort_index", track, json!({"ph": "M", "args": {"sort_index": track}}));
     }
     let mut reached = Micros::ZERO;
-    for leg in schedule.path.iter().filter(|_| schedule.overlaps) {
+    for leg in if schedule.overlaps { &schedule.path[..] } else { &[] } {
         let component = &schedule.components[&leg.component];
         let interval = Interval::new(leg.interval.from.max(reached), leg.interval.to);
         add(&component.name, 1, span(component, interval, component.basis.unwrap_or(Basis::Open)));

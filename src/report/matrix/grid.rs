@@ -64,7 +64,11 @@ pub fn rows(usual: &Usual<'_>, columns: &[Comparison]) -> Vec<MatrixRow> {
             };
             let cell = Cell {
                 is_present: row.sides != Sides::Baseline,
-                duration: row.times.candidate.filter(|_| !row.is_partial || row.delta.is_none()),
+                duration: if !row.is_partial || row.delta.is_none() {
+                    row.times.candidate
+                } else {
+                    None
+                },
                 finding: match stop.filter(|(name, _)| **name == row.name) {
                     Some((_, fails)) => Some((FindingKind::Failed, fails)),
                     None => mark(findings.remove(&row.name).into_iter().flatten()),

@@ -158,7 +158,7 @@ impl Matrix {
         let lives = lifespans.into_iter().flat_map(|lifespans| lifespans.components);
         Self {
             company,
-            growth: history::growth(runs, &total).filter(|_| company == Company::History),
+            growth: if company == Company::History { history::growth(runs, &total) } else { None },
             lifespans: lives
                 .filter(|(_, life)| life.len() < runs.len())
                 .map(|(name, life)| (name.clone(), life))

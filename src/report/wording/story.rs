@@ -25,15 +25,16 @@ pub fn of(matrix: &Matrix) -> Vec<Statement<'_>> {
     story.extend(trends(&matrix.trends));
     for (name, life) in &matrix.lifespans {
         for (index, verb) in [(life.start, "came"), (life.end, "went")] {
-            if let Some(run) =
-                matrix.runs.get(index).filter(|_| index > 0).map(|judged| &*judged.run)
+            if index > 0
+                && let Some(run) = matrix.runs.get(index).map(|judged| &*judged.run)
             {
                 let text = format!("{name} {verb} on {}.", words::run_name(run));
                 story.push(Statement { text, component: Some(name), run: Some(run) });
             }
         }
     }
-    for flaky in matrix.flaky.iter().filter(|_| matrix.company == Company::History) {
+    let flaky = if matrix.company == Company::History { &matrix.flaky[..] } else { &[] };
+    for flaky in flaky {
         let run = &*matrix.runs[flaky.last].run;
         let said = flaky.message.as_ref().map(|said| format!(": {said}")).unwrap_or_default();
         let (Flaky { component, failed, runs, .. }, last) = (flaky, words::run_name(run));
@@ -155,7 +156,7 @@ fn trends<'a>(trends: &'a [Trend]) -> Vec<Statement<'a>> {
     };
     let of_components = trends.iter().filter(|trend| trend.component.is_some());
     let steepest = of_components.clone().max_by_key(|trend| trend.per_run);
-    let Some(steepest) = steepest.filter(|_| trends.len() >= COMMON_TRENDS) else {
+    let (Some(steepest), COMMON_TRENDS..) = (steepest, trends.len()) else {
         return trends.iter().map(statement).collect();
     };
     let many = counted(of_components.count(), "component");

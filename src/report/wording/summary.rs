@@ -151,11 +151,13 @@ pub fn notes(diff: &Diff) -> Vec<String> {
 
 /// Nothing where components come one after another, and the path is the whole order.
 pub fn critical_path(schedule: &Schedule) -> Option<String> {
+    if !schedule.overlaps {
+        return None;
+    }
     let mut legs: Vec<_> = schedule.path.iter().collect();
     let mut named = HashSet::new();
     legs.retain(|leg| named.insert(&leg.component));
-    let mut line =
-        format!("critical path: {}", legs.first().filter(|_| schedule.overlaps)?.component);
+    let mut line = format!("critical path: {}", legs.first()?.component);
     for leg in legs.iter().skip(1).take(PATH_LEGS) {
         line += &format!(" {} {}", if leg.is_guessed { '⇢' } else { '→' }, leg.component);
     }

@@ -124,7 +124,8 @@ pub fn of_diff(diff: &Diff) -> Vec<String> {
         .findings()
         .iter()
         .find(|finding| finding.kind == FindingKind::Drift && !finding.is_proven());
-    if let Some(drift) = drift.and_then(Finding::change).filter(|_| diff.passed())
+    if let Some(drift) = drift.and_then(Finding::change)
+        && diff.passed()
         && let Some(first) = parts.first_mut()
     {
         *first += &format!(", but the run is {} later", drift.measure.delta);

@@ -201,7 +201,7 @@ pub fn without_namespace(name: &str) -> &str {
 }
 
 pub fn complaint(evidence: &Evidence) -> String {
-    let longest = evidence.longest.filter(|_| evidence.kind == Complaint::SlowRequest);
+    let longest = if evidence.kind == Complaint::SlowRequest { evidence.longest } else { None };
     let lead = if evidence.count > 1 { "up to " } else { "" };
     let longest = longest.map(|longest| format!(", {lead}{longest}")).unwrap_or_default();
     format!("{}× {}{longest}", evidence.count, evidence.message)
@@ -310,17 +310,19 @@ pub fn link(run: &Run) -> Option<&str> {
 
 /// `21 November` for a run of a history, whose file's name says nothing. For any other, its label.
 pub fn day(run: &Run) -> String {
-    match run.clock.map(|clock| clock.date).filter(|_| run.company == Company::History) {
-        Some(Date::Full(day)) => day.format("%-d %B").to_string(),
+    match run.clock.map(|clock| clock.date) {
+        Some(Date::Full(day)) if run.company == Company::History => {
+            day.format("%-d %B").to_string()
+        }
         _ => run.label.to_string(),
     }
 }
 
 /// The same with the commit of a run of a history.
 pub fn run_name(run: &Run) -> String {
-    match commit(run).filter(|_| run.company == Company::History) {
-        Some(commit) => format!("{} ({commit})", day(run)),
-        None => day(run),
+    match commit(run) {
+        Some(commit) if run.company == Company::History => format!("{} ({commit})", day(run)),
+        _ => day(run),
     }
 }
 
@@ -328,7 +330,7 @@ pub fn run_name(run: &Run) -> String {
 pub fn particulars(run: &Run) -> Vec<String> {
     let notes = run.meta.iter().filter(|(key, _)| &***key != "url" || link(run).is_none());
     let meta = notes.map(|(key, value)| {
-        format!("{key}={}", commit(run).filter(|_| &**key == "commit").unwrap_or(value))
+        format!("{key}={}", if &**key == "commit" { commit(run).unwrap_or(value) } else { value })
     });
     run.clock.map(|clock| clock.to_the_minute()).into_iter().chain(meta).collect()
 }

@@ -110,7 +110,9 @@ impl Catalogue<'_> {
         }
         for (sighting, assignment) in sightings.iter().zip(&mut assigned) {
             // kubectl's output names a workload without saying whose it is.
-            if let Some(name) = sighting.owner.as_deref().filter(|_| is_of_kubectl(sighting)) {
+            if let Some(name) = sighting.owner.as_deref()
+                && is_of_kubectl(sighting)
+            {
                 *assignment = workloads.get(name).unwrap_or(assignment).clone();
             }
             if let (Kind::Task, Some(owner)) = (sighting.kind, &sighting.owner) {

@@ -70,7 +70,9 @@ impl Inventory {
         sources.sort_by_key(|runs| source(runs).rank());
         let mut held: Vec<_> = sources.iter().map(source).collect();
         held.dedup();
-        if let Some(wanted) = wanted.filter(|_| !held.is_empty()) {
+        if let Some(wanted) = wanted
+            && !held.is_empty()
+        {
             if !held.contains(&wanted) {
                 let held = held.iter().map(Source::to_string).collect::<Vec<_>>().join(" and ");
                 return Err(Problem::NoSuchSource { wanted, held });

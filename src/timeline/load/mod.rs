@@ -160,7 +160,9 @@ impl<'a> Loader<'a> {
         let mut labelled = |(member, mut timeline): Loaded| {
             // A folder's runs go by their files however many it holds, as `watch` labels them all alike.
             let keeps_its_label = is_alone && member.is_none() && !timeline.run.label.is_empty();
-            if let Some(label) = labels.next().filter(|_| !keeps_its_label) {
+            if let Some(label) = labels.next()
+                && !keeps_its_label
+            {
                 timeline.set_label(label);
             }
             timeline

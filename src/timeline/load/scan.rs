@@ -136,7 +136,10 @@ impl<'a> Scan<'a> {
             return Ok(());
         }
         let calendar = calendar?;
-        if let Some(name) = file.clone().filter(|_| !is_ours && !has_objects) {
+        if let Some(name) = file.clone()
+            && !is_ours
+            && !has_objects
+        {
             let trouble =
                 advice.as_ref().filter(|advice| advice.lacks_clock()).map(Advice::to_string);
             self.barren.push(Barren { name, trouble, is_empty_list: syntax.is_some() });

@@ -21,6 +21,9 @@ pub fn resolution(source: Source) -> Micros {
 /// For a workload of which only the length of each phase was saved. The phases are laid out in their
 /// usual order, so that they end with its readiness.
 pub fn spells(phases: &BTreeMap<Phase, Micros>, life: Interval) -> Vec<Spell> {
+    if !phases.contains_key(&Phase::Scheduling) {
+        return Vec::new();
+    }
     let mut to = life.to;
     let lengths = phases.iter().rev().map(|(phase, length)| (*phase, *length));
     let spells = lengths.chain([(Phase::Creation, life.length())]).map(|(phase, length)| {
@@ -28,7 +31,7 @@ pub fn spells(phases: &BTreeMap<Phase, Micros>, life: Interval) -> Vec<Spell> {
         to = interval.from;
         Spell { phase, interval }
     });
-    let mut spells: Vec<_> = spells.filter(|_| phases.contains_key(&Phase::Scheduling)).collect();
+    let mut spells: Vec<_> = spells.collect();
     spells.reverse();
     spells
 }

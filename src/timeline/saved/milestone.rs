@@ -289,8 +289,9 @@ impl Milestone {
             serving: self.serving,
             images: self.images,
         };
-        if let Some(end) =
-            self.end.filter(|_| workload.sort.is_none() && workload.spells.is_empty())
+        if let Some(end) = self.end
+            && workload.sort.is_none()
+            && workload.spells.is_empty()
         {
             workload.spells = migrate::spells(&workload.phases, Interval::new(self.at, end));
         }

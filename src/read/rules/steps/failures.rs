@@ -117,7 +117,7 @@ impl Steps {
 
     pub(super) fn mend(&mut self, index: usize) {
         let failed_try =
-            self.all[index].mend().filter(|_| self.failed_tries.len() < limits::EVIDENCE);
+            if self.failed_tries.len() < limits::EVIDENCE { self.all[index].mend() } else { None };
         self.failed_tries.extend(failed_try);
     }
 

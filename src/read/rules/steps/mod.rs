@@ -201,9 +201,11 @@ impl Steps {
                     }
                 }
             }
-            Mark::Announce => self
-                .announced
-                .extend(said.name.filter(|_| self.announced.len() < limits::MILESTONES)),
+            Mark::Announce => self.announced.extend(if self.announced.len() < limits::MILESTONES {
+                said.name
+            } else {
+                None
+            }),
             Mark::Start => {
                 if let Some(index) = named {
                     self.start_over(index, now);
@@ -213,7 +215,8 @@ impl Steps {
             Mark::Step if meant.is_some() && meant == self.open.last().copied() => {}
             Mark::Step => {
                 self.end_all(now);
-                if let Some((failed, _)) = self.last_failure.filter(|_| said.goes_on)
+                if let Some((failed, _)) = self.last_failure
+                    && said.goes_on
                     && let Some(trouble) = self.all[failed].seen.health.trouble_mut()
                 {
                     trouble.is_tolerated = true;
@@ -306,7 +309,9 @@ impl Steps {
             step.since = Some(at);
             step.quotes =
                 if is_named_late { std::mem::take(&mut self.quotes) } else { Witness::default() };
-            if let Some(&outer) = self.open.last().filter(|_| self.nests) {
+            if let Some(&outer) = self.open.last()
+                && self.nests
+            {
                 self.all[outer].seen.is_frame = true;
             }
             self.open.push(index);

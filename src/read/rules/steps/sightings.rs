@@ -45,10 +45,10 @@ impl Steps {
 
         // A `finish` clears the reasons before it, so one that is left came after the last success.
         let is_last_word = self.open.is_empty() && !self.all.values().any(has_failed);
-        let unblamed = self.take_unblamed().filter(|_| is_last_word);
+        let unblamed = if is_last_word { self.take_unblamed() } else { None };
         let is_cut_short = is_last_word && !self.is_finished && shows_its_end && unblamed.is_none();
-        if let Some(last) =
-            self.all.values_mut().rfind(|step| !step.is_skipped).filter(|_| is_cut_short)
+        if let Some(last) = self.all.values_mut().rfind(|step| !step.is_skipped)
+            && is_cut_short
         {
             last.seen.end = End::Open(None);
         }

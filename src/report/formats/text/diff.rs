@@ -60,7 +60,8 @@ pub fn diff(diff: &Diff, style: &Style) -> String {
     let widths = [0, 1, 2]
         .map(|column| 2 + widest(cells.iter().map(|row| &*row[column]).chain([HEADINGS[column]])));
     let names = widest(rows.iter().map(|row| &*row.name).chain(["component"]));
-    let opened = rows.iter().flat_map(|row| &row.milestones).filter(|_| screen.verbose);
+    let opened =
+        if screen.verbose { &rows[..] } else { &[] }.iter().flat_map(|row| &row.milestones);
     let has_workloads = opened.clone().any(|paired| paired.seen.kind == Kind::Workload);
     let inner = widest(opened.map(|paired| &*paired.seen.name));
     let most = screen
@@ -96,7 +97,9 @@ pub fn diff(diff: &Diff, style: &Style) -> String {
     for (index, note) in summary::notes(diff).iter().enumerate() {
         if index == 0 { screen.end() } else { &mut screen }.space(2).wrap(note, DIM);
     }
-    if let Some(lines) = gate::accepting(diff.findings()).filter(|_| screen.verbose) {
+    if let Some(lines) = gate::accepting(diff.findings())
+        && screen.verbose
+    {
         screen.end().wrap("To accept these changes, add to bootdiff.yaml:", BOLD).verbatim(&lines);
     }
     screen.verdict(diff.verdict(), &verdict::of_diff(diff))
@@ -152,7 +155,7 @@ impl Table<'_> {
                 [first, hidden @ .., last] if stretch.len() > UNFOLDED => {
                     self.row(first);
                     // Times that overlap do not add up.
-                    let summed = hidden.iter().filter(|_| self.held_up.is_empty());
+                    let summed = if self.held_up.is_empty() { hidden } else { &[] }.iter();
                     let change = summed.filter_map(|row| row.delta).reduce(|sum, next| sum + next);
                     let change = change.map(Micros::signed).unwrap_or_default();
                     let cells = [String::new(), String::new(), change];
@@ -201,7 +204,10 @@ impl Table<'_> {
         for (index, finding) in found.iter().enumerate() {
             self.note(finding, row, index == 0);
         }
-        for paired in row.milestones.iter().filter(|_| self.screen.verbose).collect::<Vec<_>>() {
+        if !self.screen.verbose {
+            return;
+        }
+        for paired in &row.milestones {
             // A Service often has the name of its workload.
             let is_namesake = |other: &Paired| {
                 other.seen.name == paired.seen.name && other.seen.kind == Kind::Workload
@@ -236,7 +242,6 @@ impl Table<'_> {
             let counts = (1..=names.len().min(20)).rev();
             Vec::from_iter(counts.map(|count| format!("{kind}: {}", some_of(names, count))))
         };
-        let briefer = listed(&names).into_iter().chain([kind.clone()]);
         let whole_names: Vec<_> = finding.milestones().collect();
         let is_list = matches!(finding.kind, FindingKind::Missing | FindingKind::Added)
             && whole_names.len() > 2;
@@ -246,7 +251,10 @@ impl Table<'_> {
             0
         });
         // When all of a component is absent or new, its milestones say little more.
-        let briefer = briefer.filter(|_| row.sides != Sides::Both && !names.is_empty());
+        let mut briefer = Vec::new();
+        if row.sides != Sides::Both && !names.is_empty() {
+            briefer = [listed(&names), vec![kind.clone()]].concat();
+        }
         match fuller.chain([headline.clone()]).chain(briefer).find(|text| fits(text)) {
             Some(text) => self.screen.put(&text, ink).end(),
             None if is_beside => self.screen.end().space(4).wrap(&headline, ink),
@@ -332,6 +340,9 @@ fn ledger(screen: &mut Screen, diff: &Diff, name_width: usize) {
     // Where the runs took as long as each other, the parts are not worth the room.
     let is_worth_it = screen.verbose
         || diff.comparison.ledger.rows.iter().any(|(_, delta)| delta.abs() >= Micros::seconds(5));
+    if !is_worth_it {
+        return;
+    }
     let rows = summary::ledger(diff, if screen.verbose { usize::MAX } else { LEDGER_ROWS });
     let deltas = || rows.iter().map(|(_, delta)| *delta).chain([Micros::ZERO]);
     let (least, most) = (deltas().min().unwrap_or_default(), deltas().max().unwrap_or_default());
@@ -339,7 +350,7 @@ fn ledger(screen: &mut Screen, diff: &Diff, name_width: usize) {
     // A change of two seconds in an hour should not look like a cliff.
     let scale = (most - least).max(total.baseline.scaled(0.05)).max(Micros::seconds(5));
     let cells = |delta: Micros| (delta.abs().share_of(scale) * width as f64).round() as usize;
-    for (name, delta) in rows.iter().filter(|_| is_worth_it) {
+    for (name, delta) in &rows {
         screen.space(4).left(name, name_width - 2, PLAIN).right(&delta.signed(), 10, PLAIN);
         let (saved, lost) =
             if *delta < Micros::ZERO { (cells(*delta), 0) } else { (0, cells(*delta)) };

@@ -125,7 +125,7 @@ impl Screen {
     }
 
     pub fn left(&mut self, text: &str, width: usize, ink: Ink) -> &mut Self {
-        let short = self.short_names.get(text).filter(|_| text.width() > width);
+        let short = if text.width() > width { self.short_names.get(text) } else { None };
         let text = squeezed(short.map_or(text, String::as_str), width);
         self.put(&text, ink).space(width.saturating_sub(text.width()))
     }
