@@ -73,16 +73,8 @@ fn measure(name: &str, script: &str, objects: impl Iterator<Item = Value>) -> io
         .args(["-f", "%M", "-o", "memory"])
         .arg(program)
         .args([
-            "watch",
-            "baseline.json",
-            "--kubeconfig",
-            "kubeconfig",
-            "--settle",
-            "0s",
-            "--",
-            "sh",
-            "-c",
-            script,
+            "watch", "baseline.json", "--kubeconfig", "kubeconfig", "--settle", "0s", "--", "sh",
+            "-c", script,
         ])
         .current_dir(folder.path())
         .stdout(Stdio::null())

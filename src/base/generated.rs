@@ -17,32 +17,9 @@ const WORDS: [&str; 16] = [
 const NUMBERED: [&str; 8] = ["build", "ci", "job", "mr", "pr", "preview", "review", "run"];
 /// Words that name an environment or a region. A number may follow them, as in `eu1`.
 const PLACES: [&str; 26] = [
-    "ap",
-    "apac",
-    "blue",
-    "central",
-    "dev",
-    "development",
-    "east",
-    "emea",
-    "eu",
-    "green",
-    "north",
-    "prd",
-    "preprod",
-    "preview",
-    "prod",
-    "production",
-    "qa",
-    "sandbox",
-    "south",
-    "stage",
-    "staging",
-    "stg",
-    "uat",
-    "uk",
-    "us",
-    "west",
+    "ap", "apac", "blue", "central", "dev", "development", "east", "emea", "eu", "green", "north",
+    "prd", "preprod", "preview", "prod", "production", "qa", "sandbox", "south", "stage",
+    "staging", "stg", "uat", "uk", "us", "west",
 ];
 
 /// Where a word of a name comes from.
@@ -237,11 +214,7 @@ mod tests {
     #[test]
     fn ids_are_left_out_and_years_and_small_numbers_are_not() {
         let names = [
-            "services-4821",
-            "e2e-9qzt4",
-            "pr-42-shop",
-            "review-a1b2c3d",
-            "openstack-2024",
+            "services-4821", "e2e-9qzt4", "pr-42-shop", "review-a1b2c3d", "openstack-2024",
             "team-7",
         ];
         let left = names.map(|name| without_ids(name).unwrap_or_default());

@@ -17,26 +17,8 @@ const HARMLESS_FLAGS: [&str; 4] = ["-f", "-C", "-m", "-n"];
 pub const MASK: &str = "*";
 /// After a word that ends in one of these, only the names of flags are kept.
 const WARNING_SIGNS: [&str; 20] = [
-    "auth",
-    "cred",
-    "credentials",
-    "creds",
-    "echo",
-    "key",
-    "keys",
-    "literal",
-    "login",
-    "pass",
-    "passphrase",
-    "passwd",
-    "password",
-    "pat",
-    "printf",
-    "pw",
-    "pwd",
-    "secret",
-    "token",
-    "user",
+    "auth", "cred", "credentials", "creds", "echo", "key", "keys", "literal", "login", "pass",
+    "passphrase", "passwd", "password", "pat", "printf", "pw", "pwd", "secret", "token", "user",
 ];
 
 impl Facts {

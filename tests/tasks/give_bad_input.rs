@@ -22,16 +22,8 @@ fn each_refusal_names_the_file_the_cause_and_the_remedy() {
     desk.write("playbook.log", recorded("ansible/base.log"));
     desk.run("diff stable.log full.log -o report.json");
     let files = [
-        "absent.log",
-        "empty.log",
-        "notes.txt",
-        "bare.log",
-        "scheduler.log",
-        "next.yaml",
-        "untimed.txt",
-        "early.log",
-        "playbook.log",
-        "report.json",
+        "absent.log", "empty.log", "notes.txt", "bare.log", "scheduler.log", "next.yaml",
+        "untimed.txt", "early.log", "playbook.log", "report.json",
     ];
     let calls = files.map(|file| format!("diff full.log {file}")).into_iter();
     let calls = calls.chain(

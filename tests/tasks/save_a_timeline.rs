@@ -55,15 +55,8 @@ fn assert_holds(new: &Value, old: &Value, path: &str) {
 #[test]
 fn files_saved_by_every_release_still_open() {
     for name in [
-        "server.yaml",
-        "audit.json",
-        "ansible.yaml",
-        "patterns.yaml",
-        "all-sources.yaml",
-        "steps.yaml",
-        "health.yaml",
-        "failed-try.yaml",
-        "tolerated.yaml",
+        "server.yaml", "audit.json", "ansible.yaml", "patterns.yaml", "all-sources.yaml",
+        "steps.yaml", "health.yaml", "failed-try.yaml", "tolerated.yaml",
     ] {
         let path = format!("frozen/v1/{name}");
         let frozen =
@@ -137,20 +130,8 @@ fn a_timeline_that_is_cut_short_is_not_a_shorter_run() {
 #[test]
 fn names_that_look_like_other_things_stay_strings_for_other_readers() {
     let names = [
-        "no",
-        "on",
-        "12:30:45",
-        "1.30",
-        "1_000",
-        "2026-03-02",
-        "=",
-        "<<",
-        "a?",
-        ":a",
-        "null",
-        "a: b",
-        "a, b",
-        "[x",
+        "no", "on", "12:30:45", "1.30", "1_000", "2026-03-02", "=", "<<", "a?", ":a", "null",
+        "a: b", "a, b", "[x",
     ];
     let log: String =
         names.iter().map(|name| format!("2026-03-02T09:00:00Z step {name}\n")).collect();

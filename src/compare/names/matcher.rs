@@ -43,15 +43,7 @@ pub enum Likeness {
 const ORDER: [Likeness; 10] = {
     use Likeness::*;
     [
-        Words,
-        LastingWords,
-        OtherNamespace,
-        LastingWords,
-        Chart,
-        Release,
-        Command,
-        Name,
-        Stem,
+        Words, LastingWords, OtherNamespace, LastingWords, Chart, Release, Command, Name, Stem,
         Component,
     ]
 };

@@ -140,10 +140,7 @@ pub fn full_name(metadata: &Metadata) -> Text {
 /// The release or application that an object says it belongs to.
 fn owner(Metadata { labels, annotations, .. }: &Metadata) -> Option<Text> {
     let hints = [
-        &labels.flux_release,
-        &annotations.release,
-        &labels.instance,
-        &labels.part_of,
+        &labels.flux_release, &annotations.release, &labels.instance, &labels.part_of,
         &labels.application,
     ];
     let mut hints = hints.into_iter().filter_map(|hint| hint.as_deref());

@@ -17,17 +17,8 @@ use crate::read::health;
 const DEFINITION: &str = "CustomResourceDefinition";
 /// These come and go by themselves, or only mirror another object.
 const PASSED_OVER: [&str; 11] = [
-    "",
-    "CertificateRequest",
-    "Challenge",
-    "ComponentStatus",
-    "HelmChart",
-    "KubeadmConfig",
-    "Machine",
-    "MachineSet",
-    "Namespace",
-    "Order",
-    "PersistentVolume",
+    "", "CertificateRequest", "Challenge", "ComponentStatus", "HelmChart", "KubeadmConfig",
+    "Machine", "MachineSet", "Namespace", "Order", "PersistentVolume",
 ];
 /// If a resource has been edited, a condition that changed this long after its creation is put down
 /// to the edit.

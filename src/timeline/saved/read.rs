@@ -21,14 +21,7 @@ pub fn may_begin(head: &[u8]) -> bool {
         .and_then(|line| line.split_once(':'))
         .map(|(key, _)| key.trim_matches(['"', '\'', ' ']));
     let keys = [
-        "schema",
-        "components",
-        "label",
-        "kinds",
-        "milestones",
-        "end",
-        "warnings",
-        "baselines",
+        "schema", "components", "label", "kinds", "milestones", "end", "warnings", "baselines",
         "clock",
     ];
     let is_titled = || head.lines().take(4).any(|line| line.starts_with("schema: bootdiff/"));

@@ -252,14 +252,8 @@ pub fn command(directory: &Path, arguments: &str) -> std::process::Command {
     let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_bootdiff"));
     command.args(shlex::split(arguments).unwrap()).current_dir(directory);
     for variable in [
-        "NO_COLOR",
-        "CLICOLOR",
-        "CLICOLOR_FORCE",
-        "COLUMNS",
-        "GITHUB_ACTIONS",
-        "GITLAB_CI",
-        "BUILDKITE",
-        "JENKINS_URL",
+        "NO_COLOR", "CLICOLOR", "CLICOLOR_FORCE", "COLUMNS", "GITHUB_ACTIONS", "GITLAB_CI",
+        "BUILDKITE", "JENKINS_URL",
     ] {
         command.env_remove(variable);
     }
