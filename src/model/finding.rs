@@ -104,6 +104,8 @@ pub struct Finding {
     pub(crate) kind: FindingKind,
     pub(crate) components: Vec<Text>,
     pub(crate) milestones: Vec<Text>,
+    /// What there is to say about those milestones, or about what could not be seen at all.
+    pub(crate) notes: Vec<Text>,
     pub(crate) standing: Standing,
     pub(crate) fails: bool,
     /// The components that waited for it, and have no finding of their own for that.
@@ -145,6 +147,7 @@ impl Finding {
             kind,
             components,
             milestones: Vec::new(),
+            notes: Vec::new(),
             standing: doubt.map_or(Standing::Proven, Standing::Doubted),
             fails: false,
             held_up: Vec::new(),

@@ -172,7 +172,9 @@ fn a_cluster_whose_dump_failed_does_not_drop_out_of_its_fleet() {
     }
     desk.write("fleet/notes.txt", "Collected on Monday.")
         .write("fleet/4.json", "error: You must be logged in");
-    assert_contains(&desk.refusal("matrix fleet"), "4.json: it holds no run");
+    let outcome = desk.run("matrix fleet");
+    assert_eq!(outcome.status, 2);
+    assert_contains(&outcome.err, "4.json: it holds no run");
 }
 
 /// A cluster whose load balancer has an address or not, and whose claim is in this phase.

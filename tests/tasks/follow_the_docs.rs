@@ -133,7 +133,7 @@ fn each_module_imports_only_those_above_it_in_the_architecture() {
             continue;
         }
         let (own, text) = (layer(path).expect(path), fs::read_to_string(entry.path()).unwrap());
-        let code = text.split("#[cfg(test)]").next().unwrap();
+        let code = text.split("#[cfg(test)]").next().unwrap().replace("pub(in crate::", "");
         for import in
             code.split("crate::").skip(1).filter(|rest| rest.starts_with(char::is_lowercase))
         {

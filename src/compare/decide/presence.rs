@@ -19,6 +19,7 @@ struct Mention<'a> {
     component: &'a Text,
     name: Text,
     doubt: Option<Doubt>,
+    note: Option<String>,
 }
 
 impl<'a> Mention<'a> {
@@ -28,6 +29,7 @@ impl<'a> Mention<'a> {
             component: milestone.component_name(),
             name: milestone.seen.name.clone(),
             doubt,
+            note: None,
         }
     }
 }
@@ -114,8 +116,9 @@ fn lacking<'a>(case: &Case<'a>, absent: &[Absence<'a>]) -> Vec<Mention<'a>> {
     }
     for now in case.pair.candidate.milestones.iter().filter(|now| now.may_fail()) {
         if let Some((copies, usual)) = now.seen.copies.zip(case.usual.votes.usual_copies(now)) {
-            let name = format!("{} ({} of {usual})", now.seen.name, usual - copies.count).into();
-            mentions.push(Mention { name, ..Mention::new(FindingKind::Missing, now, None) });
+            let note =
+                Some(format!("{}: there are {} of the usual {usual}", now.seen.name, copies.count));
+            mentions.push(Mention { note, ..Mention::new(FindingKind::Missing, now, None) });
         }
     }
     // A failure, even a doubted one, already says why its component did not finish.
@@ -126,8 +129,8 @@ fn lacking<'a>(case: &Case<'a>, absent: &[Absence<'a>]) -> Vec<Mention<'a>> {
             && !failed.contains(fault.component_name())
             && !case.is_excused(fault)
         {
-            let name = format!("{} (done)", fault.seen.name).into();
-            mentions.push(Mention { name, ..Mention::new(FindingKind::NotReached, fault, None) });
+            let note = Some(format!("{} began and never ended", fault.seen.name));
+            mentions.push(Mention { note, ..Mention::new(FindingKind::NotReached, fault, None) });
         }
     }
     mentions
@@ -210,17 +213,19 @@ fn silence_around(side: &Side<'_>, absence: &Absence<'_>) -> Option<Micros> {
 fn group(mentions: Vec<Mention<'_>>) -> Vec<Finding> {
     let proven = mentions.iter().filter(|mention| mention.doubt.is_none());
     let proven: FxHashSet<_> = proven.map(|mention| (mention.kind, mention.component)).collect();
-    let mut groups: IndexMap<_, (IndexSet<Text>, IndexSet<Text>)> = IndexMap::new();
-    for Mention { kind, component, name, doubt } in mentions {
+    let mut groups: IndexMap<_, (IndexSet<Text>, IndexSet<Text>, Vec<Text>)> = IndexMap::new();
+    for Mention { kind, component, name, doubt, note } in mentions {
         if doubt.is_none() || !proven.contains(&(kind, component)) {
             let alone =
                 matches!(kind, FindingKind::Missing | FindingKind::Added).then_some(component);
-            let (components, milestones) = groups.entry((kind, alone, doubt)).or_default();
+            let (components, milestones, notes) = groups.entry((kind, alone, doubt)).or_default();
             components.insert(component.clone());
             milestones.insert(name);
+            notes.extend(note.map(Text::from));
         }
     }
-    let finding = |((kind, _, doubt), (components, milestones))| Finding {
+    let finding = |((kind, _, doubt), (components, milestones, notes))| Finding {
+        notes,
         milestones: Vec::from_iter(milestones),
         ..Finding::new(kind, Vec::from_iter(components), doubt)
     };

@@ -9,6 +9,7 @@ use crate::compare::samples::Piece;
 use crate::model::FindingKind::{Failed, Missing, NotReached, Unchecked};
 use crate::model::{Finding, KUBERNETES, Rollout};
 
+/// However short the baselines are, a new rollout may take this long without anything to hold it against.
 const LONG_ROLLOUT: Micros = Micros::seconds(300);
 
 /// `findings` are the others. A component that has failed or is absent is not also unchecked.
@@ -36,6 +37,7 @@ pub fn find(case: &Case<'_>, findings: &[Finding]) -> Option<Finding> {
     }
     // No time can be held against a rollout that no baseline has. But it cannot be vouched for if it alone
     // takes longer than a whole baseline.
+    let mut notes = Vec::new();
     let most = old.run.end.max(LONG_ROLLOUT);
     for (index, now) in new.milestones.iter().enumerate() {
         let is_new = matches!(now.seen.rollout, Rollout::Later(_))
@@ -48,15 +50,17 @@ pub fn find(case: &Case<'_>, findings: &[Finding]) -> Option<Finding> {
         {
             components.insert(now.component_name().clone());
             let why = "no baseline rolled it out, and it took longer than a whole baseline";
-            milestones.insert(format!("{} ({why})", now.seen.name).into());
+            milestones.insert(now.seen.name.clone());
+            notes.push(format!("{}: {why}", now.seen.name).into());
         }
     }
     for unread in new.run.coverage.iter().flat_map(|coverage| &coverage.refused) {
         components.insert(KUBERNETES.into());
-        milestones.insert(unread.clone());
+        notes.push(format!("bootdiff could not read {unread}").into());
     }
     (!components.is_empty()).then(|| Finding {
         milestones: milestones.into_iter().collect(),
+        notes,
         ..Finding::new(Unchecked, components.into_iter().collect(), None)
     })
 }

@@ -74,7 +74,7 @@ fn delimited_stamp(text: &[u8]) -> Option<(Stamp, &[u8])> {
 
 /// `gh run view --log` puts the job and the step first, in any words, each ended by a tab.
 fn after_columns(text: &[u8]) -> Option<(Field<'_>, &[u8])> {
-    if text[0] == b'\t' {
+    if text.starts_with(b"\t") {
         return None;
     }
     let second = memchr::memchr_iter(b'\t', &text[..text.len().min(LABEL_BYTES)]).nth(1)?;

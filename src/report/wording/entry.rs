@@ -11,6 +11,8 @@ use crate::model::{
 /// How many components one line names, where there is room.
 pub const ALL_NAMES: usize = 60;
 
+const NOTES: usize = 4;
+
 pub struct Entry {
     pub mark: char,
     pub subject: String,
@@ -93,11 +95,17 @@ fn reasons(finding: &Finding) -> Vec<String> {
                 "it was due in the {silence} between two rotated files; one may be missing"
             )]
         }
-        Detail::None {} if finding.kind == FindingKind::Unchecked => {
+        Detail::None {}
+            if finding.kind == FindingKind::Unchecked && !finding.milestones.is_empty() =>
+        {
             vec![format!("these could not be judged: {}", some_of(&finding.milestones, 3))]
         }
         _ => Vec::new(),
     };
+    // Where a run stopped, the headline has said what never ended.
+    if finding.culprit().is_none() {
+        lines.extend(finding.notes.iter().take(NOTES).map(Text::to_string));
+    }
     let changed: Vec<_> = finding.changed.iter().map(changes::words).collect();
     if !changed.is_empty() {
         lines.push(format!("changed: {}", some_of(&changed, 3)));

@@ -15,6 +15,9 @@ struct Finding<'a> {
     kind: FindingKind,
     components: &'a [Text],
     milestones: &'a [Text],
+    /// What there is to say about those milestones, or about what could not be seen at all.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    notes: &'a [Text],
     fails: bool,
     /// Why it cannot fail: the logs leave doubt, or the configuration expects it.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -70,6 +73,7 @@ impl Serialize for model::Finding {
             kind: self.kind,
             components: &self.components,
             milestones: &self.milestones,
+            notes: &self.notes,
             fails: self.fails,
             reason: self.reason().map(Text::from),
             doubt: if let Standing::Doubted(doubt) = self.standing { Some(doubt) } else { None },
