@@ -79,8 +79,7 @@ pub fn to_string<T: Serialize>(value: &T) -> Result<String, Error> {
 pub fn one_per_line<T: Serialize, S: Serializer>(items: &[T], to: S) -> Result<S::Ok, S::Error> {
     let mut list = to.serialize_seq(Some(items.len()))?;
     for item in items {
-        let mut line = [0; LINE_BYTES];
-        if !IS_ON_ONE_LINE.get() && serde_json::to_writer(&mut line[..], item).is_ok() {
+        if !IS_ON_ONE_LINE.get() && fits_one_line(item) {
             IS_ON_ONE_LINE.set(true);
             let written = list.serialize_element(&serde_saphyr::FlowMap(item));
             IS_ON_ONE_LINE.set(false);
@@ -92,12 +91,17 @@ pub fn one_per_line<T: Serialize, S: Serializer>(items: &[T], to: S) -> Result<S
     list.end()
 }
 
+/// A list that is too long for one line gets a line for each item.
 pub fn on_one_line<T: Serialize, S: Serializer>(items: &[T], to: S) -> Result<S::Ok, S::Error> {
-    if IS_ON_ONE_LINE.get() {
+    if IS_ON_ONE_LINE.get() || !fits_one_line(&items) {
         items.serialize(to)
     } else {
         serde_saphyr::FlowSeq(items).serialize(to)
     }
+}
+
+fn fits_one_line(value: &impl Serialize) -> bool {
+    serde_json::to_writer(&mut [0; LINE_BYTES][..], value).is_ok()
 }
 
 /// Writes a string. Inside `{}`, YAML 1.1 readers also need quotes around `?` and a leading `:`.
