@@ -79,7 +79,7 @@ pub enum Sight {
     Statuses,
     /// The whole spec of each object. Earlier releases kept only images, the chart and the replicas.
     Specs,
-    /// When the deployment to a running cluster began, so a pause before its first rollout is the run's own.
+    /// When the deployment began, so a pause before its first milestone is the run's own.
     Beginning,
     /// The line with which its tool ended, so what it lacks was left out and not merely cut off.
     End,
@@ -127,6 +127,10 @@ impl Coverage {
             breaks: Vec::new(),
             hosts: None,
         }
+    }
+
+    pub fn is_hearsay(&self) -> bool {
+        self.tool.as_deref().is_some_and(super::is_client)
     }
 
     /// The tool, or else the source.

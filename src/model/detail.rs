@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::{Phase, Witness};
 use crate::base::{Measure, Micros, Spread, Text};
+use crate::model::Silence;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(untagged)]
@@ -79,6 +80,9 @@ pub struct Change {
     pub part: Option<GrownPart>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cause: Option<Cause>,
+    /// The longest silence of one of its steps, if that holds much of the growth.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub silence: Option<Silence>,
     /// Whether it delayed the run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub critical: Option<bool>,

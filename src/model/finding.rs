@@ -11,6 +11,7 @@ use super::{
     Cause, Change, Detail, Difference, Doubt, Evidence, Place, Standing, Stop, StopReason,
 };
 use crate::base::{Error, Measure, Text};
+use crate::model::Failure;
 
 /// The sorts of difference.
 #[derive(
@@ -215,6 +216,14 @@ impl Finding {
         match &self.detail {
             Detail::Failure(failure) => failure.message.as_deref(),
             _ => None,
+        }
+    }
+
+    /// For a failure, the lines that are quoted of it.
+    pub(crate) fn last_words(&self) -> &[Text] {
+        match &self.detail {
+            Detail::Failure(Failure { witness: Some(witness), .. }) => &witness.last_words,
+            _ => &[],
         }
     }
 

@@ -4,7 +4,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::base::{Text, abridged};
+use crate::base::Text;
 
 /// The state of one milestone or object. The worst comes last.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,25 +47,15 @@ pub struct Witness {
     /// Whether the log that matters is that of the container's previous try.
     #[serde(skip)]
     pub has_restarted: bool,
-    /// The last lines of that container, or the last errors of a step.
+    /// The errors and the last lines of that container, or of a step.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub last_words: Vec<Text>,
 }
 
 impl Witness {
-    /// How many lines are quoted.
-    pub const LINES: usize = 4;
-
-    /// Adds a line, and lets the oldest go. A long word without punctuation may be a piece of a key.
-    pub fn hear(&mut self, line: &str) {
-        let line = line.trim();
-        let is_encoded = line.len() >= 40
-            && line.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte));
-        let line = Text::from(if is_encoded { "***".into() } else { abridged(line, 300) });
-        if !line.is_empty() && !self.last_words.contains(&line) {
-            self.last_words.push(line);
-            self.last_words.drain(..self.last_words.len().saturating_sub(Self::LINES));
-        }
+    /// For a step, which has no pod. Nothing, if it said nothing.
+    pub fn of_words(last_words: Vec<Text>) -> Option<Box<Self>> {
+        (!last_words.is_empty()).then(|| Self { last_words, ..Self::default() }.into())
     }
 }
 

@@ -35,6 +35,11 @@ pub fn is_deployer(kind: &str) -> bool {
     ["HelmRelease", "Kustomization", "Application", "ClusterOperator"].contains(&kind)
 }
 
+/// Whether a tool only tells what it did to some objects. Where those were seen, they know better.
+pub fn is_client(tool: &str) -> bool {
+    ["kubectl", "helm"].contains(&tool)
+}
+
 impl Identity {
     pub fn new(kind: Kind, tool: Option<Text>, written: &Text) -> Self {
         let (namespace, name) = match kind {

@@ -23,11 +23,13 @@ pub use self::evidence::{Complaint, Evidence};
 pub use self::finding::{Finding, FindingKind, Link, Victim};
 pub use self::health::{Health, ReadyCount, Symptom, Trouble, Witness};
 pub use self::identity::{
-    FIRST_SERVICE, Identity, KUBERNETES, NamePair, chart_name, in_namespace, is_deployer,
-    role_path, short_role, split_namespace, task_of,
+    FIRST_SERVICE, Identity, KUBERNETES, NamePair, chart_name, in_namespace, is_client,
+    is_deployer, role_path, short_role, split_namespace, task_of,
 };
 pub use self::run::{Company, Facts, Run};
-pub use self::sighting::{Copies, End, Kind, Place, Rollout, Sighting, StatusWords, WATCH};
+pub use self::sighting::{
+    Copies, End, Kind, Place, Rollout, Sighting, Silence, StatusWords, WATCH,
+};
 pub use self::spec::{Aspect, Difference, Setting, Spec, SpecChange};
 pub use self::verdict::{Sides, Verdict};
 pub use self::warning::{Code, Warning};

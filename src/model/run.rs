@@ -112,6 +112,18 @@ impl Run {
         self.has_sight(Sight::Statuses)
     }
 
+    /// Whether its first record is the beginning of the deployment. Beside a cluster's own record, which may
+    /// begin at any time, a script's first line is not.
+    pub fn has_beginning(&self) -> bool {
+        let is_in_cluster =
+            |coverage: &&Coverage| coverage.kinds.iter().any(|kind| kind.is_in_cluster());
+        let first = self
+            .coverage
+            .iter()
+            .min_by_key(|coverage| (!is_in_cluster(coverage), coverage.window.from));
+        first.is_some_and(|coverage| coverage.sights.contains(&Sight::Beginning))
+    }
+
     pub fn has_sight(&self, sight: Sight) -> bool {
         self.coverage.iter().any(|coverage| coverage.sights.contains(&sight))
     }

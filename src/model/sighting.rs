@@ -235,6 +235,15 @@ pub struct Sighting {
     pub copies: Option<Copies>,
     pub rollout: Rollout,
     pub spec: Option<Arc<Spec>>,
+    pub silence: Option<Arc<Silence>>,
+}
+
+/// The longest time in which a step printed nothing. It is not saved, since a line can hold anything.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Silence {
+    pub length: Micros,
+    /// The step's last line before it.
+    pub after: Text,
 }
 
 impl Sighting {
@@ -261,6 +270,11 @@ impl Sighting {
     /// The Helm chart that made it, with its version.
     pub fn chart(&self) -> Option<&str> {
         self.spec.as_ref()?.get(&(Aspect::Chart, None)).map(|chart| &**chart)
+    }
+
+    /// Whether it is only what kubectl or Helm said about some objects. The objects themselves know better.
+    pub fn is_hearsay(&self) -> bool {
+        self.kind == Kind::Step && self.tool.as_deref().is_some_and(super::is_client)
     }
 
     pub fn is_untouched(&self) -> bool {

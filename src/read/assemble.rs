@@ -32,7 +32,7 @@ impl Account {
     }
 
     /// Adds an account that began later.
-    pub fn absorb(&mut self, other: Self) -> Result<()> {
+    fn absorb(&mut self, other: Self) -> Result<()> {
         self.files.extend(other.files);
         self.warnings.extend(other.warnings);
         self.track.absorb(other.track)
@@ -48,16 +48,35 @@ pub fn accounts(tracks: Vec<Located>) -> Result<Vec<Account>> {
     group(tracks).into_iter().map(merge).collect()
 }
 
+/// Several runs of one deployment as one. Only a run with the same tag is a retry that can make up for a failure.
+pub fn joined(runs: &[&Account]) -> Result<Account> {
+    let mut whole = runs[0].clone();
+    runs[1..].iter().try_for_each(|&run| whole.absorb(run.clone()))?;
+    for (index, Account { track, .. }) in runs.iter().enumerate() {
+        for (identity, step) in track.sightings.iter().filter(|(_, step)| step.health.has_failed())
+        {
+            let is_retry = |later: &&Account| {
+                later.track.origin == track.origin && later.track.sightings.contains_key(identity)
+            };
+            if !runs[index + 1..].iter().any(is_retry) {
+                whole.track.sightings[identity].health = step.health.clone();
+            }
+        }
+    }
+    Ok(whole)
+}
+
 /// The indices of the runs in each deployment. Playbooks and tools that follow each other closely
 /// and do different things are one deployment; a cluster is always one of its own.
 pub fn deployments(runs: &[Account]) -> Vec<Vec<usize>> {
     let mut found: Vec<Vec<usize>> = Vec::new();
-    let (mut window, mut seen) = (Interval::default(), HashSet::new());
+    let (mut window, mut seen, mut failed) = (Interval::default(), HashSet::new(), HashSet::new());
     for (index, Account { track, .. }) in runs.iter().enumerate() {
-        let steps =
-            || track.sightings.iter().filter(|(_, s)| s.kind != Kind::Task).map(|(id, _)| id);
-        let repeats =
-            steps().filter(|identity| seen.contains(identity)).count() * 2 >= steps().count();
+        let all = track.sightings.iter().filter(|(_, step)| step.kind != Kind::Task);
+        let steps = || all.clone().map(|(identity, _)| (&track.origin, identity));
+        // Two jobs may have a step of one name. The second must not make up for a failure in the first.
+        let repeats = steps().filter(|step| seen.contains(step)).count() * 2 >= steps().count()
+            || steps().any(|(_, identity)| failed.contains(identity));
         let is_near = track.window().overlap(window) > -NEXT_WAVE;
         match found.last_mut() {
             Some(deployment) if is_near && !repeats && !is_in_cluster(track) => {
@@ -66,10 +85,12 @@ pub fn deployments(runs: &[Account]) -> Vec<Vec<usize>> {
             }
             _ => {
                 found.push(vec![index]);
-                (window, seen) = (track.window(), HashSet::new());
+                (window, seen, failed) = (track.window(), HashSet::new(), HashSet::new());
             }
         }
         seen.extend(steps());
+        let failures = all.filter(|(_, step)| step.kind == Kind::Step && step.health.has_failed());
+        failed.extend(failures.map(|(identity, _)| identity));
     }
     found
 }

@@ -14,9 +14,11 @@ mod complaint;
 pub mod document;
 pub mod health;
 pub mod input;
+pub mod last_words;
 pub mod log;
 mod merge;
 pub mod objects;
+pub mod outcome;
 mod rules;
 pub mod select;
 mod track;
@@ -82,9 +84,10 @@ impl<'a> Readers<'a> {
         let advice =
             [self.ansible.advice(), self.audit.advice(), self.server.advice(), self.rules.advice()];
         let advice = advice.into_iter().flatten().chain(self.unknown.advice()).min();
+        tracks.extend(of_rules);
+        outcome::settle_errors(&mut tracks);
         tracks.extend(self.audit.finish()?);
         tracks.extend(self.server.finish()?);
-        tracks.extend(of_rules);
         Ok(Found { tracks, advice })
     }
 

@@ -64,7 +64,11 @@ pub fn by_source(logs: Vec<Log>, start: Option<Micros>) -> Vec<Vec<Located>> {
         keep_certain(tracks);
         drop_copies(tracks);
     }
-    sources.retain(|_, tracks| tracks.iter().any(|located| !located.track.sightings.is_empty()));
+    let has_news = |Located { track, .. }: &Located| {
+        let has_errors = track.death.is_some() || !track.evidence.is_empty();
+        !track.sightings.is_empty() || (track.coverage.tool.is_some() && has_errors)
+    };
+    sources.retain(|_, tracks| tracks.iter().any(has_news));
     sources.into_values().collect()
 }
 

@@ -5,7 +5,7 @@ use chrono::{DateTime, Datelike};
 use super::Result;
 use crate::base::stamp::{Date, MonthDay};
 use crate::base::{Interval, Micros, Stamp, Text, limits};
-use crate::model::{Coverage, Evidence, Kind, Place, Sight, Sighting, Source};
+use crate::model::{Coverage, Evidence, Identity, Kind, Place, Sight, Sighting, Source};
 use crate::read::log::{Moment, Position};
 use crate::read::{Sightings, merge_into};
 
@@ -114,8 +114,14 @@ pub struct Track {
     pub jump: Option<Jump>,
     /// Records that began like a milestone and broke off, and the place of the first.
     pub unreadable: Option<(usize, Place)>,
-    /// The fatal record that it ends with.
+    /// The fatal record, or the error of no known step, that it ends with.
     pub death: Option<Sighting>,
+    /// The steps whose failure is only an error that the tool printed, which a script may have expected.
+    pub printed_errors: Vec<Identity>,
+    /// Whether it shows how its run ended, as a CI job's log does.
+    pub knows_result: bool,
+    /// When a line last showed that something succeeded.
+    pub last_success: Option<Micros>,
     latest: Micros,
 }
 
@@ -135,6 +141,9 @@ impl Track {
             jump: None,
             unreadable: None,
             death: None,
+            printed_errors: Vec::new(),
+            knows_result: false,
+            last_success: None,
             latest: first.at,
         }
     }

@@ -33,7 +33,8 @@ pub use self::schedule::Schedule;
 pub use self::waits::{Chains, Wait};
 pub use self::wins::Win;
 use crate::base::{Interval, Text};
-use crate::model::{Facts, Run, Warning};
+use crate::model::{Complaint, Evidence, Facts, Run, Sighting, Warning};
+use crate::read::outcome;
 
 /// One run of a bootstrap: its milestones in order of time, and the components they belong to.
 ///
@@ -54,7 +55,7 @@ impl Timeline {
     /// Logs and saved timelines both come this way, so a newer catalogue changes both alike.
     pub(crate) fn derive(Facts { run, mut sightings }: Facts, catalogue: Catalogue<'_>) -> Self {
         sightings.sort_by_key(|sighting| sighting.at);
-        let assigned = catalogue.assign(&sightings);
+        let assigned = catalogue.assign_in(&run, &sightings);
         let milestones = sightings.into_iter().zip(assigned);
         let milestones = milestones.map(|(seen, assigned)| Milestone::new(seen.into(), assigned));
         let mut milestones: Vec<_> = milestones.collect();
@@ -149,6 +150,19 @@ impl Timeline {
     /// health that every command uses.
     pub(crate) fn faults(&self) -> impl DoubleEndedIterator<Item = &Milestone> + Clone {
         self.milestones.iter().filter(|milestone| milestone.fault.is_some())
+    }
+
+    /// The errors that tools printed, and that did not fail the run by themselves.
+    pub(crate) fn printed_errors(&self) -> Vec<Evidence> {
+        let hearsay = self.milestones().filter(|step| {
+            step.seen.health.has_failed() && step.role == Role::Hidden(Hidden::Hearsay)
+        });
+        let tries = self.run.evidence.iter().filter(|said| said.kind == Complaint::FailedTry);
+        let all: Vec<_> = hearsay
+            .map(|step| outcome::quote(Sighting::clone(&step.seen)))
+            .chain(tries.cloned())
+            .collect();
+        Evidence::summary(&all)
     }
 
     pub(crate) fn is_healthy(&self) -> bool {

@@ -28,7 +28,7 @@ pub enum Role {
 
 serde_plain::derive_display_from_serialize!(Role);
 
-/// Why a milestone takes no part in a comparison. Its failure still counts, unless it is `Ignored`.
+/// Why a milestone takes no part in a comparison. Its failure still counts, unless it is hearsay or ignored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Hidden {
     /// It came after a long silence, which is taken for the end of the bootstrap.
@@ -37,6 +37,8 @@ pub enum Hidden {
     Blind,
     /// It lies in a test namespace that no other run has.
     ShortLived,
+    /// It is what kubectl or Helm said, in a run that shows the objects themselves.
+    Hearsay,
     /// The configuration ignores it by its own name.
     Ignored,
 }
@@ -69,6 +71,7 @@ impl Role {
     pub(super) fn resolve(given: Self, visibility: Visibility, is_after_bootstrap: bool) -> Self {
         match visibility {
             Visibility::Hidden(why @ (Hidden::Ignored | Hidden::ShortLived)) => Self::Hidden(why),
+            _ if given.is_hidden() => given,
             _ if is_after_bootstrap => Self::Hidden(Hidden::AfterBootstrap),
             Visibility::Hidden(why) => Self::Hidden(why),
             Visibility::PresenceOnly => Self::Presence,

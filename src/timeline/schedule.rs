@@ -114,7 +114,8 @@ fn component(members: &[&Milestone], spans: Vec<Span>) -> Component {
         is_guessed: matches!(first.assigned.grounds, Grounds::Guess(_)),
         basis: None,
         is_lost: false,
-        is_untouched: members.iter().all(|milestone| milestone.seen.is_untouched()),
+        is_untouched: first.seen.is_untouched()
+            && members.iter().all(|member| member.seen.is_untouched() || member.role.is_hidden()),
         work: closed.map(|span| span.interval).collect(),
         spans: merged,
         idle: Cover::default(),

@@ -11,7 +11,7 @@ use crate::compare::config::Config;
 use crate::compare::tolerance::Tolerance;
 use crate::compare::usual::{Quorum, Usual};
 use crate::model::{Identity, Kind, Source};
-use crate::timeline::{Chains, Component, Milestone, Role, Timeline};
+use crate::timeline::{Chains, Component, Hidden, Milestone, Role, Timeline};
 
 /// Without a baseline, a run has ended when all is ready and nothing new has come for this long.
 const QUIET: Micros = Micros::seconds(20);
@@ -187,7 +187,8 @@ impl<'a> Look<'a> {
     }
 
     fn activity(&self, name: &Text, was_done: bool) -> Activity {
-        let members = self.members.get(name).map_or(&[][..], Vec::as_slice);
+        let mut members = self.members.get(name).cloned().unwrap_or_default();
+        members.retain(|member| member.role != Role::Hidden(Hidden::Hearsay));
         let open: Vec<_> =
             members.iter().filter(|milestone| self.outlook.is_open(milestone)).collect();
         let expected = self.outlook.expected.get(name);
@@ -201,9 +202,7 @@ impl<'a> Look<'a> {
                 State::Skipped
             }
             (true, _) => State::Due,
-            (false, true)
-                if !lacks && members.iter().all(|milestone| milestone.seen.is_untouched()) =>
-            {
+            (false, true) if !lacks && members.iter().all(|member| member.seen.is_untouched()) => {
                 State::Untouched
             }
             // A Service or an applied manifest is there at once, and says nothing of what stands behind it.

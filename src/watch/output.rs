@@ -5,6 +5,7 @@ use std::time::SystemTime;
 
 use crate::base::Text;
 use crate::read::Readers;
+use crate::read::last_words::LastWords;
 use crate::read::log::Feed;
 use crate::read::select::Log;
 use crate::timeline::load::Loader;
@@ -14,6 +15,7 @@ use crate::timeline::load::Loader;
 pub struct Output<'a> {
     feed: Feed<Readers<'a>>,
     lines: u64,
+    words: LastWords,
     /// Why the rest could not be read.
     failure: Option<String>,
 }
@@ -21,11 +23,17 @@ pub struct Output<'a> {
 impl<'a> Output<'a> {
     /// It is read by the rules of the loader's configuration.
     pub fn new(loader: Loader<'a>) -> Self {
-        Self { feed: Feed::new(loader.readers()), lines: 0, failure: None }
+        Self {
+            feed: Feed::new(loader.readers()),
+            lines: 0,
+            words: LastWords::default(),
+            failure: None,
+        }
     }
 
     /// Takes whole lines that arrived at one time.
     pub fn read(&mut self, mut lines: &[u8], arrived: SystemTime) {
+        self.words.hear_all(lines);
         // Of lines that mean nothing, only the last is read, since a step may begin with it.
         if self.feed.sink().sleep_through(lines)
             && let Some(end) = memchr::memrchr(b'\n', lines.trim_ascii_end())
@@ -45,6 +53,10 @@ impl<'a> Output<'a> {
             self.failure =
                 self.feed.whole_line(&stamped, self.lines).err().map(|why| why.to_string());
         }
+    }
+
+    pub(crate) fn last_words(&self) -> Vec<Text> {
+        self.words.pick()
     }
 
     /// The log as if it ended `now`.

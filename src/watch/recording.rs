@@ -5,12 +5,14 @@ use std::time::SystemTime;
 
 use super::output::Output;
 use super::progress::Progress;
-use crate::base::{Error, Interval, Micros, Text, shortened};
+use crate::base::{Error, Interval, Micros, Text, abridged, shortened};
 use crate::model::{
-    Code, Coverage, End, Facts, Health, Kind, Place, Run, Sighting, Source, WATCH, Warning, Witness,
+    Code, Coverage, End, Facts, Health, Kind, Place, Run, Sighting, Source, Trouble, WATCH,
+    Warning, Witness,
 };
 use crate::read::document::PodLog;
 use crate::read::document::item::Item;
+use crate::read::last_words::{self, LastWords};
 use crate::read::objects::Dump;
 use crate::read::{Account, Clock, Dating};
 use crate::timeline::Timeline;
@@ -21,6 +23,7 @@ const LABEL: &str = "this run";
 /// A server states its time in whole seconds, so a smaller difference between the clocks cannot be told.
 const SAME_CLOCK: Micros = Micros::seconds(2);
 const MESSAGE_CHARS: usize = 200;
+const ENDING_CHARS: usize = 360;
 
 /// A kind of object that is watched.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -130,11 +133,9 @@ impl Recording {
 
     /// Takes the end of a container's log.
     pub fn pod_log(&mut self, pod: String, container: String, text: &str) {
-        let mut log = PodLog { pod, container, last_lines: Default::default() };
-        for line in text.lines() {
-            log.add(line.as_bytes());
-        }
-        self.dump.pod_logs.push(log);
+        let mut words = LastWords::default();
+        words.hear_all(text.as_bytes());
+        self.dump.pod_logs.push(PodLog { pod, container, words });
     }
 
     /// The run as of `now`.
@@ -148,11 +149,16 @@ impl Recording {
         ended: Option<&Ending>,
     ) -> Result<Timeline, Error> {
         let objects = self.objects(now)?.map(|account| self.with_coverage(account));
+        let last_words = output.last_words();
         let mut log =
             output.into_log(now).map_err(|error| Error::new("the command's output", error))?;
-        // The command's exit status tells whether it had expected a last error of one of its tools.
-        for track in log.tracks.iter_mut().filter(|track| track.coverage.source == Source::Tools) {
-            track.death.take_if(|_| ended.is_none());
+        // The command's exit status tells whether it had expected the errors of its tools. If it has failed,
+        // an error that names no step is among its last words.
+        for track in &mut log.tracks {
+            match ended {
+                Some(Ending::Command(_)) if track.coverage.tool.is_some() => track.death = None,
+                _ => track.only_quote_all_errors(),
+            }
         }
         let read = loader.live_facts(LABEL, log, objects);
         let mut facts = match (read, ended) {
@@ -162,7 +168,7 @@ impl Recording {
         };
         facts.run.label = LABEL.into();
         if let Some(ending) = ended {
-            add_ending(&mut facts, ending);
+            add_ending(&mut facts, ending, last_words);
         }
         loader.live_timeline(facts)
     }
@@ -211,9 +217,15 @@ fn nothing_at(now: SystemTime) -> Facts {
 }
 
 /// Records the ending as a failure, so that the timeline can never pass or become a baseline.
-fn add_ending(Facts { run, sightings }: &mut Facts, ending: &Ending) {
+fn add_ending(Facts { run, sightings }: &mut Facts, ending: &Ending, last_words: Vec<Text>) {
+    let mut witness = None;
     let (component, reason): (Text, _) = match ending {
-        Ending::Command(reason) => ("the command".into(), reason.clone()),
+        Ending::Command(reason) => {
+            let said = last_words::most_telling(&last_words)
+                .map(|line| format!(", and last said: {line}"));
+            witness = Witness::of_words(last_words);
+            ("the command".into(), format!("{reason}{}", said.unwrap_or_default()))
+        }
         Ending::Cluster(reason) => ("the cluster".into(), reason.clone()),
         Ending::GaveUp(progress) => {
             let Some(late) = progress.most_overdue() else { return };
@@ -247,7 +259,11 @@ fn add_ending(Facts { run, sightings }: &mut Facts, ending: &Ending) {
         tool: Some(WATCH.into()),
         owner: Some(component.clone()),
         end: End::At(run.end),
-        health: Health::failed(Some(shortened(&reason, MESSAGE_CHARS).into())),
+        health: Health::Failed(Trouble {
+            message: Some(abridged(&reason, ENDING_CHARS).into()),
+            witness,
+            ..Trouble::default()
+        }),
         ..Sighting::new(run.end, Kind::Step, component, Place::default())
     });
     mark_as_broken_off(run);

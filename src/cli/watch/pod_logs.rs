@@ -11,6 +11,8 @@ use super::cluster;
 use super::kubeconfig::Kubeconfig;
 
 const MOST_LOGS: usize = 20;
+/// The error that matters often stands well above a program's last lines.
+const LINES: i64 = 200;
 const PATIENCE: Duration = Duration::from_secs(10);
 
 /// A log that cannot be had is left out, and the report still gives the command that asks for it.
@@ -28,8 +30,8 @@ pub fn fetch(kubeconfig: Kubeconfig, recording: &mut Recording) {
             let wanted = LogParams {
                 container: Some(container.clone()),
                 previous,
-                tail_lines: Some(10),
-                limit_bytes: Some(1 << 16),
+                tail_lines: Some(LINES),
+                limit_bytes: Some(1 << 20),
                 ..LogParams::default()
             };
             let request =

@@ -22,34 +22,26 @@ const DRAINING: Duration = Duration::from_secs(2);
 
 pub struct Relay<'a> {
     console: &'a Console,
-    heard: Mutex<Heard<'a>>,
+    output: Mutex<Output<'a>>,
     /// For each stream, how often its pipe has been found empty. The greatest number says that it has ended.
     lulls: [AtomicUsize; 2],
     is_draining: AtomicBool,
     is_closed: AtomicBool,
 }
 
-#[derive(Clone)]
-pub struct Heard<'a> {
-    pub output: Output<'a>,
-    /// The latest line on standard error, which often says why a command failed.
-    pub last_complaint: String,
-}
-
 impl<'a> Relay<'a> {
     pub fn new(output: Output<'a>, console: &'a Console) -> Self {
-        let heard = Heard { output, last_complaint: String::new() }.into();
         Self {
             console,
-            heard,
+            output: output.into(),
             lulls: Default::default(),
             is_draining: false.into(),
             is_closed: false.into(),
         }
     }
 
-    pub fn heard(&self) -> MutexGuard<'_, Heard<'a>> {
-        self.heard.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn output(&self) -> MutexGuard<'_, Output<'a>> {
+        self.output.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Returns when the pipe has ended or the relay has been closed.
@@ -77,21 +69,10 @@ impl<'a> Relay<'a> {
             rest.extend_from_slice(&chunk[..length]);
             let whole = memchr::memrchr(b'\n', &rest)
                 .map_or(if rest.len() > LINE_BYTES { rest.len() } else { 0 }, |end| end + 1);
-            self.read(rest.drain(..whole).as_slice(), stream);
+            self.output().read(rest.drain(..whole).as_slice(), SystemTime::now());
         }
-        self.read(&rest, stream);
+        self.output().read(&rest, SystemTime::now());
         lulls.store(usize::MAX, SeqCst);
-    }
-
-    fn read(&self, lines: &[u8], stream: Stream) {
-        let mut heard = self.heard();
-        heard.output.read(lines, SystemTime::now());
-        let last = lines.trim_ascii_end().rsplit(|byte| *byte == b'\n').next();
-        if let Some(last) = last.filter(|last| stream == Stream::Error && !last.is_empty()) {
-            heard.last_complaint =
-                String::from_utf8_lossy(&anstream::adapter::strip_bytes(last).into_vec())
-                    .into_owned();
-        }
     }
 
     /// Waits until what a command that has ended left in its pipes has been read.

@@ -96,17 +96,14 @@ pub fn follow(
             } else if let Some(result) = command.as_mut().and_then(Command::result) {
                 command = None;
                 relay.drain();
-                match (result, &*relay.heard().last_complaint) {
-                    (Ok(()), _) => session.finished = Some(Instant::now()),
-                    (Err(how), "") => break Some(Ending::Command(how)),
-                    (Err(how), said) => {
-                        break Some(Ending::Command(format!("{how}, and last said: {said}")));
-                    }
+                match result {
+                    Ok(()) => session.finished = Some(Instant::now()),
+                    Err(how) => break Some(Ending::Command(how)),
                 }
             } else if Instant::now() < next_review {
                 continue;
             }
-            let (reviewed, output) = (Instant::now(), relay.heard().output.clone());
+            let (reviewed, output) = (Instant::now(), relay.output().clone());
             let run = session.recording.timeline(loader, output, SystemTime::now(), None);
             progress =
                 outlook.progress(run.as_ref().ok(), session.begun.elapsed(), Some(&progress));
@@ -124,7 +121,7 @@ pub fn follow(
             session.catch_up(&news);
         }
         // Stopping the command may make it print errors and delete objects, which are no part of the run.
-        let (output, now) = (relay.heard().output.clone(), SystemTime::now());
+        let (output, now) = (relay.output().clone(), SystemTime::now());
         drop(news);
         if args.pod_logs {
             pod_logs::fetch(kubeconfig(), &mut session.recording);

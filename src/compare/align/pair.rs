@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::sight;
 use crate::base::{Both, Interval, Micros, Text};
 use crate::compare::names::is_only_its_job;
-use crate::model::{Run, Sight};
+use crate::model::Run;
 use crate::timeline::{Milestone, Role, Schedule, Timeline};
 
 pub struct Pair<'a> {
@@ -82,10 +82,10 @@ impl<'a> Pair<'a> {
         })
     }
 
-    /// When both runs began, if they are upgrades that were told so. Other runs have only their first milestone
+    /// When both runs began, if they know it. Other runs have only their first milestone
     /// to go by.
     pub fn beginning(&self) -> Option<Micros> {
-        self.sides().all(|side| side.run.has_sight(Sight::Beginning)).then_some(Micros::ZERO)
+        self.sides().all(|side| side.run.has_beginning()).then_some(Micros::ZERO)
     }
 
     /// From the beginning or the first shared milestone to the last.

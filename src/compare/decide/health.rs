@@ -52,6 +52,12 @@ fn finding(case: &Case<'_>, name: &Text, mut group: Vec<&Milestone>) -> Finding 
     let (after, usual) = match (first.kind, case.component(name)) {
         // A server is at work for as long as it lives, not only while it starts.
         (Kind::ControlPlane, Some(server)) => (first.at - server.start, None),
+        // A frame's own time leaves out all that ran inside it.
+        _ if group[0].shape.is_frame() => {
+            let usual =
+                case.pair.baseline.of(name).find(|(_, was)| was.identity == group[0].identity);
+            (first.extent().length(), usual.and_then(|(_, was)| was.length()))
+        }
         _ => (case.at_work(name), case.usual.duration(name)),
     };
     let witness = first.health.trouble().and_then(|trouble| trouble.witness.clone());

@@ -7,7 +7,7 @@ use super::Case;
 use super::absence::{Absence, Placer, Stretch};
 use crate::base::{Interval, Micros, Text};
 use crate::compare::align::{Side, sight};
-use crate::model::{Detail, Doubt, Finding, FindingKind};
+use crate::model::{Detail, Doubt, Finding, FindingKind, Kind};
 use crate::timeline::{Fault, Milestone, Role};
 
 /// An operator's work that was due this close to a log's end may simply not have happened yet.
@@ -168,7 +168,12 @@ fn extra<'a>(case: &Case<'a>) -> Vec<Mention<'a>> {
     let (old, new) = (&case.pair.baseline, &case.pair.candidate);
     let mut mentions = Vec::new();
     for Absence { milestone, stretch, .. } in Placer::new(new, old, None).unpaired() {
-        if !case.usual.votes.is_known(milestone) && !milestone.seen.is_bare_failure() {
+        // A step that was left alone is nothing that this run has added.
+        let is_old_step = milestone.seen.kind == Kind::Step && milestone.seen.is_untouched();
+        if !case.usual.votes.is_known(milestone)
+            && !milestone.seen.is_bare_failure()
+            && !is_old_step
+        {
             let kind = if stretch == Stretch::Inside {
                 FindingKind::Added
             } else {

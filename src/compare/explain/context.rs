@@ -15,7 +15,12 @@ pub fn point_at(case: &Case<'_>, finding: &mut Finding, milestone: &Milestone) {
         _ => said.kind == Complaint::FailedTry || !usual.contains(&said.message),
     };
 
-    finding.clock = candidate.run.time_of_day(milestone.start());
+    let is_over = has_failed && milestone.seen.health.has_failed();
+    finding.clock = candidate.run.time_of_day(if is_over {
+        milestone.seen.at_work().to
+    } else {
+        milestone.start()
+    });
     finding.place = Some(milestone.seen.place.clone()).filter(|place| *place != Place::default());
     finding.evidence =
         Evidence::summary(candidate.timeline.evidence_of(name).into_iter().filter(is_unusual));

@@ -4,12 +4,14 @@ use super::context::point_at;
 use crate::base::{Both, Measure, Micros, Text};
 use crate::compare::decide::{Case, Ledger, Timing};
 use crate::compare::samples::{self, Piece, Sample};
-use crate::model::{Cause, Change, Detail, Finding, GrownPart, Phase, Spell, Stage};
+use crate::model::{Cause, Change, Detail, Finding, GrownPart, Phase, Silence, Spell, Stage};
 use crate::timeline::{Edge, Milestone, Timeline};
 
 /// A phase is named as the cause if it holds this share of the growth, and a milestone if it holds the second.
 const PHASE_SHARE: f64 = 0.25;
 const PART_SHARE: f64 = 0.1;
+/// A silence is shown if it is longer than this share of the growth.
+const SILENCE_SHARE: f64 = 0.5;
 /// A milestone holds the same growth as the one that grew most if it has this share of that.
 const SAME_GROWTH: f64 = 0.8;
 
@@ -36,6 +38,8 @@ pub fn describe(
         is_of_part: shown.piece != Piece::Whole,
         cause: grown_phase(case, &name, samples)
             .filter(|cause| cause.measure.delta > growth.scaled(PHASE_SHARE)),
+        silence: longest_silence(case, &name)
+            .filter(|silence| silence.length > growth.scaled(SILENCE_SHARE)),
         critical: Some(
             slack.is_none() && ledger.rows.get(&name).is_none_or(|delay| *delay > Micros::ZERO),
         ),
@@ -51,6 +55,11 @@ pub fn describe(
     if let Some(milestone) = part.map(|(milestone, _)| milestone).or_else(first) {
         point_at(case, finding, milestone);
     }
+}
+
+fn longest_silence(case: &Case<'_>, name: &Text) -> Option<Silence> {
+    let steps = case.pair.candidate.of(name).filter_map(|(_, step)| step.seen.silence.as_deref());
+    steps.max_by_key(|silence| silence.length).cloned()
 }
 
 /// The milestone or the gap that grew most. Of several that hold the same growth, the innermost says most.

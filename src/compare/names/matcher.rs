@@ -183,8 +183,10 @@ impl<'a> Matcher<'a> {
             Some(known) if side == Side::Own => known,
             _ => namespace,
         };
-        // Two namespaces that both runs have are two, however alike their names are.
-        let is_settled = self.shared_namespaces.contains(namespace);
+        // Two namespaces that both runs have are two, however alike their names are. So are the kinds that
+        // kubectl writes in that place.
+        let is_settled =
+            self.shared_namespaces.contains(namespace) || thing.milestone.seen.is_hearsay();
         let namespace_by = |words: String| if is_settled { namespace.to_owned() } else { words };
         // What lies in a namespace that is made anew for each run comes and goes, and is not renamed.
         let lasts = thing.milestone.role.is_judged() && !generated::has_id(namespace);

@@ -84,7 +84,7 @@ fn under_other_names(
         owner: thing.owner.clone(),
         ..Sighting::clone(&thing.milestone.seen)
     };
-    let assigned = catalogue.assign(&things.iter().map(as_translated).collect::<Vec<_>>());
+    let assigned = catalogue.assign_in(run, &things.iter().map(as_translated).collect::<Vec<_>>());
     let mut milestones = Vec::with_capacity(things.len());
     for (thing, mut assigned) in things.iter().zip(assigned) {
         if let Some(component) = components.get(&thing.identity) {

@@ -2,21 +2,21 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
-
 use super::turn::Task;
-use crate::base::{Text, shortened};
+use crate::base::shortened;
+use crate::model::{Trouble, Witness};
+use crate::read::last_words::{self, LastWords};
 
 const MESSAGE_CHARS: usize = 200;
-/// What a command's module says, when only the command's own output tells why.
-const VAGUE: [&str; 3] = ["non-zero return code", "MODULE FAILURE", "The command exited with"];
+/// The fields of a result that hold what the task said. Those that say most come last.
+const PRINTED: [&str; 5] = ["msg", "stdout", "module_stdout", "stderr", "module_stderr"];
 
 #[derive(Clone, Default)]
 pub struct Failures {
     /// Each host's latest failure and the one before, in case the latest is ignored.
     suspects: BTreeMap<String, [Option<TaskFailure>; 2]>,
     confirmed: Vec<TaskFailure>,
-    /// The host whose result is being printed, while it has not said why.
+    /// The host whose result is being printed.
     explaining: Option<String>,
 }
 
@@ -24,41 +24,38 @@ pub struct Failures {
 pub struct TaskFailure {
     pub task: Task,
     host: String,
-    said: Option<String>,
+    words: LastWords,
     host_went_on: bool,
 }
 
 impl TaskFailure {
-    fn of(task: &Task, host: &str, said: Option<String>) -> Self {
-        Self { task: task.clone(), host: host.into(), said, host_went_on: false }
+    fn of(task: &Task, host: &str, words: LastWords) -> Self {
+        Self { task: task.clone(), host: host.into(), words, host_went_on: false }
     }
 
-    pub fn message(&self) -> Option<Text> {
-        let parts = [&self.host, self.said.as_deref().unwrap_or_default()];
-        let parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
-        (!parts.is_empty()).then(|| shortened(&parts.join(": "), MESSAGE_CHARS).into())
+    /// Its message is its host with the line that says most, and the other lines are its last words.
+    pub fn trouble(&self) -> Trouble {
+        let mut lines = self.words.pick();
+        let said = last_words::most_telling(&lines).cloned();
+        lines.retain(|line| Some(line) != said.as_ref());
+        let mut parts = vec![&*self.host, said.as_deref().unwrap_or_default()];
+        parts.retain(|part| !part.is_empty());
+        let message =
+            (!parts.is_empty()).then(|| shortened(&parts.join(": "), MESSAGE_CHARS).into());
+        Trouble { message, witness: Witness::of_words(lines), ..Trouble::default() }
     }
 }
 
-/// The reason in a result that is printed as JSON after its host.
-fn reason(result: &str) -> Option<String> {
-    #[derive(Default, Deserialize)]
-    #[serde(default)]
-    struct Printout {
-        msg: serde_json::Value,
-        stderr: String,
-    }
-
+/// What a result says that is printed as JSON after its host. Nothing, if it goes on in further lines.
+fn words_of(result: &str) -> Option<LastWords> {
     let (head, _) = result.rsplit_once(" => {")?;
-    let Printout { msg, stderr } =
+    let fields: serde_json::Value =
         serde_json::from_str(&result[head.len() + " => ".len()..]).ok()?;
-    let said = msg.as_str().and_then(|msg| msg.lines().next());
-    let printed = stderr.lines().rfind(|line| !line.trim().is_empty());
-    said.filter(|said| !is_vague(said)).or(printed).or(said).map(str::to_owned)
-}
-
-fn is_vague(said: &str) -> bool {
-    VAGUE.iter().any(|vague| said.starts_with(vague))
+    let mut words = LastWords::default();
+    for text in PRINTED.iter().filter_map(|field| fields[field].as_str()) {
+        words.hear_all(text.as_bytes());
+    }
+    Some(words)
 }
 
 impl Failures {
@@ -72,10 +69,10 @@ impl Failures {
             latest.host_went_on = true;
         }
         if let Some(result) = failure {
-            let said = reason(result);
+            let said = words_of(result);
             self.explaining = said.is_none().then(|| host.to_owned());
             let [latest, earlier] = self.suspects.entry(host.to_owned()).or_default();
-            *earlier = latest.replace(TaskFailure::of(task, host, said));
+            *earlier = latest.replace(TaskFailure::of(task, host, said.unwrap_or_default()));
         }
     }
 
@@ -86,11 +83,8 @@ impl Failures {
             return;
         };
         let value = value.trim_matches([' ', ',', '"', '\'']);
-        if matches!(key.trim_matches([' ', '"']), "msg" | "stderr")
-            && value.contains(char::is_alphabetic)
-            && latest.said.as_deref().is_none_or(is_vague)
-        {
-            latest.said = Some(value.to_owned());
+        if PRINTED.contains(&key.trim_matches([' ', '"'])) && value.contains(char::is_alphabetic) {
+            latest.words.hear_all(value.replace("\\n", "\n").as_bytes());
         }
     }
 
@@ -107,14 +101,18 @@ impl Failures {
         match self.suspects.remove(host) {
             Some([Some(latest), _]) => self.confirmed.push(latest),
             _ if self.confirmed.is_empty() => {
-                self.confirmed.extend(last_task.map(|task| TaskFailure::of(task, host, None)));
+                self.confirmed.extend(
+                    last_task.map(|task| TaskFailure::of(task, host, LastWords::default())),
+                );
             }
             _ => {}
         }
     }
 
     pub fn blame(&mut self, task: Option<&Task>, said: &str) {
-        self.confirmed.extend(task.map(|task| TaskFailure::of(task, "", Some(said.into()))));
+        let mut words = LastWords::default();
+        words.hear(said.as_bytes());
+        self.confirmed.extend(task.map(|task| TaskFailure::of(task, "", words)));
     }
 
     pub fn forget_unconfirmed(&mut self) {

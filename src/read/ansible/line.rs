@@ -111,6 +111,8 @@ fn is_failed_item(rest: &str) -> bool {
 /// `node-1 : ok=3 changed=1 unreachable=0 failed=1`, or Zuul's `ok: 3 changed: 1 …`.
 fn host_recap(text: &str) -> Option<Line<'_>> {
     let (host, counts) = match text.split_once(" : ok=") {
+        // A task's result may quote the recap of another playbook.
+        Some((host, _)) if host.trim().contains(' ') => return None,
         Some((host, counts)) => (host.trim(), counts),
         None => ("", text.strip_prefix("ok: ")?),
     };

@@ -14,7 +14,10 @@ use memchr::memmem::Finder;
 use self::echo::{Echoes, Printed};
 use self::line::{Line, Margin, Upcoming};
 use self::playbook::Playbook;
+use super::last_words::quoted;
 use super::{Advice, Result, Track};
+use crate::base::Text;
+use crate::model::{End, Health, Kind, Place, Sighting};
 use crate::read::log::Record;
 
 static BANNERS: LazyLock<[Finder<'static>; 2]> =
@@ -29,6 +32,8 @@ pub struct Ansible {
     lanes: IndexMap<String, Lane>,
     has_process_ids: bool,
     has_untimed: bool,
+    /// An error of Ansible itself after the last recap, such as a playbook that it cannot find.
+    last_error: Option<(Text, Place)>,
 }
 
 #[derive(Clone, Default)]
@@ -74,6 +79,13 @@ impl Ansible {
             }
             return Ok(());
         }
+        if text.starts_with("PLAY [") {
+            self.last_error = None;
+        } else if (text.starts_with("ERROR! ") || text.starts_with("[ERROR]: "))
+            && self.playbooks.all.last().is_some_and(Playbook::is_over)
+        {
+            self.last_error.get_or_insert((quoted(text.as_bytes()), record.place()));
+        }
         let key = process.or(tag).unwrap_or_default();
         let index = match self.lanes.get_index_of(key) {
             Some(index) => index,
@@ -86,7 +98,13 @@ impl Ansible {
             current.map(|index| &self.playbooks.all[index]).filter(|playbook| !playbook.is_over());
         echoes.pass(printed, running.map(Playbook::elapsed), |line| {
             self.playbooks.read(current, line)
-        })
+        })?;
+        if let Some((index, tag)) = current.zip(tag)
+            && self.playbooks.all[index].tag.is_empty()
+        {
+            self.playbooks.all[index].tag = tag.into();
+        }
+        Ok(())
     }
 
     #[cfg(feature = "watch")]
@@ -105,7 +123,13 @@ impl Ansible {
         let tracks =
             self.playbooks.all.drain(..).map(Playbook::finish).collect::<Result<Vec<_>>>()?;
         self.has_untimed = tracks.iter().any(Option::is_none);
-        Ok(tracks.into_iter().flatten().collect())
+        let mut tracks: Vec<_> = tracks.into_iter().flatten().collect();
+        if let Some((track, (message, place))) = tracks.last_mut().zip(self.last_error.take()) {
+            let (at, health) = (track.window().to, Health::failed(Some(message)));
+            let seen = Sighting::new(at, Kind::Play, "ansible-playbook".into(), place);
+            track.sight(Sighting { end: End::At(at), health, ..seen })?;
+        }
+        Ok(tracks)
     }
 }
 

@@ -22,6 +22,8 @@ const BETWEEN_TASKS: Micros = Micros::millis(500);
 #[derive(Clone, Default)]
 pub struct Playbook {
     track: Option<Track>,
+    /// What an orchestrator has put before its lines, to tell it from the playbooks beside it.
+    pub tag: Text,
     first_play: Option<Text>,
     play: Option<Text>,
     /// When the latest result or play was printed.
@@ -266,9 +268,10 @@ impl Playbook {
         Ok(self.track.filter(|track| !track.sightings.is_empty()).map(|mut track| {
             for failure in self.failures.standing(self.has_ended) {
                 let [failed, _] = failure.task.sightings(end, &Place::default());
-                if let Some(task) = track.sightings.get_mut(&failed.identity()) {
-                    task.health =
-                        Health::failed(task.health.message().cloned().or(failure.message()));
+                if let Some(task) = track.sightings.get_mut(&failed.identity())
+                    && task.health.message().is_none()
+                {
+                    task.health = Health::Failed(failure.trouble());
                 }
                 self.activity.insert(failure.task.owner, TaskWork::Ran);
             }
@@ -282,6 +285,8 @@ impl Playbook {
             {
                 track.sightings.entry(owner).and_modify(|owner| owner.end = End::Open(None));
             }
+            track.knows_result = self.has_ended;
+            track.origin = self.tag;
             track.coverage.hosts = Some(self.hosts.len()).filter(|&count| count > 0);
             track
         }))

@@ -84,7 +84,7 @@ pub fn read(
             if let Some(log) = pod_logs.last_mut()
                 && end != Some(0)
             {
-                log.add(&line[..end.unwrap_or(line.len())]);
+                log.words.hear(&line[..end.unwrap_or(line.len())]);
             }
             router.feed.line(b"", &line, number)?;
         } else if syntax == Syntax::Yaml {

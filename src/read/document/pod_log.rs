@@ -1,8 +1,6 @@
 //! The end of a container's log, as `kubectl cluster-info dump` prints it between two banners.
 
-use std::collections::VecDeque;
-
-use crate::model::Witness;
+use crate::read::last_words::LastWords;
 
 pub const BANNER: &str = "==== START logs for ";
 
@@ -10,7 +8,7 @@ pub struct PodLog {
     /// As `namespace/name`.
     pub pod: String,
     pub container: String,
-    pub last_lines: VecDeque<Vec<u8>>,
+    pub words: LastWords,
 }
 
 impl PodLog {
@@ -18,13 +16,6 @@ impl PodLog {
     pub fn begun_by(line: &[u8]) -> Option<Self> {
         let title = String::from_utf8_lossy(line.strip_prefix(BANNER.as_bytes())?);
         let word = |index| title.split_whitespace().nth(index).unwrap_or_default().to_owned();
-        Some(Self { container: word(1), pod: word(4), last_lines: VecDeque::new() })
-    }
-
-    pub fn add(&mut self, line: &[u8]) {
-        if self.last_lines.len() == Witness::LINES {
-            self.last_lines.pop_front();
-        }
-        self.last_lines.push_back(line[..line.len().min(4096)].to_vec());
+        Some(Self { container: word(1), pod: word(4), words: LastWords::default() })
     }
 }

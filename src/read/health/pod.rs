@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use crate::base::{Micros, counted};
 use crate::model::{Health, Symptom, Trouble, Witness, in_namespace};
 use crate::read::document::item::{Condition, ContainerStatus, Item};
+use crate::read::last_words::LastWords;
 
 const CANNOT_PULL: [&str; 4] =
     ["ImagePullBackOff", "ErrImagePull", "InvalidImageName", "ErrImageNeverPull"];
@@ -92,9 +93,9 @@ fn witnessed(trouble: Trouble, pod: &Item, container: Option<&ContainerStatus>) 
         witness.container =
             (ended.is_some() || state.running.is_some()).then(|| name.text().into());
         witness.has_restarted = ended.is_some() && state.terminated.is_none();
-        for line in ended.into_iter().flat_map(|ended| ended.message.text().lines()) {
-            witness.hear(line);
-        }
+        let mut words = LastWords::default();
+        words.hear_all(ended.map_or("", |ended| ended.message.text()).as_bytes());
+        witness.last_words = words.pick();
     }
     Trouble { witness: Some(witness.into()), ..trouble }
 }

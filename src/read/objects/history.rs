@@ -291,11 +291,11 @@ impl Dump {
             witness.pod.as_deref() == Some(&log.pod)
                 && witness.container.as_deref() == Some(&log.container)
         };
-        for line in
-            self.pod_logs.iter().rfind(is_its_log).into_iter().flat_map(|log| &log.last_lines)
-        {
-            witness
-                .hear(&String::from_utf8_lossy(&anstream::adapter::strip_bytes(line).into_vec()));
+        if let Some(log) = self.pod_logs.iter().rfind(is_its_log) {
+            // A container's last message is often the end of its log, which would be quoted twice.
+            let lines = log.words.pick();
+            witness.last_words.retain(|said| !lines.iter().any(|line| line.starts_with(&**said)));
+            witness.last_words.extend(lines);
         }
     }
 

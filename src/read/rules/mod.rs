@@ -14,8 +14,8 @@ use serde::Deserialize;
 use self::pattern::Line;
 pub use self::pattern::{Pattern, RuleSet};
 use self::tracker::Tracker;
-use super::{Advice, Result, Track};
-use crate::base::{Text, yaml};
+use super::{Advice, Clock, Result, Track};
+use crate::base::{Micros, Text, yaml};
 use crate::model::Sight;
 use crate::read::log::{Moment, Record};
 
@@ -78,6 +78,8 @@ pub struct Rules<'a> {
     trackers: Vec<Tracker<'a>>,
     /// A line without a stamp happened when the line before it did.
     now: Option<Moment>,
+    /// The log's first timestamp.
+    first: Option<Moment>,
 }
 
 impl<'a> Rules<'a> {
@@ -93,6 +95,7 @@ impl<'a> Rules<'a> {
         let before = self.now;
         if may_wake {
             self.now = record.time.or(self.now);
+            self.first = self.first.or(self.now);
             self.wake(record);
         }
         if self.trackers.is_empty() { Ok(()) } else { self.follow(record, before) }
@@ -163,11 +166,16 @@ impl<'a> Rules<'a> {
         };
         let tracks = self.trackers.iter_mut().filter(is_used).map(Tracker::finish);
         let mut tracks = tracks.collect::<Result<Vec<_>>>()?.concat();
-        // A job that went on to its end without a failure has expected the errors that it did not stop for.
-        let successes = tracks.iter().filter(|track| track.coverage.sights.contains(&Sight::End));
-        let last_success = successes.map(|track| track.window().to).max();
-        for track in &mut tracks {
-            track.death.take_if(|error| Some(error.at) <= last_success);
+        // A script may hang before its first step. A controller's log has no such beginning.
+        let is_script = self.trackers.iter().all(Tracker::is_of_script);
+        let first = tracks.iter_mut().filter(|track| track.clock != Clock::NONE);
+        if is_script
+            && let Some((track, begun)) =
+                first.min_by_key(|track| track.window().from).zip(self.first)
+            && (Micros::ZERO..Micros::DAY).contains(&(track.window().from - begun.at))
+        {
+            track.coverage.window.include(begun.at);
+            track.coverage.sights.insert(Sight::Beginning);
         }
         Ok(tracks)
     }

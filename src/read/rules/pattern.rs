@@ -78,12 +78,19 @@ pub enum Mark {
     Progress,
     /// It has failed.
     Failure,
+    /// The tool printed an error about it, or about the step that is at work. It has failed unless the job or the
+    /// watched command succeeded all the same. If no step is at work, the line is a `reason`.
+    Error,
     /// `message` is why something failed, and a `blame` line will say what. If none does and
-    /// the run does not finish, the tool itself has failed.
+    /// nothing succeeds after it, the tool itself has failed.
     Reason,
     /// It has failed, if a reason was given. Without a name, the latest milestone has.
     Blame,
-    /// It did not run after all.
+    /// It is there, and has no time.
+    Present,
+    /// It is there, and the run has left it alone unless a later line begins it.
+    Untouched,
+    /// It did not run after all. If nothing is open, this is about the step that has just ended.
     Skip,
     /// What follows runs side by side and cannot be told apart, so only its failures count.
     Fork,
@@ -95,6 +102,16 @@ pub enum Mark {
     Run,
     /// The line means nothing, whatever a later pattern would make of it.
     Nothing,
+}
+
+impl Mark {
+    /// Whether such a line shows that something has succeeded.
+    pub fn is_success(self) -> bool {
+        matches!(
+            self,
+            Self::Step | Self::End | Self::MayEnd | Self::Duration | Self::Present | Self::Finish
+        )
+    }
 }
 
 /// A kind of line that says something about a milestone. In its texts, `$1` and `${name}` are

@@ -1,12 +1,16 @@
 //! One milestone, while the marked lines open and close it.
 
 use crate::base::{Micros, Text};
-use crate::model::{Complaint, End, Evidence, Health, Place, Sighting, Witness};
+use crate::model::{Complaint, End, Evidence, Health, Place, Sighting, Silence, Witness};
+use crate::read::last_words::{LastWords, quoted};
 
 /// Argo CD calls an application healthy between two waves of its sync. So an end is final only a little
 /// after the sync has succeeded, or much later if the log does not show that.
 const AFTER_CONFIRMATION: Micros = Micros::seconds(10);
 const WITHOUT_CONFIRMATION: Micros = Micros::seconds(600);
+
+/// A shorter pause between two lines cannot explain a slowdown.
+const LONG_SILENCE: Micros = Micros::seconds(10);
 
 #[derive(Clone, Default)]
 pub struct Step {
@@ -18,7 +22,12 @@ pub struct Step {
     pub is_skipped: bool,
     /// When it ended, if no line marks its end.
     pub may_end: Option<Micros>,
-    pub quotes: Witness,
+    pub words: LastWords,
+    /// The longest time in which it printed nothing, and its line before that.
+    silence: Option<(Micros, Vec<u8>)>,
+    last_heard: Option<Micros>,
+    /// Whether its failure is only an error that the tool printed.
+    pub has_printed_error: bool,
     /// When and where it first failed, until a later try succeeds.
     failed: Option<(Micros, Place)>,
     /// How many of its turns ended in a failure.
@@ -36,7 +45,24 @@ impl Step {
         Self { seen, pattern, ..Self::default() }
     }
 
+    /// Takes a line that was printed while it was at work.
+    pub fn hear(&mut self, line: &[u8], is_error: bool, now: Micros) {
+        self.note_silence(now);
+        self.words.note(line, is_error);
+    }
+
+    pub fn note_silence(&mut self, now: Micros) {
+        let silence = now - self.last_heard.replace(now).unwrap_or(now);
+        if silence >= LONG_SILENCE
+            && self.since.is_some()
+            && self.silence.as_ref().is_none_or(|(longest, _)| silence > *longest)
+        {
+            self.silence = self.words.last_line().map(|line| (silence, line.to_vec()));
+        }
+    }
+
     pub fn shift(&mut self, by: Micros) {
+        self.last_heard = None;
         self.seen.shift(by);
         let failed = self.failed.as_mut().map(|(at, _)| at);
         for time in [self.since.as_mut(), self.may_end.as_mut(), self.confirmed.as_mut(), failed]
@@ -69,12 +95,15 @@ impl Step {
 
     /// If it `should_end` and is still at work, it is unfinished. Otherwise its start is only an instant.
     pub fn into_sighting(self, should_end: bool, is_first_only: bool) -> Sighting {
-        let Self { mut seen, since, failed_turns, mut quotes, .. } = self;
+        let Self { mut seen, since, failed_turns, words, silence, .. } = self;
         if let Some(trouble) = seen.health.trouble_mut() {
-            let message = trouble.message.as_deref();
-            quotes.last_words.retain(|line| message.is_none_or(|message| !line.ends_with(message)));
-            trouble.witness = (!quotes.last_words.is_empty()).then(|| quotes.into());
+            let mut last_words = words.pick();
+            last_words
+                .retain(|line| trouble.message.as_deref().is_none_or(|said| !line.contains(said)));
+            trouble.witness = Witness::of_words(last_words);
         }
+        seen.silence =
+            silence.map(|(length, line)| Silence { length, after: quoted(&line) }.into());
         if seen.is_clockless {
             seen.turns.clear();
         }

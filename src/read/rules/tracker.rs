@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::pattern::{Line, Mark, Pattern, RuleSet, Said};
-use super::steps::Steps;
+use super::steps::{Ended, Steps};
 use crate::base::{Interval, Micros, Text};
 use crate::model::{End, Kind, Place, Sight, Sighting, Source};
 use crate::read::log::{Moment, Record};
@@ -19,7 +19,7 @@ pub struct Tracker<'a> {
     pub is_replaced: bool,
     earlier: Vec<Track>,
     /// The current run. Its track begins with the first stamp.
-    steps: Steps,
+    steps: Steps<'a>,
     track: Option<Track>,
     /// In a log without stamps: how far the stated durations have carried the run.
     counted: Micros,
@@ -48,6 +48,11 @@ impl<'a> Tracker<'a> {
         self.rules.map(|rules| &rules.name)
     }
 
+    /// Whether it reads the output of a script, which begins when its deployment does.
+    pub fn is_of_script(&self) -> bool {
+        self.rules.is_some_and(|rules| !rules.first_only)
+    }
+
     pub fn wrapped(&self) -> &'a [Text] {
         self.rules.map_or(&[], |rules| &rules.wraps)
     }
@@ -63,10 +68,8 @@ impl<'a> Tracker<'a> {
         let line = unwrapped.as_ref().unwrap_or(line);
         let mut patterns = self.patterns.iter().enumerate();
         let mut found = patterns.find_map(|(index, pattern)| Some((index, pattern.read(line)?)));
-        if let Some((_, quote)) = found.take_if(|(_, said)| said.marks == Mark::Quote) {
-            self.steps
-                .quote(quote.message.as_deref().unwrap_or(&String::from_utf8_lossy(line.text)));
-        }
+        let quote =
+            found.take_if(|(_, said)| said.marks == Mark::Quote).map(|(_, said)| said.message);
         // Stamps inside a job's output are not the job's, if its own lines tell the time.
         let stated = found.as_ref().and_then(|(_, said)| said.at);
         self.own_time = stated.filter(|_| record.time.is_none()).or(self.own_time);
@@ -81,7 +84,10 @@ impl<'a> Tracker<'a> {
         }
         let latest = self.track.as_ref().map(|track| track.window().to);
         self.ticks += usize::from(now.zip(latest).is_some_and(|(now, latest)| now.at > latest));
+        let heard_at = now.map(|now| now.at).or(latest).unwrap_or(self.counted);
         let Some((pattern, mut said)) = found else {
+            let text = quote.as_ref().and_then(Option::as_deref).map_or(line.text, str::as_bytes);
+            self.steps.hear(text, quote.is_some(), heard_at);
             // Output that a tool echoes later has its old stamps, and does not turn the clock back.
             if let Some((track, now)) = self.track.as_mut().zip(now)
                 && !self.steps.is_finished
@@ -125,7 +131,14 @@ impl<'a> Tracker<'a> {
             return Ok(true);
         }
         self.has_stamped_marks |= record.time.is_some() || said.at.is_some();
+        // The line with which a step begins may be the last before it hangs.
+        let is_start = said.marks == Mark::Start
+            && said.name.is_some()
+            && self.rules.is_some_and(|rules| !rules.nests);
         self.apply(said, pattern, now, record.place())?;
+        if is_start {
+            self.steps.hear(line.text, false, heard_at);
+        }
         if let Some((track, now)) = self.track.as_mut().zip(now)
             && self.repeat.is_none()
         {
@@ -194,9 +207,13 @@ impl<'a> Tracker<'a> {
             .iter()
             .any(|p| !matches!(p.marks(), Mark::Start | Mark::Run | Mark::Nothing));
         let shows_its_end = self.patterns.iter().any(|pattern| pattern.marks() == Mark::Finish);
-        let mut steps = mem::replace(&mut self.steps, Steps::new(self.rules));
-        let (is_finished, last_word) = (steps.is_finished, steps.take_last_word());
-        let (mut sightings, evidence) = steps.into_sightings(expects_ends, shows_its_end);
+        let steps = mem::replace(&mut self.steps, Steps::new(self.rules));
+        let (is_finished, last_success) = (steps.is_finished, steps.last_success);
+        let Ended { mut sightings, printed_errors, last_error, failed_tries } =
+            steps.into_ended(expects_ends, shows_its_end);
+        // The last error goes through the same clock as the steps, and is taken out again afterwards.
+        let has_last_error = last_error.is_some();
+        sightings.extend(last_error);
         // A stray stamp or two, such as those of a warning, are no clock for the steps between them.
         let has_clock = mem::take(&mut self.has_stamped_marks)
             | (mem::take(&mut self.ticks) * 2 >= sightings.len());
@@ -224,12 +241,18 @@ impl<'a> Tracker<'a> {
                 (seen.is_clockless, seen.end, seen.turns) = (true, End::Unstated, Vec::new());
             }
         }
-        let Some(first) = sightings.first() else { return Ok(()) };
-        let counted = || Track::new(self.source(), Moment::utc(first.at)).with_clock(Clock::NONE);
+        let Some(begun) = sightings.first().map(|first| first.at) else { return Ok(()) };
+        let counted = || Track::new(self.source(), Moment::utc(begun)).with_clock(Clock::NONE);
         let mut track = stamped.unwrap_or_else(counted);
-        track.evidence.extend(evidence.into_iter().filter(|_| is_timed));
+        if is_timed {
+            track.evidence.extend(failed_tries);
+        }
         track.coverage.tool = self.tool().cloned();
-        track.death = last_word;
+        track.death = if has_last_error { sightings.pop() } else { None };
+        track.printed_errors = printed_errors;
+        track.knows_result = shows_its_end && (is_finished || has_failed);
+        track.last_success = if track.clock == Clock::NONE { None } else { last_success };
+        track.coverage.window = track.window().hull(extent);
         if is_finished && !has_failed {
             track.coverage.sights.insert(Sight::End);
         }
@@ -238,9 +261,8 @@ impl<'a> Tracker<'a> {
             jump.by < Micros::ZERO && self.rules.is_some_and(|rules| rules.first_only)
         });
         track.coverage.kinds.insert(if self.rules.is_some() { Kind::Step } else { Kind::Custom });
-        track.founded = Some(first.at);
+        track.founded = Some(begun);
         for sighting in sightings {
-            track.coverage.window = track.window().hull(sighting.extent());
             track.sight(sighting)?;
         }
         if track.clock == Clock::NONE {

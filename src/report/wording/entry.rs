@@ -4,8 +4,8 @@ use super::changes;
 use super::words::{self, phase, task, without_namespace};
 use crate::base::{Micros, Spread, Text, counted, some_of};
 use crate::model::{
-    Cause, Change, Detail, Finding, FindingKind, GrownPart, Link, Phase, Standing, StopReason,
-    Witness, split_namespace,
+    Cause, Change, Detail, Finding, FindingKind, GrownPart, Link, Phase, Silence, Standing,
+    StopReason, Witness, split_namespace,
 };
 
 /// How many components one line names, where there is room.
@@ -116,6 +116,9 @@ fn reasons(finding: &Finding) -> Vec<String> {
 fn of_change(change: &Change) -> Vec<String> {
     let mut lines =
         Vec::from_iter(change.cause.as_ref().map(cause).or(change.part.as_ref().map(part)));
+    if let Some(Silence { length, after }) = &change.silence {
+        lines.push(format!("it printed nothing for {length} after: {after}"));
+    }
     if let Some((name, delay)) = &change.largest {
         lines.push(format!(
             "no other finding explains this time; {name} adds the most, {}",

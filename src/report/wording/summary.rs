@@ -3,13 +3,16 @@
 use std::collections::HashSet;
 
 use super::words;
-use crate::base::{Both, Micros, Text, counted, some_of};
+use crate::base::{Both, Micros, Text, clipped, counted, some_of};
 use crate::compare::tolerance::Thresholds;
 use crate::compare::usual::Yardstick;
-use crate::model::{Doubt, Finding, FindingKind, Standing};
+use crate::model::{Doubt, Evidence, Finding, FindingKind, Standing};
 use crate::report::{Diff, Headline, Matrix};
 use crate::timeline::{Schedule, Timeline, Win};
 
+const PRINTED_ERRORS: usize = 2;
+/// A long error is cut in different places, so it is known by this much of its beginning.
+const RECOGNISED_CHARS: usize = 80;
 const PATH_LEGS: usize = 30;
 const LONG_STEP: Micros = Micros::seconds(600);
 
@@ -146,7 +149,29 @@ pub fn notes(diff: &Diff) -> Vec<String> {
             .then(|| format!("not timed: {} ({})", some_of(&names, 4), doubt.reason()))
     });
     let path = critical_path(diff.comparison.traced.candidate.schedule());
-    path.into_iter().chain(inferred).chain(unjudged).collect()
+    printed_errors(diff).into_iter().chain(path).chain(inferred).chain(unjudged).collect()
+}
+
+/// The errors of tools that no finding shows.
+fn printed_errors(diff: &Diff) -> Vec<String> {
+    let is_shown = |error: &Evidence| {
+        diff.findings().iter().any(|finding| {
+            let quoted = finding.last_words().iter().map(|line| &**line).chain(finding.message());
+            let mut lines = quoted.chain(finding.evidence.iter().map(|said| &*said.message));
+            lines.any(|line| {
+                line.contains(&*clipped(&error.message, RECOGNISED_CHARS).replace('…', ""))
+            })
+        })
+    };
+    let mut errors = diff.candidate.printed_errors();
+    errors.retain(|error| !is_shown(error));
+    let line =
+        |error: &Evidence| format!("the log has an error: {}", words::placed_complaint(error));
+    let mut lines: Vec<_> = errors.iter().take(PRINTED_ERRORS).map(line).collect();
+    if errors.len() > PRINTED_ERRORS {
+        lines.push("`bootdiff timeline --verbose` shows more of its errors".into());
+    }
+    lines
 }
 
 /// Nothing where components come one after another, and the path is the whole order.

@@ -11,8 +11,10 @@ use serde::Deserialize;
 
 pub use self::guess::is_generic;
 use crate::base::{Glob, Subject, Text, generated};
-use crate::model::{KUBERNETES, Kind, Sighting, role_path, short_role, split_namespace};
-use crate::timeline::Role;
+use crate::model::{
+    KUBERNETES, Kind, Run, Sight, Sighting, role_path, short_role, split_namespace,
+};
+use crate::timeline::{Hidden, Role};
 
 static BUILT_IN: LazyLock<BuiltIn> = LazyLock::new(|| {
     crate::base::yaml::from_str(include_str!("catalogue.yaml")).expect("a test reads it")
@@ -93,13 +95,28 @@ pub struct Catalogue<'a> {
 }
 
 impl Catalogue<'_> {
+    /// The same as [`Self::assign`] for the whole of a run. If it shows workloads, they are the only witness of
+    /// what kubectl and Helm did.
+    pub fn assign_in(self, run: &Run, sightings: &[Sighting]) -> Vec<Assignment> {
+        let mut assigned = self.assign(sightings);
+        if run.sees(Kind::Workload, Sight::Readiness) {
+            for (_, step) in
+                sightings.iter().zip(&mut assigned).filter(|(seen, _)| seen.is_hearsay())
+            {
+                step.role = Role::Hidden(Hidden::Hearsay);
+            }
+        }
+        assigned
+    }
+
     /// Assigns a whole run at once, because an unknown name is guessed from the names around it.
     pub fn assign(self, sightings: &[Sighting]) -> Vec<Assignment> {
         let around = Around::of(sightings);
         let known = sightings.iter().map(|sighting| self.known(sighting, &around)).collect();
         let mut assigned = guess::complete(sightings, known);
-        let is_of_kubectl = |sighting: &Sighting| sighting.tool.as_deref() == Some("kubectl");
-        let has_kubectl = sightings.iter().any(is_of_kubectl);
+        // A step such as `deployment/web` names a workload without saying whose it is.
+        let names_workload = |step: &Sighting| step.is_hearsay() && step.name.contains('/');
+        let has_kubectl = sightings.iter().any(names_workload);
         let (mut owners, mut workloads) = (HashMap::new(), HashMap::new());
         for (Sighting { kind, name, .. }, assignment) in sightings.iter().zip(&assigned) {
             if matches!(kind, Kind::Role | Kind::Play) {
@@ -109,9 +126,8 @@ impl Catalogue<'_> {
             }
         }
         for (sighting, assignment) in sightings.iter().zip(&mut assigned) {
-            // kubectl's output names a workload without saying whose it is.
             if let Some(name) = sighting.owner.as_deref()
-                && is_of_kubectl(sighting)
+                && names_workload(sighting)
             {
                 *assignment = workloads.get(name).unwrap_or(assignment).clone();
             }

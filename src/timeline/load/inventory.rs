@@ -4,8 +4,9 @@ use std::fmt::Write;
 
 use super::Choice;
 use super::problem::Problem;
-use crate::base::{Micros, counted};
+use crate::base::{Interval, Micros, counted};
 use crate::model::{Code, Facts, Place, Source, Warning};
+use crate::read::Dating;
 use crate::read::assemble::{self, Account};
 use crate::read::select::{self, Log};
 use crate::timeline::catalogue::Catalogue;
@@ -26,9 +27,26 @@ impl SourceRuns {
     }
 
     fn joined(&self, indices: &[usize]) -> Result<Account, Problem> {
-        let mut whole = self.runs[indices[0]].clone();
-        indices[1..].iter().try_for_each(|&index| whole.absorb(self.runs[index].clone()))?;
-        Ok(whole)
+        Ok(assemble::joined(&Vec::from_iter(indices.iter().map(|&index| &self.runs[index])))?)
+    }
+
+    /// Whether all of the runs that any of the `others` has several of began inside its own. The lines of kubectl
+    /// and Helm say nothing of where a run begins, so they hold none.
+    fn holds(&self, others: &[Self]) -> bool {
+        let window = self
+            .runs
+            .iter()
+            .map(|run| run.track.window())
+            .reduce(Interval::hull)
+            .unwrap_or_default();
+        let is_inside = |run: &Account| {
+            run.track.clock.dating == Dating::None
+                || window.holds(Interval::at(run.track.window().from))
+        };
+        let several = others.iter().filter(|series| series.deployments.len() > 1);
+        several
+            .flat_map(|series| &series.runs)
+            .all(|run| is_inside(run) && !self.runs[0].track.coverage.is_hearsay())
     }
 
     /// Its runs that went on while `anchor` did, each with how long.
@@ -148,7 +166,8 @@ impl Inventory {
             // A job's log is one run even if it brought up two clusters, and must not hide that.
             Choice::Only => first(&|series| series.is_in_cluster() && is_single(series))
                 .or_else(|| first(&SourceRuns::is_in_cluster))
-                .or_else(|| first(&is_single)),
+                .or_else(|| first(&|series| is_single(series) && series.holds(&self.0)))
+                .or_else(|| first(&|series| !is_single(series))),
             Choice::Number(number) => first(&|series| series.runs.len() >= number.max(2)),
             Choice::Last => first(&|series| series.is_in_cluster() && !is_single(series))
                 .or_else(|| first(&|series| !is_single(series))),

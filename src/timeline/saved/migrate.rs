@@ -42,6 +42,17 @@ pub fn drop_outdated(facts: &mut Facts) {
     facts.shorten_commands();
 }
 
+/// Earlier releases named a wait of kubectl without the kind of its object, which they kept as its owner.
+pub fn add_kinds_to_waits(facts: &mut Facts) {
+    for wait in facts.sightings.iter_mut().filter(|seen| seen.is_hearsay()) {
+        if let Some((name, kind)) = wait.name.strip_prefix("condition/").zip(wait.owner.as_ref())
+            && !name.contains('/')
+        {
+            wait.name = format!("condition/{kind}/{name}").into();
+        }
+    }
+}
+
 /// Earlier releases said that a watch had ended badly only by a source named `watch`. A reader of that name has
 /// steps of its own.
 pub fn add_broken_off(Facts { run, sightings }: &mut Facts) {

@@ -25,7 +25,7 @@ pub struct Milestone {
     /// When it was done or ready.
     #[serde(skip_serializing_if = "Option::is_none")]
     end: Option<Micros>,
-    /// If the time of its first readiness is lost, the latest that this can have been.
+    /// If the time of its first readiness is lost or it times a second rollout, the latest that this can have been.
     #[serde(skip_serializing_if = "Option::is_none")]
     ready_by: Option<Micros>,
     /// The time spent in a play, a role or a task, over all of its calls.
@@ -180,6 +180,8 @@ impl From<&timeline::Milestone> for Milestone {
                 spec.insert(key, value.clone());
             }
         }
+        let ready_by =
+            if seen.end.is_lost() || !seen.has_place() { seen.end.latest() } else { None };
         let (outcome, trouble) =
             (Outcome::of(&seen), seen.health.trouble().cloned().unwrap_or_default());
         let spell = |model::Spell { phase, interval }| Spell {
@@ -193,7 +195,7 @@ impl From<&timeline::Milestone> for Milestone {
             kind: Word::Known(seen.kind),
             name: seen.name,
             end: seen.end.time(),
-            ready_by: if let End::By(latest) = seen.end { Some(latest) } else { None },
+            ready_by,
             symptom: trouble.symptom.map(Word::Known),
             count: trouble.count,
             sort: sort.map(Word::Known),
@@ -319,6 +321,7 @@ impl Milestone {
             spec: (spec != Spec::default()).then(|| spec.into()),
             status: (!self.status.is_empty()).then(|| self.status.into()),
             copies: self.copies,
+            silence: None,
             rollout: if self.untouched { Rollout::Untouched } else { rollout },
             workload: (workload != Workload::default()).then(|| Arc::new(workload)),
         })

@@ -274,6 +274,7 @@ impl Document {
         }
         migrate::drop_outdated(&mut facts);
         migrate::add_broken_off(&mut facts);
+        migrate::add_kinds_to_waits(&mut facts);
         Ok(facts)
     }
 

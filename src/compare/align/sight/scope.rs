@@ -28,7 +28,8 @@ impl Scope {
                 facets.insert(Facet::Milestones(kind, None));
             }
         }
-        facets.extend(timeline.milestones().filter(|step| step.seen.tool.is_some()).map(facet));
+        let steps = timeline.milestones().filter(|step| step.role != Role::Hidden(Hidden::Hearsay));
+        facets.extend(steps.filter(|step| step.seen.tool.is_some()).map(facet));
         for kind in timeline.run.coverage.iter().flat_map(|coverage| &coverage.watched) {
             facets.insert(Facet::Milestones(Kind::Resource, Some(kind.clone())));
         }

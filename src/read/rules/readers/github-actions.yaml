@@ -9,4 +9,3 @@ patterns:
   - {match: '^Post job cleanup\.$', name: post job, marks: step}
   - {match: '^##\[error\](.*)', marks: failure, message: $1}
   - {match: '^Cleaning up orphan processes', marks: finish}
-  - {match: '(?i-u)\b(?:error|fatal|panic|invalid|denied|forbidden|timed out)\b', marks: quote}

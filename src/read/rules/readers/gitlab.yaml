@@ -10,4 +10,3 @@ patterns:
   # The verdict comes last, after the clean-up, and does not say which section it is about.
   - {match: '^ERROR: (Job failed.*)', marks: blame, message: $1}
   - {match: '^Job succeeded', marks: finish}
-  - {match: '(?i-u)\b(?:error|fatal|panic|invalid|denied|forbidden|timed out)\b', marks: quote}

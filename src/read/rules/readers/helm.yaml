@@ -7,9 +7,9 @@ recognise:
   - Installing it now.
   - has been upgraded. Happy
   - "helm install "
+  - "helm upgrade "
   - "^NAME: "
-  - "^Error: failed to download"
-  - "^Error: Kubernetes cluster unreachable"
+  - "ubernetes cluster unreachable"
   - "Error: INSTALLATION FAILED"
   - "Error: UPGRADE FAILED"
 patterns:
@@ -19,18 +19,19 @@ patterns:
   - {match: '^Release "(\S+)" does not exist\. Installing it now', name: $1, component: $1}
   # A plain install of Helm 3 names its release only when it is done.
   - {match: '\[debug\] Original chart version', name: ''}
-  - {match: '(?:^|Run |\+ )helm install ([a-z0-9][a-z0-9.-]*) ', name: $1, marks: announce}
+  - {match: '(?:^|Run |\+ )helm (?:install|upgrade(?: --install| -i)?) ([a-z0-9][a-z0-9.-]*) ', name: $1, marks: announce}
   - {match: '\[debug\] (\w+ is not ready: .+)', marks: quote, message: $1}
   # The closing lines go to standard output, which the log may lack.
   - {match: '\[debug\] wait for resources succeeded', marks: may-end}
   - {match: '^Release "(\S+)" has been upgraded', name: $1, component: $1, marks: end, after-silence: true, mends: true}
   # `helm status` prints this too, so it makes up for no failure.
   - {match: '^NAME: (\S+)$', name: $1, component: $1, marks: end, after-silence: true}
-  - {match: '^Error: ((?:UPGRADE FAILED: |INSTALLATION FAILED: )?release (\S+) failed, .*)', name: $2, component: $2, marks: failure, message: $1, after-silence: true}
-  - {match: '^Error: ((?:INSTALLATION|UPGRADE) FAILED.*)', marks: failure, message: $1}
-  - {match: '^Error: ((?:failed to download|repo \S+ not found|Kubernetes cluster unreachable).*)', name: helm, marks: failure, message: $1}
+  - {match: '^Error: ((?:UPGRADE FAILED: |INSTALLATION FAILED: )?release (\S+) failed, .*)', name: $2, component: $2, marks: error, message: $1, after-silence: true}
+  - {match: '^Error: (.+)', marks: error, message: $1}
+  # This is something that the run did, and no error.
   - {match: '^Rollback was a success', name: helm rollback, marks: failure, message: a release was rolled back}
-  - {match: '^Error: (.+)', among: '', marks: failure, message: $1}
-  - {match: '^(STATUS: (?:failed|pending-\w+)|Phase: +Failed)$', marks: blame, message: $1}
+  # A dry run prints the same closing lines as a real one, with this status.
+  - {match: '^STATUS: pending-\w+$', marks: skip}
+  - {match: '^(STATUS: failed|Phase: +Failed)$', marks: blame, message: $1}
   # An error that ends in "1 error occurred:" goes on like this.
   - {match: '^\s*\* (.+)', marks: quote, message: $1}

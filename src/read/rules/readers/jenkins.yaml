@@ -16,4 +16,3 @@ patterns:
   - {match: '^ERROR: (.+)', marks: reason, message: $1}
   - {match: '^Finished: (FAILURE|ABORTED|UNSTABLE|NOT_BUILT)', marks: blame, message: 'the build ended as $1'}
   - {match: '^Finished: ', marks: finish}
-  - {match: '(?i-u)\b(?:error|fatal|panic)\b', marks: quote}

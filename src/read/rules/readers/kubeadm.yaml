@@ -1,6 +1,6 @@
-# `kubeadm init` and any `join` after it, behind any timestamps. minikube quotes its lines after `> `.
+# `kubeadm init` and `kubeadm join`, behind any timestamps. minikube quotes its lines after `> `.
 name: kubeadm
-recognise: ["[init] Using Kubernetes version"]
+recognise: ["[init] Using Kubernetes version", "[preflight] Running pre-flight checks"]
 patterns:
   - {match: '(?:^|> )\[init\] Using Kubernetes version', marks: run}
   - match: '(?:^|> )\[(preflight|certs|kubeconfig|etcd|control-plane|kubelet-start|wait-control-plane|upload-config|upload-certs|mark-control-plane|bootstrap-token|kubelet-finalize|addons)\] '

@@ -1,15 +1,15 @@
 //! Which step a failure belongs to, and whether a later try has made up for it.
 
-use super::Steps;
+use super::{Reason, Steps};
 use crate::base::{Micros, Text, limits};
-use crate::model::Place;
+use crate::model::{Complaint, Evidence, Place};
 use crate::read::Result;
 use crate::read::rules::pattern::{Mark, Said};
 
 /// A stated duration is rounded, so only one that differs by more corrects the stamps.
 const ROUNDING: Micros = Micros::seconds(2);
 
-impl Steps {
+impl Steps<'_> {
     /// Ends or fails a milestone, which this line may be the first to name.
     pub(super) fn conclude(
         &mut self,
@@ -20,21 +20,12 @@ impl Steps {
         stamped: bool,
         place: Place,
     ) -> Result<Micros> {
-        let has_failed = said.marks == Mark::Failure;
-        let has_no_step =
-            meant.is_none() && self.all.keys().all(|name| Some(name) == self.tool.as_ref());
-        if has_failed
-            && said.name.is_none()
-            && meant.is_none()
-            && (has_no_step || self.unnamed.is_some() || self.has_no_finish)
-        {
+        let has_failed = matches!(said.marks, Mark::Failure | Mark::Error);
+        // After a tool has finished, an error is that of whatever ran next.
+        if has_failed && said.name.is_none() && meant.is_none() && !self.is_finished {
             // A tool that fails outside of any step has failed itself.
-            said.component =
-                self.announced.iter().find(|name| !self.all.contains_key(*name)).cloned();
-            said.name = said.component.clone().or(self.tool.clone());
-            self.has_lost_a_call |= self.has_no_finish;
-        } else if !has_failed {
-            self.mend_tool();
+            said.component = self.unused_name().cloned();
+            said.name = said.component.clone().or(self.tool().cloned());
         }
         let is_at_work = meant.is_some_and(|index| self.all[index].since.is_some());
         let tells_start = said.took.is_some() || self.unnamed.is_some();
@@ -49,7 +40,7 @@ impl Steps {
             self.end(index, now);
             return Ok(now);
         }
-        let is_new = meant.is_none() && (has_failed || self.tool.is_none());
+        let is_new = meant.is_none() && (has_failed || self.rules.is_none());
         let begun = match said.took.filter(|_| stamped) {
             _ if is_at_work || !(tells_start || is_new) => None,
             took => self.start(&said, pattern, now - took.unwrap_or_default(), place.clone())?,
@@ -71,10 +62,11 @@ impl Steps {
         };
         let was_at_work = step.since.is_some();
         if has_failed {
+            step.has_printed_error = said.marks == Mark::Error;
             step.fail(said.message, end, place);
             step.failed_turns += usize::from(was_at_work);
             self.last_failure = Some((index, end));
-        } else if was_at_work || self.first_only || said.mends {
+        } else if was_at_work || self.is_first_only() || said.mends {
             self.mend(index);
         }
         self.end(index, end);
@@ -98,12 +90,9 @@ impl Steps {
         let Some((failed, at)) = self.last_failure.filter(|(failed, _)| *failed != index) else {
             return;
         };
+        let may_start_over = !self.nests() && !self.is_first_only();
         let step = &mut self.all[index];
-        if self.nests
-            || self.first_only
-            || !step.is_done()
-            || step.seen.turns.iter().any(|turn| turn.to > at)
-        {
+        if !may_start_over || !step.is_done() || step.seen.turns.iter().any(|turn| turn.to > at) {
             return;
         }
         let lost = std::mem::take(&mut step.seen.turns);
@@ -121,17 +110,39 @@ impl Steps {
         self.failed_tries.extend(failed_try);
     }
 
-    /// The tool has been run again and has succeeded, so a failure of the tool itself is made up for.
-    pub(super) fn mend_tool(&mut self) {
-        if let Some(tool) = self.tool.as_ref().and_then(|tool| self.all.get_mut(tool)) {
-            tool.is_skipped |= !self.has_lost_a_call;
+    /// The first name that a command has announced and no line has used.
+    pub(super) fn unused_name(&self) -> Option<&Text> {
+        self.announced.iter().find(|name| !self.all.contains_key(*name))
+    }
+
+    /// Takes an error that names no step. The one before it is only quoted from now on.
+    pub(super) fn give_reason(
+        &mut self,
+        message: Option<Text>,
+        within: Option<usize>,
+        place: Place,
+    ) {
+        // A line without a message, such as a warning, has a `blame` of its own, which must find no reason.
+        let at = self.latest;
+        let next = message.map(|message| Reason { message, within, at, place, is_outlived: false });
+        if let Some(earlier) = std::mem::replace(&mut self.reason, next) {
+            self.only_quote(earlier);
+        }
+    }
+
+    pub(super) fn only_quote(&mut self, Reason { message, at, place, .. }: Reason) {
+        if self.failed_tries.len() < limits::EVIDENCE {
+            self.failed_tries.push(Evidence::once(Complaint::FailedTry, message, at, place));
         }
     }
 
     /// The step that is to blame for a failure that names none.
     pub(super) fn last_at_work(&self) -> Option<usize> {
-        if self.clean_up.is_empty() {
-            return self.all.values().rposition(|step| !step.is_skipped);
+        if self.clean_up().is_empty() {
+            return self
+                .all
+                .values()
+                .rposition(|step| !step.is_skipped && !step.seen.is_untouched());
         }
         self.open.last().copied().filter(|_| !self.is_cleaning_up()).or(self.last_ended)
     }

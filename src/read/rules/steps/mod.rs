@@ -7,37 +7,33 @@ use std::collections::HashSet;
 
 use indexmap::IndexMap;
 
+pub use self::sightings::Ended;
 use super::pattern::{Mark, Pattern, RuleSet, Said};
 use super::step::Step;
 use crate::base::{Interval, Micros, Text, limits};
-use crate::model::{Evidence, Kind, Place, Sighting, Witness};
+use crate::model::{Evidence, Kind, Place, Rollout, Sighting};
+use crate::read::last_words::{LastWords, sounds_like_error};
 use crate::read::{Result, TooManyMilestones};
 
 #[derive(Clone, Default)]
-pub struct Steps {
-    tool: Option<Text>,
-    nests: bool,
-    first_only: bool,
-    needs_confirmation: bool,
-    /// No line shows the end of its run, so it may be called many times in one.
-    has_no_finish: bool,
-    /// No line can say what a reason was about, or that the run has ended well after it.
-    has_vague_errors: bool,
-    /// One of those calls has failed without saying what it was about, so no later one is known to repeat it.
-    has_lost_a_call: bool,
-    clean_up: Vec<Text>,
-    poll: Option<Micros>,
+pub struct Steps<'a> {
+    /// Nothing for the configuration's bare `patterns`.
+    rules: Option<&'a RuleSet>,
     all: IndexMap<Text, Step>,
     /// Indices of those at work, the innermost last.
     open: Vec<usize>,
     /// When something began whose name only its end will tell.
     unnamed: Option<(Micros, Place)>,
-    /// The names that commands have announced, and what was quoted while nothing was open.
+    /// What was printed since then.
+    unnamed_words: LastWords,
+    /// The names that commands have announced.
     announced: Vec<Text>,
-    quotes: Witness,
+    /// The latest error that no line has blamed on a step.
     reason: Option<Reason>,
-    /// The failures that a later try has made up for.
+    /// The errors and the failures that a later success has made up for.
     failed_tries: Vec<Evidence>,
+    /// The step that the lines are taken to come from.
+    speaker: Option<usize>,
     /// The step that failed last, and when.
     last_failure: Option<(usize, Micros)>,
     /// The step that ended last, apart from those that clean up.
@@ -50,6 +46,7 @@ pub struct Steps {
     forks: usize,
     /// When the latest marked line came.
     pub latest: Micros,
+    pub last_success: Option<Micros>,
     pub is_finished: bool,
     pub has_begun_by_mark: bool,
 }
@@ -60,26 +57,27 @@ struct Reason {
     message: Text,
     /// The innermost step that was open.
     within: Option<usize>,
+    at: Micros,
     place: Place,
+    /// Whether something has succeeded since.
+    is_outlived: bool,
 }
 
-impl Steps {
-    pub fn new(rules: Option<&RuleSet>) -> Self {
-        let of = |rules: &RuleSet| Self {
-            tool: Some(rules.name.clone()),
-            nests: rules.nests,
-            first_only: rules.first_only,
-            needs_confirmation: rules.patterns.iter().any(Pattern::confirms),
-            has_no_finish: rules.patterns.iter().all(|pattern| pattern.marks() != Mark::Finish),
-            has_vague_errors: rules
-                .patterns
-                .iter()
-                .all(|pattern| !matches!(pattern.marks(), Mark::Blame | Mark::Finish)),
-            clean_up: rules.clean_up.clone(),
-            poll: rules.poll.map(|seconds| Micros::seconds(seconds.into())),
-            ..Self::default()
-        };
-        rules.map_or_else(Self::default, of)
+impl<'a> Steps<'a> {
+    pub fn new(rules: Option<&'a RuleSet>) -> Self {
+        Self { rules, ..Self::default() }
+    }
+
+    fn tool(&self) -> Option<&'a Text> {
+        self.rules.map(|rules| &rules.name)
+    }
+
+    fn nests(&self) -> bool {
+        self.rules.is_some_and(|rules| rules.nests)
+    }
+
+    fn is_first_only(&self) -> bool {
+        self.rules.is_some_and(|rules| rules.first_only)
     }
 
     pub fn position(&self, name: &Text) -> Option<usize> {
@@ -91,12 +89,32 @@ impl Steps {
         self.unnamed.is_none() && self.position(name).is_none()
     }
 
-    pub fn quote(&mut self, line: &str) {
+    /// Gives a line to the step that printed it. A pattern may have said that it `is_error`.
+    pub fn hear(&mut self, line: &[u8], is_error: bool, now: Micros) {
         // An error may go on in the lines after the one that marks the failure.
-        let failed = self.last_failure.filter(|(_, at)| *at == self.latest).map(|(index, _)| index);
-        match self.open.last().copied().or(failed) {
-            Some(index) => self.all[index].quotes.hear(line),
-            None => self.quotes.hear(line),
+        let failed =
+            self.last_failure.filter(|(_, at)| *at == self.latest && now - *at <= Micros::SECOND);
+        let is_error = || is_error || sounds_like_error(line);
+        if self.unnamed.is_some() {
+            self.unnamed_words.note(line, is_error());
+        } else if let Some(index) = self.speaker.or(failed.map(|(index, _)| index)) {
+            self.all[index].hear(line, is_error(), now);
+        }
+    }
+
+    /// The steps that are at work and being waited for, the innermost last.
+    fn awaited(&self) -> impl DoubleEndedIterator<Item = usize> {
+        self.open.iter().copied().filter(|&index| self.all[index].may_end.is_none())
+    }
+
+    /// Of steps that run side by side, nobody can say which one printed a line.
+    fn find_speaker(&self) -> Option<usize> {
+        let mut awaited = self.awaited();
+        let innermost = awaited.next_back();
+        if !self.is_first_only() && (self.nests() || awaited.next().is_none()) {
+            innermost
+        } else {
+            None
         }
     }
 
@@ -128,6 +146,10 @@ impl Steps {
         if let Some((_, at)) = &mut self.last_failure {
             *at += by;
         }
+        for at in self.reason.iter_mut().map(|reason| &mut reason.at).chain(&mut self.last_success)
+        {
+            *at += by;
+        }
         for failed_try in &mut self.failed_tries {
             failed_try.shift(by);
         }
@@ -140,6 +162,28 @@ impl Steps {
     /// of a log that is not `stamped`.
     pub fn apply(
         &mut self,
+        said: Said,
+        pattern: usize,
+        now: Micros,
+        stamped: bool,
+        place: Place,
+    ) -> Result<Micros> {
+        if let Some(index) = self.speaker {
+            self.all[index].note_silence(now);
+        }
+        if said.marks.is_success() {
+            self.last_success = Some(now);
+            if let Some(reason) = &mut self.reason {
+                reason.is_outlived = true;
+            }
+        }
+        let reached = self.follow(said, pattern, now, stamped, place);
+        self.speaker = self.find_speaker();
+        reached
+    }
+
+    fn follow(
+        &mut self,
         mut said: Said,
         pattern: usize,
         now: Micros,
@@ -147,20 +191,20 @@ impl Steps {
         place: Place,
     ) -> Result<Micros> {
         self.latest = now;
-        if self.has_vague_errors {
-            // The script has gone on, so the error before this line was not its last word.
-            self.reason = None;
-        }
         said.name = said.name.or_else(|| self.retried(said.among.as_ref()?));
         let named = said.name.as_ref().and_then(|name| self.position(name));
         if let Some(step) = said.confirms.as_ref().and_then(|name| self.all.get_mut(name)) {
             step.confirmed.get_or_insert(now);
         }
-        if let Some(index) = named.filter(|&index| {
-            self.first_only && self.all[index].settle(now, self.needs_confirmation)
-        }) {
+        let needs_confirmation =
+            || self.rules.is_some_and(|rules| rules.patterns.iter().any(Pattern::confirms));
+        if let Some(index) = named
+            && self.is_first_only()
+            && let needs_confirmation = needs_confirmation()
+            && self.all[index].settle(now, needs_confirmation)
+        {
             match said.marks {
-                Mark::Failure => self.all[index].fail(said.message, now, place),
+                Mark::Failure | Mark::Error => self.all[index].fail(said.message, now, place),
                 Mark::End => self.mend(index),
                 Mark::Skip => self.all[index].is_skipped = true,
                 _ => {}
@@ -197,7 +241,6 @@ impl Steps {
                     self.all[index].may_end = Some(now);
                     if said.mends {
                         self.mend(index);
-                        self.mend_tool();
                     }
                 }
             }
@@ -235,9 +278,19 @@ impl Steps {
             Mark::End | Mark::Failure => {
                 return self.conclude(said, meant, pattern, now, stamped, place);
             }
-            Mark::Reason => {
-                self.reason = said.message.map(|message| Reason { message, within: meant, place })
+            Mark::Error => {
+                let meant = if said.name.is_some() { named } else { self.awaited().next_back() };
+                if said.name.is_some()
+                    || meant.is_some()
+                    || self.unnamed.is_some()
+                    || self.unused_name().is_some()
+                {
+                    return self.conclude(said, meant, pattern, now, stamped, place);
+                }
+                self.give_reason(said.message, None, place);
             }
+            Mark::Reason => self.give_reason(said.message, meant, place),
+            Mark::Present | Mark::Untouched => self.note_presence(&said, pattern, now, place)?,
             Mark::Blame => {
                 let reason = self.reason.take();
                 let within = reason.as_ref().and_then(|reason| reason.within);
@@ -249,16 +302,16 @@ impl Steps {
                     return self.conclude(said, meant, pattern, now, stamped, place);
                 }
             }
-            Mark::Skip => {
-                if let Some(index) = meant {
-                    self.all[index].is_skipped = true;
-                }
-            }
+            Mark::Skip => match meant {
+                Some(index) => self.all[index].is_skipped = true,
+                None if said.name.is_none() => self.take_back_last_turn(now),
+                None => {}
+            },
             Mark::Finish => {
                 self.units.remove(&said.unit);
                 if self.units.is_empty() {
                     self.end_all(now);
-                    (self.is_finished, self.reason) = (true, None);
+                    self.is_finished = true;
                 }
                 if said.mends {
                     for index in 0..self.all.len() {
@@ -283,34 +336,29 @@ impl Steps {
         place: Place,
     ) -> Result<Option<usize>> {
         let Some(name) = said.name.clone() else { return Ok(None) };
-        if self.all.len() >= limits::MILESTONES {
-            return Err(TooManyMilestones);
-        }
         let is_named_late = self.unnamed.is_some();
         let (at, place) = self.unnamed.take().unwrap_or((at, place));
         if let Some(lead_in) = self.lead_in.take() {
             self.end(lead_in, at);
         }
-        let (kind, owner) = match self.tool {
-            Some(_) => (Kind::Step, said.component.clone()),
-            None => (Kind::Custom, said.component.clone().or(Some(name.clone()))),
-        };
-        let seen = Sighting {
-            owner,
-            tool: self.tool.clone(),
-            poll: self.poll,
-            ..Sighting::new(at, kind, name.clone(), place)
-        };
+        let fresh = self.new_step(said, name.clone(), pattern, at, place)?;
+        let nests = self.nests();
         let entry = self.all.entry(name);
         let index = entry.index();
-        let step = entry.or_insert(Step::new(seen, pattern));
+        let step = entry.or_insert_with(|| fresh.clone());
+        if step.seen.is_untouched() {
+            *step = fresh;
+        }
         step.may_end = None;
         if step.since.is_none() {
             step.since = Some(at);
-            step.quotes =
-                if is_named_late { std::mem::take(&mut self.quotes) } else { Witness::default() };
+            step.words = if is_named_late {
+                std::mem::take(&mut self.unnamed_words)
+            } else {
+                LastWords::default()
+            };
             if let Some(&outer) = self.open.last()
-                && self.nests
+                && nests
             {
                 self.all[outer].seen.is_frame = true;
             }
@@ -319,9 +367,69 @@ impl Steps {
         Ok(Some(index))
     }
 
+    fn new_step(
+        &self,
+        said: &Said,
+        name: Text,
+        pattern: usize,
+        at: Micros,
+        place: Place,
+    ) -> Result<Step> {
+        if self.all.len() >= limits::MILESTONES {
+            return Err(TooManyMilestones);
+        }
+        let (kind, owner) = match self.rules {
+            Some(_) => (Kind::Step, said.component.clone()),
+            None => (Kind::Custom, said.component.clone().or(Some(name.clone()))),
+        };
+        let poll =
+            self.rules.and_then(|rules| rules.poll).map(|seconds| Micros::seconds(seconds.into()));
+        let seen = Sighting {
+            owner,
+            tool: self.tool().cloned(),
+            poll,
+            ..Sighting::new(at, kind, name, place)
+        };
+        Ok(Step::new(seen, pattern))
+    }
+
+    /// Adds a milestone that has no time, unless it is known already.
+    fn note_presence(
+        &mut self,
+        said: &Said,
+        pattern: usize,
+        now: Micros,
+        place: Place,
+    ) -> Result<()> {
+        let Some(name) = said.name.clone() else { return Ok(()) };
+        if !self.is_finished && !self.all.contains_key(&name) {
+            let mut step = self.new_step(said, name.clone(), pattern, now, place)?;
+            step.seen.is_clockless = true;
+            if said.marks == Mark::Untouched {
+                step.seen.rollout = Rollout::Untouched;
+            }
+            self.all.insert(name, step);
+        }
+        Ok(())
+    }
+
+    /// The step that has just ended was only a dry run.
+    fn take_back_last_turn(&mut self, now: Micros) {
+        let Some(index) = self.last_ended.take() else { return };
+        let seen = &mut self.all[index].seen;
+        let has_just_ended = seen.turns.pop_if(|turn| now - turn.to <= Micros::SECOND).is_some();
+        if has_just_ended && seen.turns.is_empty() && index + 1 == self.all.len() {
+            self.all.pop();
+        }
+    }
+
+    fn clean_up(&self) -> &'a [Text] {
+        self.rules.map_or(&[], |rules| &rules.clean_up)
+    }
+
     fn is_cleaning_up(&self) -> bool {
-        !self.clean_up.is_empty()
-            && self.open.iter().any(|&open| self.clean_up.contains(&self.all[open].seen.name))
+        !self.clean_up().is_empty()
+            && self.open.iter().any(|&open| self.clean_up().contains(&self.all[open].seen.name))
     }
 
     fn end(&mut self, index: usize, at: Micros) {
@@ -329,7 +437,7 @@ impl Steps {
         if !self.is_cleaning_up() {
             self.last_ended = Some(index);
         }
-        let inside = if self.nests { self.open.len() } else { position + 1 };
+        let inside = if self.nests() { self.open.len() } else { position + 1 };
         let mut inner = None;
         for index in self.open.drain(position..inside).rev() {
             let step = &mut self.all[index];
