@@ -163,69 +163,6 @@ fn a_dump_with_capitalised_keys_is_refused_for_that_reason() {
     assert_contains(&refusal(old), "1.13");
 }
 
-/// What fails if these lines follow a healthy recording.
-fn failing_with(file: &str, tail: &[&str]) -> Vec<String> {
-    let log = std::fs::read_to_string(testdata("recorded/plain").join(file)).unwrap();
-    let last = log.lines().last().unwrap().split(' ').next().unwrap();
-    let tail: String = tail.iter().map(|line| format!("{last} {line}\n")).collect();
-    failing(&diff_texts("", std::slice::from_ref(&log), &(log.clone() + &tail)))
-}
-
-#[test]
-fn an_error_of_kubectl_is_mended_only_by_a_success_of_the_same_thing() {
-    let unrelated = "deployment.apps/search condition met";
-    for (error, failed, retry) in [
-        (
-            "timed out waiting for the condition on pods/cache-7679bb74c-s597k",
-            "cache",
-            "pod/cache-7679bb74c-x2x9q condition met",
-        ),
-        (
-            "error: timed out waiting for the condition on certificates/web",
-            "certificate",
-            "certificate.cert-manager.io/web condition met",
-        ),
-        (
-            "error: resource mapping not found for name: \"web\"",
-            "kubectl apply of a resource",
-            "certificate.cert-manager.io/web created",
-        ),
-    ] {
-        assert_eq!(
-            failing_with("kubectl-1.log", &[error, unrelated]),
-            [format!("failed {failed}")]
-        );
-        assert_eq!(failing_with("kubectl-1.log", &[error, retry]), NONE, "{error}");
-    }
-    let undone =
-        ["deployment.apps/search rolled back", "deployment \"search\" successfully rolled out"];
-    assert_eq!(failing_with("kubectl-1.log", &undone), ["failed kubectl rollout undo"]);
-    let nameless = "error: no matching resources found";
-    assert_eq!(failing_with("kubectl-1.log", &[nameless]), ["failed kubectl"]);
-    assert_eq!(failing_with("kubectl-1.log", &[nameless, "pod/cache-0 condition met"]), NONE);
-    for refusal in [
-        "The Service \"search\" is invalid: spec.ports",
-        "Error from server (NotFound): error when creating \"web.yaml\": namespaces \"shop\" not found",
-        "error: Apply failed with 1 conflict",
-    ] {
-        assert_eq!(failing_with("kubectl-1.log", &[refusal, unrelated]), ["failed kubectl apply"]);
-    }
-}
-
-#[test]
-fn any_error_after_the_last_success_fails_unless_scripts_expect_it() {
-    let with = |tail: &[&str]| failing_with("kubectl-1.log", tail);
-    let unknown = "error: unable to read URL \"https://example.com/web.yaml\"";
-    assert_eq!(with(&[unknown]), ["failed kubectl"]);
-    assert_eq!(with(&[unknown, "secret/web created"]), NONE);
-    let absent = "Error from server (NotFound): secrets \"web\" not found";
-    assert_eq!(with(&[absent]), NONE);
-    assert_eq!(with(&[unknown, absent]), ["failed kubectl"]);
-    assert_eq!(with(&["Error: failed to download \"shop/web\""]), ["failed helm"]);
-    let undone = ["Rollback was a success! Happy Helming!"];
-    assert_eq!(failing_with("helm-1.log", &undone), ["failed helm rollback"]);
-}
-
 #[test]
 fn a_job_that_succeeded_has_expected_its_errors_and_timeouts() {
     let job = stamped(&[
@@ -270,19 +207,6 @@ fn a_renamed_container_still_shows_its_new_image() {
     assert_contains(&render(&diff, Format::Text), "image nova 1 → 2");
 }
 
-#[test]
-fn a_failed_upgrade_is_not_mended_by_another_release_or_by_a_look_at_its_status() {
-    let with = |tail: &[&str]| failing_with("helm-1.log", tail);
-    let upgraded = "Release \"search\" has been upgraded. Happy Helming!";
-    assert_eq!(
-        with(&["Error: UPGRADE FAILED: context deadline exceeded", upgraded]),
-        ["failed helm"]
-    );
-    let undone = "Error: UPGRADE FAILED: release search failed, and has been rolled back";
-    assert_eq!(with(&[undone, "NAME: search"]), ["failed search"]);
-    assert_eq!(with(&[undone, upgraded]), NONE);
-    assert_ne!(with(&["STATUS: failed"]), NONE);
-}
 
 #[test]
 fn a_wait_for_pods_is_the_time_of_their_workload() {

@@ -13,6 +13,7 @@ mod follow_the_docs;
 mod fuse_sources;
 mod gate_an_upgrade;
 mod give_bad_input;
+mod judge_effects;
 mod judge_many_runs;
 mod keep_baselines;
 mod keep_secrets;

@@ -61,16 +61,26 @@ fn process_id(origin: &[u8]) -> Option<&str> {
     str::from_utf8(id).ok()
 }
 
+/// A record's text. A tag such as `[magnum/pre]` looks like the name of a pod and has been taken off, so it is
+/// put back.
+fn with_tag<'a>(record: &Record<'a>) -> &'a [u8] {
+    let lead = record.whole.strip_suffix(record.text).filter(|lead| lead.ends_with(b"] "));
+    match lead.and_then(|lead| Some((lead, memchr::memrchr(b'[', lead)?))) {
+        Some((lead, start)) if lead[start..].contains(&b'/') => &record.whole[start..],
+        _ => record.text,
+    }
+}
+
 impl Ansible {
     pub fn read(&mut self, record: &Record<'_>) -> Result<()> {
         if record.text.starts_with(b"{") {
             return Ok(());
         }
-        self.margin = self.margin.or_else(|| first_margin(record.text));
+        self.margin = self.margin.or_else(|| first_margin(with_tag(record)));
         let Some(margin) = self.margin else { return Ok(()) };
         let process = process_id(record.origin);
         self.has_process_ids |= process.is_some();
-        let whole = String::from_utf8_lossy(record.text);
+        let whole = String::from_utf8_lossy(with_tag(record));
         let (tag, text) = margin.split(&whole);
         // In a `log_path` file, a line without the prefix continues a task's result.
         if self.has_process_ids && record.time.is_none() {
