@@ -175,6 +175,9 @@ pub struct Watch {
     /// The context to use [default: the kubeconfig's current one]
     #[arg(long, value_name = "NAME")]
     pub context: Option<String>,
+    /// Watch only this namespace; can be repeated [default: all, or the context's if the account may see no more]
+    #[arg(long, short, value_name = "NAME", value_parser = namespace)]
+    pub namespace: Vec<String>,
     /// Stop the command and fail once a component is this far past its end in the slowest baseline
     #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
     pub give_up_after: Option<Duration>,
@@ -213,7 +216,7 @@ pub struct Watch {
 #[command(next_help_heading = "Gate")]
 pub struct Gate {
     /// The kinds of finding that make the run fail, separated by commas
-    /// [default: failed,not-reached,not-seen,missing,moved,slower,drift,over-budget,unchecked]
+    /// [default: failed,not-reached,not-seen,missing,outage,moved,slower,drift,over-budget,unchecked]
     #[arg(long, value_name = "KINDS", value_delimiter = ',', value_parser = kind_or_none())]
     fail_on: Vec<Option<FindingKind>>,
     /// A duration must change by at least this much to be reported [default: 20s]
@@ -345,4 +348,15 @@ fn report(written: &str) -> Result<(Format, PathBuf), String> {
         }
         _ => Err("write a format and a file, such as junit=report.xml".into()),
     }
+}
+
+#[cfg(all(feature = "watch", unix))]
+fn namespace(name: &str) -> Result<String, &'static str> {
+    let is_label = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
+    if name.is_empty() || !name.chars().all(is_label) {
+        return Err(
+            "a namespace has only small letters, digits and `-`; repeat the flag for several",
+        );
+    }
+    Ok(name.into())
 }

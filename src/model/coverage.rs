@@ -99,6 +99,8 @@ pub struct Coverage {
     pub watched: BTreeSet<Text>,
     /// What a live watch could not read, each with the reason.
     pub refused: BTreeSet<Text>,
+    /// If a live watch saw only some namespaces, these are they.
+    pub namespaces: BTreeSet<Text>,
     /// How much earlier than the truth its times may be: a second, or nothing for a finer clock.
     pub resolution: Micros,
     /// From its first record to its last.
@@ -121,12 +123,24 @@ impl Coverage {
             uncollected: BTreeSet::new(),
             watched: BTreeSet::new(),
             refused: BTreeSet::new(),
+            namespaces: BTreeSet::new(),
             resolution: Micros::SECOND,
             window,
             has_start: true,
             breaks: Vec::new(),
             hosts: None,
         }
+    }
+
+    /// Notes that the objects of a kind could not be listed.
+    pub fn refuse_kind(&mut self, kind: &str, reason: &str) {
+        self.refused.insert(format!("{kind} objects ({reason})").into());
+    }
+
+    /// Each refusal, with the kind of object if it is that of one kind.
+    pub fn refusals(&self) -> impl Iterator<Item = (&Text, Option<&str>)> {
+        let refusals = self.refused.iter();
+        refusals.map(|what| (what, what.split_once(" objects (").map(|(kind, _)| kind)))
     }
 
     pub fn is_hearsay(&self) -> bool {

@@ -16,6 +16,10 @@ pub enum Detail {
     Change(Box<Change>),
     Stop(Stop),
     Failure(Failure),
+    /// For how long a workload had no ready pod.
+    Outage {
+        lasted: Micros,
+    },
     /// A newcomer's own time.
     Newcomer {
         took: Micros,

@@ -37,6 +37,8 @@ pub enum Doubt {
     Calls,
     Polled,
     BackOff,
+    UsualOutage,
+    Unavoidable,
     // A history shows that the deployment itself has changed.
     BeforeImprovement,
     CameOrWent,
@@ -68,6 +70,8 @@ impl Doubt {
                 "it checks its dependencies only now and then, and may have just missed them"
             }
             Self::BackOff => "it restarts in the baseline too, and needed only one more try",
+            Self::UsualOutage => "the baselines have as long an outage",
+            Self::Unavoidable => "it was rolled out, and cannot do that without a gap",
             Self::BeforeImprovement => "the runs took this long until a later improvement",
             Self::CameOrWent => "it came or went on another day of this history",
         }

@@ -20,6 +20,8 @@ const LISTED: usize = 10;
 pub enum Complaint {
     FailedTry,
     Restart,
+    /// A container restarted, or a Job crashed on its schedule.
+    Crash,
     Event,
     Webhook,
     AggregatedApi,

@@ -52,6 +52,8 @@ pub enum FindingKind {
     Trend,
     /// The baseline shows the health or the time of these components, and the candidate does not.
     Unchecked,
+    /// A workload that was available when the run began had no ready pod for five seconds or more.
+    Outage,
 }
 
 impl FindingKind {
@@ -69,6 +71,7 @@ impl FindingKind {
         Self::NotReached,
         Self::NotSeen,
         Self::Missing,
+        Self::Outage,
         Self::Moved,
         Self::Slower,
         Self::Drift,

@@ -33,4 +33,4 @@ pub use self::sighting::{
 pub use self::spec::{Aspect, Difference, Setting, Spec, SpecChange};
 pub use self::verdict::{Sides, Verdict};
 pub use self::warning::{Code, Warning};
-pub use self::workload::{Phase, Sort, Spell, Stage, Workload};
+pub use self::workload::{Outage, Phase, Sort, Spell, Stage, Workload};

@@ -53,6 +53,8 @@ pub struct Run {
     pub clock: Option<Stamp>,
     /// The last record.
     pub end: Micros,
+    /// When the command of a watch had ended well.
+    pub command_end: Option<Micros>,
     pub evidence: Vec<Evidence>,
     pub warnings: Vec<Warning>,
     pub company: Company,

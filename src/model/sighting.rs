@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Health, Sort, Spec, Workload};
 use crate::base::{Interval, Micros, Text};
-use crate::model::{Aspect, Spell};
+use crate::model::{Aspect, Outage, Spell};
 
 /// The tool of the milestones that say why a watch ended badly.
 pub const WATCH: &str = "watch";
@@ -236,6 +236,8 @@ pub struct Sighting {
     pub rollout: Rollout,
     pub spec: Option<Arc<Spec>>,
     pub silence: Option<Arc<Silence>>,
+    /// It counts as healthy while it does routine work, which began at this time. This is not saved.
+    pub routine_since: Option<Micros>,
 }
 
 /// The longest time in which a step printed nothing. It is not saved, since a line can hold anything.
@@ -260,6 +262,10 @@ impl Sighting {
     /// The kind of its object, if it is a workload and that is known.
     pub fn sort(&self) -> Option<Sort> {
         self.workload.as_ref()?.sort
+    }
+
+    pub fn outage(&self) -> Option<Outage> {
+        self.workload.as_ref()?.outage
     }
 
     /// Whether it says why a watch ended badly. A reader may have the same name, but its steps stand in a log.
@@ -317,6 +323,7 @@ impl Sighting {
     pub fn shift(&mut self, by: Micros) {
         self.at += by;
         self.end = self.end.map(|end| end + by);
+        self.routine_since = self.routine_since.map(|since| since + by);
 
         for turn in &mut self.turns {
             *turn = turn.shifted(by);

@@ -103,6 +103,21 @@ pub struct Spell {
     pub interval: Interval,
 }
 
+/// The longest time in which a workload had no ready pod, although it had one when the run began.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Outage {
+    pub start: Micros,
+    pub lasted: Micros,
+    /// The workload was itself rolled out, and cannot do that without a gap.
+    pub unavoidable: bool,
+}
+
+impl Outage {
+    pub fn interval(self) -> Interval {
+        Interval::new(self.start, self.start + self.lasted)
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Workload {
     pub sort: Option<Sort>,
@@ -114,11 +129,15 @@ pub struct Workload {
     pub serving: Option<Micros>,
     /// Those of its main containers, which tell what program it is.
     pub images: BTreeSet<Text>,
+    pub outage: Option<Outage>,
 }
 
 impl Workload {
     pub fn shift(&mut self, by: Micros) {
         self.serving = self.serving.map(|at| at + by);
+        if let Some(outage) = &mut self.outage {
+            outage.start += by;
+        }
         for spell in &mut self.spells {
             spell.interval = spell.interval.shifted(by);
         }

@@ -13,7 +13,7 @@ pub enum Headline<'a> {
     Missing { gone: Vec<&'a Text>, incomplete: Vec<&'a Text>, of: usize },
     /// The largest slowdown.
     Slower(&'a Finding),
-    /// The only finding that fails.
+    /// An outage, or the only finding that fails.
     Only(&'a Finding),
 }
 
@@ -37,6 +37,8 @@ impl<'a> Headline<'a> {
         let only = failing()
             .next()
             .filter(|finding| finding.components.len() < 3 && failing().count() == 1);
+        let only = only.or_else(|| of_kind(FindingKind::Outage).next());
+        let slowest = slowest.filter(|_| of_kind(FindingKind::Outage).next().is_none());
         match (broken, only) {
             (Some(broken), _) => Some(Self::Broken(broken)),
             (None, None) if gone.len() + incomplete.len() > 0 => {

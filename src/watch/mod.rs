@@ -4,6 +4,7 @@
 //! This serves `bootdiff watch`, which brings the clock, the network and the command. It is no part of
 //! the library's interface, and may change in any release.
 
+mod aftermath;
 mod outlook;
 mod output;
 mod progress;

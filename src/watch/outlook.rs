@@ -5,18 +5,21 @@ use std::time::Duration;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::aftermath::{self, Aftermath};
 use super::progress::{Activity, Progress, State};
 use crate::base::{Interval, Micros, Text};
 use crate::compare::config::Config;
 use crate::compare::tolerance::Tolerance;
-use crate::compare::usual::{Quorum, Usual};
-use crate::model::{Identity, Kind, Source};
+use crate::compare::usual::{Quorum, Usual, Votes};
+use crate::model::{Health, Identity, Kind, Source};
 use crate::timeline::{Chains, Component, Hidden, Milestone, Role, Timeline};
 
 /// Without a baseline, a run has ended when all is ready and nothing new has come for this long.
 const QUIET: Micros = Micros::seconds(20);
 /// With baselines, what is still absent is waited for this much longer than their longest pause.
 const PATIENCE: Micros = Micros::MINUTE;
+/// A new pod that comes this soon after the command may be the command's own doing, and is waited for.
+const OWN_DOING: Micros = Micros::seconds(10);
 
 /// The baselines of a watch.
 pub struct Outlook<'a> {
@@ -30,6 +33,7 @@ pub struct Outlook<'a> {
     expected: IndexMap<Text, Expected>,
     /// The milestones that are not ready in the baselines either.
     usual_faults: FxHashSet<Identity>,
+    aftermath: Aftermath,
 }
 
 #[derive(Default)]
@@ -74,7 +78,8 @@ impl<'a> Outlook<'a> {
                 }
             }
         }
-        Self { config, tolerance, baselines, typical, expected, usual_faults }
+        let aftermath = Aftermath::of(&baselines);
+        Self { config, tolerance, baselines, typical, expected, usual_faults, aftermath }
     }
 
     /// Whether any baseline has objects, so that a run without a cluster cannot be compared with them.
@@ -83,11 +88,13 @@ impl<'a> Outlook<'a> {
     }
 
     /// How a run stands, `elapsed` after the watch began. `run` is nothing until it shows a milestone.
-    /// `before` is how it stood at the last look.
+    /// `has_new_revision` says whether Flux or Argo CD has taken one up, and `before` how the run stood at
+    /// the last look.
     pub fn progress(
         &self,
         run: Option<&Timeline>,
         elapsed: Duration,
+        has_new_revision: bool,
         before: Option<&Progress>,
     ) -> Progress {
         let nothing = Timeline::default();
@@ -119,7 +126,18 @@ impl<'a> Outlook<'a> {
             Micros::ZERO
         };
         let past_the_end = look.past(end_of);
+        let command_end = run.run.command_end;
+        let after_command = command_end.map_or(Micros::ZERO, |end| now - end);
+        let is_silent = self.aftermath.follows_a_push
+            && !has_new_revision
+            && aftermath::rollouts(&run).next().is_none();
+        let mut routines = run.milestones().filter_map(|milestone| milestone.seen.routine_since);
+        let is_early = after_command < self.aftermath.least_wait()
+            || routines.any(|begun| begun <= command_end.unwrap_or(Micros::ZERO) + OWN_DOING);
         Progress {
+            aftermath: self.aftermath,
+            silence: command_end.filter(|_| is_silent).map(|_| after_command),
+            expects_more: is_silent || is_early,
             is_complete: !activities.iter().any(|activity| activity.is_unready)
                 && now - last_change >= quiet,
             past_the_end: past_the_end.iter().copied().min(),
@@ -134,12 +152,27 @@ impl<'a> Outlook<'a> {
         self.baselines.get(self.typical)
     }
 
-    /// Whether a milestone is still at work or broken, and is not so in the baselines.
-    fn is_open(&self, milestone: &Milestone) -> bool {
-        milestone.fault.is_some()
-            && !milestone.seen.health.is_tolerated()
-            && !self.usual_faults.contains(&milestone.identity)
-            && !self.tolerance.ignores_milestone(milestone)
+    /// The milestones of a run that are still at work or broken, and are not so in the baselines, each with
+    /// what is wrong with it. A status that is not yet the usual one may still become so.
+    fn open<'r>(&self, run: &'r Timeline) -> FxHashMap<&'r Identity, Option<Text>> {
+        let votes =
+            self.typical().map(|typical| Votes::of(&self.baselines, typical, Quorum::Baselines));
+        let mut open = FxHashMap::default();
+        for milestone in run.milestones().filter(|own| !self.tolerance.ignores_milestone(own)) {
+            let (health, identity) = (&milestone.seen.health, &milestone.identity);
+            if milestone.fault.is_some()
+                && !health.is_tolerated()
+                && !self.usual_faults.contains(identity)
+            {
+                open.insert(identity, health.message().cloned());
+            } else if *health == Health::Ready
+                && !self.tolerance.expects_failure(milestone.component_name())
+                && let Some(departure) = votes.as_ref().and_then(|votes| votes.departure(milestone))
+            {
+                open.insert(identity, Some(format!("{}: {departure}", milestone.seen.name).into()));
+            }
+        }
+        open
     }
 }
 
@@ -153,6 +186,7 @@ struct Look<'a> {
     /// Its milestones, each with its start if that is timed.
     present: FxHashMap<&'a Identity, Option<Micros>>,
     members: std::collections::HashMap<&'a Text, Vec<&'a Milestone>>,
+    open: FxHashMap<&'a Identity, Option<Text>>,
     chains: Chains<'a>,
     /// When the typical baseline began the last of the components that this run has begun.
     reached: Option<Micros>,
@@ -176,8 +210,20 @@ impl<'a> Look<'a> {
         let touched = run.schedule().judged().filter(|component| !component.is_untouched);
         let reached = touched.filter_map(usual_start).max();
         let clocks = outlook.baselines.iter().map(clock).collect();
-        let chains = Chains::declared(&run.milestones, |milestone| outlook.is_open(milestone));
-        Self { outlook, run, now, clocks, members: run.by_component(), chains, reached, present }
+        let open = outlook.open(run);
+        let chains =
+            Chains::declared(&run.milestones, |milestone| open.contains_key(&milestone.identity));
+        Self {
+            outlook,
+            run,
+            now,
+            clocks,
+            members: run.by_component(),
+            open,
+            chains,
+            reached,
+            present,
+        }
     }
 
     /// How much later it now is than a `time` in each baseline that has it.
@@ -189,8 +235,10 @@ impl<'a> Look<'a> {
     fn activity(&self, name: &Text, was_done: bool) -> Activity {
         let mut members = self.members.get(name).cloned().unwrap_or_default();
         members.retain(|member| member.role != Role::Hidden(Hidden::Hearsay));
-        let open: Vec<_> =
-            members.iter().filter(|milestone| self.outlook.is_open(milestone)).collect();
+        let open: Vec<_> = members
+            .iter()
+            .filter(|milestone| self.open.contains_key(&milestone.identity))
+            .collect();
         let expected = self.outlook.expected.get(name);
         let lacks = expected.is_some_and(|expected| {
             expected.milestones.iter().any(|due| !self.present.contains_key(due))
@@ -245,7 +293,7 @@ impl<'a> Look<'a> {
             usual: expected.and_then(|expected| expected.duration),
             overdue: overdue.unwrap_or_default(),
             waits_for: self.chains.root_cause(name, |_| true).map(|(awaited, _)| awaited.clone()),
-            trouble: gravest.and_then(|fault| fault.seen.health.message().cloned()),
+            trouble: gravest.and_then(|fault| self.open[&fault.identity].clone()),
             is_unready,
             is_awaited: lacks || is_unready,
             open: open.iter().map(|fault| fault.seen.identity()).collect(),

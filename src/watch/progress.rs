@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::aftermath::Aftermath;
 use crate::base::{Micros, Text};
 use crate::model::Identity;
 
@@ -47,6 +48,11 @@ pub(super) struct Activity {
 pub struct Progress {
     pub(super) activities: Vec<Activity>,
     pub(super) is_complete: bool,
+    pub(super) aftermath: Aftermath,
+    /// The baselines say that a rollout may still be about to begin.
+    pub(super) expects_more: bool,
+    /// How long ago the command pushed, if nothing has come of it so far.
+    pub(super) silence: Option<Micros>,
     /// How much later it now is than the end of any baseline.
     pub(super) past_the_end: Option<Micros>,
     pub(super) left: Option<Micros>,
@@ -58,7 +64,17 @@ pub struct Progress {
 impl Progress {
     /// Whether the cluster has nothing left that is worth waiting for.
     pub fn is_complete(&self) -> bool {
-        self.is_complete
+        self.is_complete && !self.expects_more
+    }
+
+    /// Whether the command has pushed, and nothing has come of it so far.
+    pub fn is_silent(&self) -> bool {
+        self.silence.is_some()
+    }
+
+    /// Whether that has lasted too long.
+    pub fn is_silent_for_good(&self, give_up_after: Option<Duration>) -> bool {
+        self.silence >= Some(self.aftermath.patience(give_up_after.map(Micros::from)))
     }
 
     /// Whether everything that exists is ready.
@@ -68,7 +84,9 @@ impl Progress {
 
     /// Whether everything that has begun or is expected is ready.
     pub fn is_ready(&self) -> bool {
-        !self.activities.is_empty() && !self.activities.iter().any(|activity| activity.is_awaited)
+        !self.expects_more
+            && !self.activities.is_empty()
+            && !self.activities.iter().any(|activity| activity.is_awaited)
     }
 
     /// Whether a component is at least `limit` later than in any baseline.

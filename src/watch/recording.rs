@@ -5,9 +5,9 @@ use std::time::SystemTime;
 
 use super::output::Output;
 use super::progress::Progress;
-use crate::base::{Error, Interval, Micros, Text, abridged, shortened};
+use crate::base::{Error, Interval, Micros, Text, abridged, shortened, some_of};
 use crate::model::{
-    Code, Coverage, End, Facts, Health, Kind, Place, Run, Sighting, Source, Trouble, WATCH,
+    Code, Coverage, End, Facts, Health, Kind, Place, Run, Sighting, Sort, Source, Trouble, WATCH,
     Warning, Witness,
 };
 use crate::read::document::PodLog;
@@ -34,6 +34,8 @@ pub struct WatchedKind {
     pub kind: String,
     /// Whether a CustomResourceDefinition has added it.
     pub is_custom: bool,
+    /// Set if the user has asked for some namespaces, each of which is then watched by itself.
+    pub namespace: Option<String>,
 }
 
 /// Why a watch ended badly.
@@ -42,6 +44,8 @@ pub enum Ending {
     Command(String),
     /// The cluster stopped answering, or the watch was stopped before the cluster was ready.
     Cluster(String),
+    /// The command pushed, and no rollout followed.
+    Silence,
     /// The most overdue component of this progress was too late.
     GaveUp(Progress),
 }
@@ -57,6 +61,11 @@ pub struct Recording {
     listed: BTreeSet<WatchedKind>,
     /// The kinds that cannot be read, each with the server's reason.
     refused: BTreeMap<WatchedKind, String>,
+    /// The namespaces to which the watch is limited, and whether that is only for lack of rights.
+    namespaces: BTreeSet<Text>,
+    is_confined: bool,
+    /// When the command had ended well.
+    command_end: Option<SystemTime>,
     /// Set if the kubeconfig has come to name another cluster: whether the run had touched an earlier one.
     has_left_work: Option<bool>,
 }
@@ -80,8 +89,40 @@ impl Recording {
         });
         *self = Self {
             has_left_work: self.has_left_work.max(Some(was_touched)),
+            command_end: self.command_end,
             ..Self::new(self.since)
         };
+    }
+
+    /// Notes that the command has ended well.
+    pub fn command_ended(&mut self, at: SystemTime) {
+        self.command_end = Some(at);
+    }
+
+    /// Notes that the account may not list across the cluster, so that only this namespace is watched.
+    pub fn confine(&mut self, namespace: &str) {
+        self.namespaces.insert(namespace.into());
+        self.is_confined = true;
+    }
+
+    /// Whether Flux or Argo CD has taken up a new revision.
+    pub fn has_new_revision(&self) -> bool {
+        self.dump.has_new_revision()
+    }
+
+    /// Why the run cannot be judged at all, if every list of workloads was refused.
+    pub fn blindness(&self) -> Option<String> {
+        let runs_for_good = |kind: &&WatchedKind| {
+            !kind.is_custom && Sort::named(&kind.kind).is_some_and(|sort| !sort.runs_once())
+        };
+        let (_, reason) = self.refused.iter().find(|(kind, _)| runs_for_good(kind))?;
+        if self.listed.iter().filter(runs_for_good).any(|kind| !self.refused.contains_key(kind)) {
+            return None;
+        }
+        let reason = shortened(reason, MESSAGE_CHARS);
+        Some(format!(
+            "no workloads could be listed ({reason}); give the account the role `view`, or name its namespace with --namespace"
+        ))
     }
 
     /// What the objects show, on this machine's clock.
@@ -104,7 +145,8 @@ impl Recording {
 
     /// Notes that all objects of a kind are about to come, or with `has_ended` that they have.
     pub fn listing(&mut self, kind: &WatchedKind, has_ended: bool) {
-        self.dump.relist(&kind.api_version, &kind.kind, has_ended);
+        self.dump.relist(&kind.api_version, &kind.kind, kind.namespace.as_deref(), has_ended);
+        self.namespaces.extend(kind.namespace.as_deref().map(Text::from));
         if has_ended {
             self.refused.remove(kind);
             self.listed.insert(kind.clone());
@@ -167,6 +209,8 @@ impl Recording {
             (Err(error), None) => return Err(error),
         };
         facts.run.label = LABEL.into();
+        let ago = self.command_end.map(|end| Micros::from(now) - end.into());
+        facts.run.command_end = ago.map(|ago| (facts.run.end - ago).max(Micros::ZERO));
         if let Some(ending) = ended {
             add_ending(&mut facts, ending, last_words);
         }
@@ -190,10 +234,25 @@ impl Recording {
             .extend(kinds.into_iter().filter(|(name, _)| is_seen(name)).map(|(_, kind)| kind));
         let custom = readable.clone().filter(|kind| kind.is_custom);
         coverage.watched = custom.map(|kind| kind.kind.as_str().into()).collect();
+        coverage.namespaces = self.namespaces.clone();
+        let mut unlisted = BTreeSet::new();
         for (WatchedKind { kind, .. }, reason) in &self.refused {
-            coverage
-                .refused
-                .insert(format!("{kind} objects ({})", shortened(reason, MESSAGE_CHARS)).into());
+            coverage.refuse_kind(kind, &shortened(reason, MESSAGE_CHARS));
+            unlisted.insert(kind.as_str());
+        }
+        let mut limits = Vec::new();
+        if self.is_confined {
+            let names = some_of(&Vec::from_iter(self.namespaces.iter().cloned()), 1);
+            limits.push(format!("the account may see only the namespace {names}"));
+        }
+        if !unlisted.is_empty() {
+            limits.push(format!(
+                "these kinds could not be listed: {}",
+                some_of(&Vec::from_iter(unlisted), 5)
+            ));
+        }
+        if !limits.is_empty() {
+            account.warnings.push(Warning::new(Code::PartialView, limits.join("; ")));
         }
         if let Some(has_left_work) = self.has_left_work {
             let message = "the kubeconfig came to name another cluster during the run, and only that one is judged";
@@ -227,6 +286,16 @@ fn add_ending(Facts { run, sightings }: &mut Facts, ending: &Ending, last_words:
             ("the command".into(), format!("{reason}{}", said.unwrap_or_default()))
         }
         Ending::Cluster(reason) => ("the cluster".into(), reason.clone()),
+        Ending::Silence => {
+            let what = "a rollout or a new revision after the command, as the baselines have";
+            match run.coverage.first_mut() {
+                Some(coverage) => {
+                    coverage.refused.insert(what.into());
+                    return;
+                }
+                None => ("the cluster".into(), format!("it never showed {what}")),
+            }
+        }
         Ending::GaveUp(progress) => {
             let Some(late) = progress.most_overdue() else { return };
             let reason = format!(

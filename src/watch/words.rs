@@ -42,6 +42,12 @@ impl Progress {
             Some(left) => format!(", {} longer than usual", -left),
             None => String::new(),
         };
+        if self.silence.is_some() {
+            let delay = self.aftermath.delay;
+            return format!(
+                "waiting for a rollout, which has begun up to {delay} after the command"
+            );
+        }
         let (done, all) = (self.having(State::Done).count(), counted(all.count(), "component"));
         format!("{done} of {all} done after {}{left}", self.elapsed)
     }

@@ -207,7 +207,6 @@ fn a_renamed_container_still_shows_its_new_image() {
     assert_contains(&render(&diff, Format::Text), "image nova 1 → 2");
 }
 
-
 #[test]
 fn a_wait_for_pods_is_the_time_of_their_workload() {
     let run = |ready| {

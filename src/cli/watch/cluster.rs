@@ -1,52 +1,29 @@
-//! Watches the objects of a cluster that may not exist yet, may restart, and may be replaced.
-//!
-//! It only lists and watches, and never asks for Secrets.
-
-use std::collections::BTreeMap;
+//! Keeps the connection to a cluster that may not exist yet, may restart, and may be replaced.
 
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::time::{Duration, SystemTime};
 
 use bootdiff::Error;
 use bootdiff::watch::WatchedKind;
-use futures_util::StreamExt;
-use kube::api::{Api, ApiResource, DynamicObject, GroupVersionKind, ListParams, TypeMeta};
-use kube::runtime::watcher::{self, Error::InitialListFailed, Event};
-use kube::{Client, ResourceExt};
+use kube::Client;
+use kube::api::ListParams;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use serde_json::Value;
 use tokio::runtime::Runtime;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
+use super::kinds::Watches;
 use super::kubeconfig::{Connection, Kubeconfig, Unreachable};
 
-const DEFINITION: &str = "CustomResourceDefinition";
-/// Each with its group, its kind and its plural. All have the version `v1`.
-const BUILT_IN: [(&str, &str, &str); 11] = [
-    ("apps", "Deployment", "deployments"),
-    ("apps", "StatefulSet", "statefulsets"),
-    ("apps", "DaemonSet", "daemonsets"),
-    ("batch", "Job", "jobs"),
-    ("batch", "CronJob", "cronjobs"),
-    ("", "Pod", "pods"),
-    ("", "Service", "services"),
-    ("", "Node", "nodes"),
-    ("", "PersistentVolumeClaim", "persistentvolumeclaims"),
-    ("", "Event", "events"),
-    ("apiextensions.k8s.io", DEFINITION, "customresourcedefinitions"),
-];
 /// How often the kubeconfig is read again and the server asked who it is, and how soon a failed watch
 /// is tried again.
-const PULSE: Duration = Duration::from_secs(1);
+pub const PULSE: Duration = Duration::from_secs(1);
 const ANSWER: Duration = Duration::from_secs(5);
 /// A cluster that is being founded grants its roles late, so a refusal is tried again too.
-const AFTER_REFUSAL: Duration = Duration::from_secs(3);
-/// How long a server may take for one page of a list.
-const LISTING: Duration = Duration::from_secs(30);
+pub const AFTER_REFUSAL: Duration = Duration::from_secs(3);
 const UNAUTHORISED: &str = "does not accept these credentials";
-/// Objects are held whole only while their page or this queue holds them, so both are small.
-const PAGE: u32 = 100;
+/// Objects are held whole while this queue holds them, so it is small.
 const QUEUE: usize = 64;
 
 pub enum News {
@@ -59,6 +36,8 @@ pub enum News {
     Listed(WatchedKind),
     /// A kind cannot be listed, for this reason.
     Refused(WatchedKind, String),
+    /// The account may not list across the cluster, and this namespace is watched instead.
+    Confined(String),
     Answered,
     /// The time that an answer gave, and when it arrived.
     Clock {
@@ -76,14 +55,18 @@ pub fn runtime() -> Result<Runtime, Error> {
 }
 
 /// Watches on a thread of its own, until the receiver is dropped. Without a kubeconfig, no news comes.
-pub fn watch(runtime: Runtime, kubeconfig: Option<Kubeconfig>) -> Receiver<News> {
+pub fn watch(
+    runtime: Runtime,
+    kubeconfig: Option<Kubeconfig>,
+    namespaces: Vec<String>,
+) -> Receiver<News> {
     let (news, receiver) = mpsc::sync_channel(QUEUE);
     if let Some(kubeconfig) = kubeconfig {
         // Each kind has a connection of its own, and a cluster may have hundreds of kinds.
         let most = getrlimit(Resource::Nofile).maximum;
         let _ =
             setrlimit(Resource::Nofile, Rlimit { current: most.or(Some(10_240)), maximum: most });
-        std::thread::spawn(move || runtime.block_on(supervise(&kubeconfig, &news)));
+        std::thread::spawn(move || runtime.block_on(supervise(&kubeconfig, &namespaces, &news)));
     }
     receiver
 }
@@ -106,7 +89,11 @@ impl Fingerprint {
 }
 
 /// Returns when nobody listens any more.
-async fn supervise(kubeconfig: &Kubeconfig, news: &SyncSender<News>) -> Option<()> {
+async fn supervise(
+    kubeconfig: &Kubeconfig,
+    namespaces: &[String],
+    news: &SyncSender<News>,
+) -> Option<()> {
     let mut known: Option<Fingerprint> = None;
     loop {
         let contents = kubeconfig.contents();
@@ -137,12 +124,8 @@ async fn supervise(kubeconfig: &Kubeconfig, news: &SyncSender<News>) -> Option<(
                         known = Some(found);
                     }
                     if watches.is_empty() {
-                        for (group, kind, plural) in BUILT_IN {
-                            let kind = GroupVersionKind::gvk(group, "v1", kind);
-                            let resource = ApiResource::from_gvk_with_plural(&kind, plural);
-                            news.send(News::Listing(watched(&resource, false))).ok()?;
-                            watches.spawn(follow_built_in(client.clone(), resource, news.clone()));
-                        }
+                        let (client, namespaces) = (client.clone(), namespaces.to_vec());
+                        Watches { client, namespaces, news: news.clone() }.start(&mut watches);
                     }
                     news.send(News::Answered).ok()?;
                 }
@@ -179,119 +162,9 @@ async fn founding(client: &Client) -> Result<(Option<String>, Option<News>), &'s
     let list: Value = serde_json::from_slice(&body).unwrap_or_default();
     let uid = list["items"][0]["metadata"]["uid"].as_str().map(String::from);
     match head.status.as_u16() {
-        200 | 403 => Ok((uid, date.map(|date| News::Clock { stated: date.into(), arrived }))),
+        // A server that refuses this one list, or asks for patience, is still there.
+        200 | 403 | 429 => Ok((uid, date.map(|date| News::Clock { stated: date.into(), arrived }))),
         401 => Err(UNAUTHORISED),
         _ => Err("answers with errors"),
     }
-}
-
-fn watched(ApiResource { api_version, kind, .. }: &ApiResource, is_custom: bool) -> WatchedKind {
-    WatchedKind { api_version: api_version.clone(), kind: kind.clone(), is_custom }
-}
-
-/// Follows a built-in kind. For the definitions, it also follows each kind that they define.
-async fn follow_built_in(client: Client, resource: ApiResource, news: SyncSender<News>) {
-    let (mut custom, mut started) = (JoinSet::new(), BTreeMap::new());
-    let mut on_object = |definition: &DynamicObject| {
-        if resource.kind != DEFINITION {
-            return;
-        }
-        let Some(defined) = defined_by(definition) else { return };
-        if started
-            .get(&definition.name_any())
-            .is_some_and(|(version, _)| *version == defined.version)
-        {
-            return;
-        }
-        let (client, news, version) = (client.clone(), news.clone(), defined.version.clone());
-        let _ = news.send(News::Listing(watched(&defined, true)));
-        let task = custom.spawn(async move { follow(client, &defined, true, &news, |_| ()).await });
-        if let Some((_, outdated)) = started.insert(definition.name_any(), (version, task)) {
-            outdated.abort();
-        }
-    };
-    follow(client.clone(), &resource, false, &news, &mut on_object).await;
-}
-
-/// The kind that a definition defines, once the server serves it.
-fn defined_by(definition: &DynamicObject) -> Option<ApiResource> {
-    let (spec, conditions) =
-        (&definition.data["spec"], definition.data["status"]["conditions"].as_array()?);
-    conditions.iter().find(|state| state["type"] == "Established" && state["status"] == "True")?;
-    // Any version but the stored one would need a conversion webhook, which may not be up yet.
-    let served = spec["versions"].as_array()?.iter().filter(|version| version["served"] == true);
-    let version = served.max_by_key(|version| version["storage"] == true)?["name"].as_str()?;
-    let kind =
-        GroupVersionKind::gvk(spec["group"].as_str()?, version, spec["names"]["kind"].as_str()?);
-    Some(ApiResource::from_gvk_with_plural(&kind, spec["names"]["plural"].as_str()?))
-}
-
-/// Passes on every version of every object of one kind. `kube` resumes a watch that has ended. After
-/// any error the kind is listed anew, so that what is known of it is never older than a moment.
-async fn follow(
-    client: Client,
-    resource: &ApiResource,
-    is_custom: bool,
-    news: &SyncSender<News>,
-    mut on_object: impl FnMut(&DynamicObject),
-) -> Option<()> {
-    let (api, kind) =
-        (Api::<DynamicObject>::all_with(client, resource), watched(resource, is_custom));
-    let watch =
-        || Box::pin(watcher::watcher(api.clone(), watcher::Config::default().page_size(PAGE)));
-    let (mut events, mut is_listing, mut is_refused) = (watch(), true, false);
-    loop {
-        let next = if is_listing {
-            timeout(LISTING, events.next()).await.ok().flatten()
-        } else {
-            events.next().await
-        };
-        let (mut object, is_deleted) = match next {
-            Some(Ok(Event::Apply(object) | Event::InitApply(object))) => (object, false),
-            Some(Ok(Event::Delete(object))) => (object, true),
-            Some(Ok(Event::Init)) => {
-                is_listing = true;
-                // A kind that has been refused must not keep the run from ending while it is tried again.
-                if !is_refused {
-                    news.send(News::Listing(kind.clone())).ok()?;
-                }
-                continue;
-            }
-            Some(Ok(Event::InitDone)) => {
-                (is_listing, is_refused) = (false, false);
-                news.send(News::Listed(kind.clone())).ok()?;
-                continue;
-            }
-            failure => {
-                if is_listing {
-                    is_refused = true;
-                    news.send(refusal(kind.clone(), failure.and_then(Result::err))).ok()?;
-                }
-                sleep(if is_refused { AFTER_REFUSAL } else { PULSE }).await;
-                (events, is_listing) = (watch(), true);
-                continue;
-            }
-        };
-        on_object(&object);
-        // The items of a list do not say what they are.
-        object.types = Some(TypeMeta {
-            api_version: resource.api_version.clone(),
-            kind: resource.kind.clone(),
-        });
-        object.metadata.managed_fields = None;
-        let object = serde_json::to_value(object).unwrap_or_default();
-        news.send(News::Object { object, is_deleted }).ok()?;
-    }
-}
-
-/// What it means that a kind could not be listed.
-fn refusal(kind: WatchedKind, error: Option<watcher::Error>) -> News {
-    let Some(InitialListFailed(kube::Error::Api(status))) = error else {
-        return News::Refused(kind, "the server does not answer".into());
-    };
-    // Its definition has been deleted, and its objects with it.
-    if status.code == 404 && kind.is_custom {
-        return News::Listed(kind);
-    }
-    News::Refused(kind, format!("the server answers {}: {}", status.code, status.message))
 }

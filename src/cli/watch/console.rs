@@ -4,14 +4,15 @@
 //! without bootdiff, and never the watch.
 
 use std::io;
+use std::os::fd::AsFd;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::Errno;
-use std::os::fd::AsFd;
 
 /// Erases the rest of the cursor's line and all lines below, and leaves the cursor where it was.
 const ERASE_PANEL: &[u8] = b"\x1b[K\x1b7\x1b[E\x1b[J\x1b8";

@@ -72,18 +72,19 @@ impl Kubeconfig {
         }
         let options =
             KubeConfigOptions { context: self.context.clone(), ..KubeConfigOptions::default() };
-        let own_proxies: Vec<_> = merged
-            .clusters
-            .iter()
-            .filter_map(|named| named.cluster.as_ref()?.proxy_url.as_ref()?.parse().ok())
-            .collect();
+        let own_proxy = own_proxy(&merged, self.context.as_ref());
         let config = Config::from_custom_kubeconfig(merged, &options).await;
         let mut config =
             config.map_err(|error| self.unusable(&format!("{error}; check --context")))?;
         let host = config.cluster_url.host().unwrap_or_default().trim_matches(['[', ']']);
-        let is_loopback =
-            host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback());
-        config.proxy_url.take_if(|proxy| is_loopback && !own_proxies.contains(proxy));
+        let proxy = match own_proxy {
+            Some(proxy) => Some(proxy),
+            None if is_reached_directly(host) => None,
+            None => config.proxy_url.as_ref().map(ToString::to_string),
+        };
+        let with_scheme =
+            |url: String| if url.contains("://") { url } else { format!("http://{url}") };
+        config.proxy_url = proxy.and_then(|url| with_scheme(url).parse().ok());
         // Silent retries would make a throttled watch look alive.
         config.default_retry = false;
         if let Some(plugin) = &mut config.auth_info.exec {
@@ -109,6 +110,24 @@ impl Kubeconfig {
     pub fn unanswered(&self, server: &str, why: &str) -> Unreachable {
         self.unusable(&format!("{server} {why}"))
     }
+}
+
+/// The `proxy-url` of the chosen cluster. In kubectl, `NO_PROXY` does not apply to it.
+fn own_proxy(file: &config::Kubeconfig, context: Option<&String>) -> Option<String> {
+    let name = context.or(file.current_context.as_ref())?;
+    let context = file.contexts.iter().find(|named| named.name == *name)?.context.as_ref()?;
+    let cluster = file.clusters.iter().find(|named| named.name == context.cluster)?;
+    cluster.cluster.as_ref()?.proxy_url.clone().filter(|url| !url.is_empty())
+}
+
+/// kubectl also does without a proxy on loopback, and for the subdomains of a name in `NO_PROXY`.
+fn is_reached_directly(host: &str) -> bool {
+    let list = std::env::var("NO_PROXY").or_else(|_| std::env::var("no_proxy")).unwrap_or_default();
+    let covers =
+        |name: &str| host.ends_with(&format!(".{}", name.trim().trim_start_matches(['*', '.'])));
+    host == "localhost"
+        || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
+        || list.split(',').any(covers)
 }
 
 /// kubectl accepts stray commas in `NO_PROXY`, and `kube` does not. Safe code cannot change the environment

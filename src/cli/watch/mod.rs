@@ -1,13 +1,14 @@
 //! `bootdiff watch`: runs a deployment, records it, judges it, and ends a hang early.
 //!
-//! `command` runs the deployment, and `relay` passes its output to the `console`. `cluster` watches the objects,
-//! through the client that `kubeconfig` makes. `session` brings the two together and decides when
+//! `command` runs the deployment, and `relay` passes its output to the `console`. `cluster` keeps the connection
+//! that `kubeconfig` makes, and `kinds` follows the objects. `session` brings the two together and decides when
 //! the run has ended, and `display` shows how it stands meanwhile.
 
 mod cluster;
 mod command;
 mod console;
 mod display;
+mod kinds;
 mod kubeconfig;
 mod pod_logs;
 mod relay;

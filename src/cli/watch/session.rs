@@ -78,14 +78,14 @@ pub fn follow(
     let mut command = Command::start(&args.command)?;
     let kubeconfig = || Kubeconfig::new(args.kubeconfig.clone(), args.context.clone());
     let news =
-        cluster::watch(runtime, if session.wants_cluster() { Some(kubeconfig()) } else { None });
+        cluster::watch(runtime, session.wants_cluster().then(kubeconfig), args.namespace.clone());
     let (ending, output, now) = std::thread::scope(|scope| {
         let relay = &relay;
         for (pipe, stream) in command.iter_mut().flat_map(Command::take_pipes) {
             scope.spawn(move || relay.follow(pipe, stream));
         }
         let mut display = Display::new(terminal, console);
-        let mut progress = outlook.progress(None, Duration::ZERO, None);
+        let mut progress = outlook.progress(None, Duration::ZERO, false, None);
         let mut next_review = Instant::now();
         let ending = loop {
             session.take(&news);
@@ -97,7 +97,10 @@ pub fn follow(
                 command = None;
                 relay.drain();
                 match result {
-                    Ok(()) => session.finished = Some(Instant::now()),
+                    Ok(()) => {
+                        session.finished = Some(Instant::now());
+                        session.recording.command_ended(SystemTime::now());
+                    }
                     Err(how) => break Some(Ending::Command(how)),
                 }
             } else if Instant::now() < next_review {
@@ -105,8 +108,10 @@ pub fn follow(
             }
             let (reviewed, output) = (Instant::now(), relay.output().clone());
             let run = session.recording.timeline(loader, output, SystemTime::now(), None);
+            let (elapsed, has_new_revision) =
+                (session.begun.elapsed(), session.recording.has_new_revision());
             progress =
-                outlook.progress(run.as_ref().ok(), session.begun.elapsed(), Some(&progress));
+                outlook.progress(run.as_ref().ok(), elapsed, has_new_revision, Some(&progress));
             let silence = session
                 .silent
                 .as_ref()
@@ -132,7 +137,7 @@ pub fn follow(
             relay.drain();
         }
         relay.close();
-        (ending, output, now)
+        (session.unless_blind(ending), output, now)
     });
     console.send(Chunk::Close);
     let lacks_cluster = session.wants_cluster() && !session.has_answered;
@@ -156,13 +161,17 @@ pub fn follow(
 impl<'a> Session<'a> {
     fn new(args: &'a Watch, outlook: &'a Outlook<'a>) -> Self {
         let begun = Instant::now();
+        let since = args.notes.since.or((!args.command.is_empty()).then(SystemTime::now));
+        let mut recording = Recording::new(since);
+        // Without a command, a watch that was told when the run began follows a push that has just been made.
+        if args.command.is_empty() && since.is_some() {
+            recording.command_ended(SystemTime::now());
+        }
         Self {
             args,
             outlook,
             begun,
-            recording: Recording::new(
-                args.notes.since.or((!args.command.is_empty()).then(SystemTime::now)),
-            ),
+            recording,
             pending: BTreeSet::new(),
             has_answered: false,
             silent: None,
@@ -194,6 +203,7 @@ impl<'a> Session<'a> {
                     self.recording.refusal(&kind, reason);
                     self.pending.remove(&kind);
                 }
+                Ok(News::Confined(namespace)) => self.recording.confine(&namespace),
                 Ok(News::Clock { stated, arrived }) => self.recording.clock(stated, arrived),
                 Ok(News::Answered) => {
                     (self.has_answered, self.silent, self.asked) =
@@ -228,6 +238,14 @@ impl<'a> Session<'a> {
         }
     }
 
+    /// A watch that could list no workloads has failed, and that is the reason unless the command has.
+    fn unless_blind(&self, ending: Option<Ending>) -> Option<Ending> {
+        match ending {
+            Some(Ending::Command(_)) => ending,
+            _ => self.recording.blindness().map(Ending::Cluster).or(ending),
+        }
+    }
+
     /// `--source` may leave the cluster out on purpose.
     fn wants_cluster(&self) -> bool {
         self.args.reading.source.is_none_or(|source| source == Source::Objects)
@@ -248,6 +266,7 @@ impl<'a> Session<'a> {
             None => Some(Ending::Command(format!("it was stopped because {why}"))),
             Some(_) if !self.wants_cluster() => None,
             Some(_) if progress.is_ready() && self.has_stayed_calm() => None,
+            Some(_) if progress.is_silent() && self.has_stayed_calm() => Some(Ending::Silence),
             Some(_) => Some(Ending::Cluster(format!("{why} before the cluster had settled"))),
         }
     }
@@ -270,6 +289,9 @@ impl<'a> Session<'a> {
                 return Break(Some(Ending::Cluster(
                     "it cannot be reached; check that its credential plugin does not hang".into(),
                 )));
+            }
+            None if progress.is_silent_for_good(self.args.give_up_after) => {
+                return Break(Some(Ending::Silence));
             }
             None => self.has_settled(progress),
             Some((since, why)) => {
@@ -298,7 +320,7 @@ impl<'a> Session<'a> {
         } else {
             None
         };
-        self.has_stayed_calm() && progress.is_complete()
+        self.has_stayed_calm() && (progress.is_complete() || self.recording.blindness().is_some())
     }
 
     /// It counts only if the cluster has just been heard from. A credential plugin may hold up all watches

@@ -94,14 +94,15 @@ impl<'p, 'a> Placer<'p, 'a> {
         let is_in_last_burst = self.is_cut_in_burst
             && self.anchors.last().is_some_and(|(_, last, _)| at + BURST >= *last);
         let is_past_last = before.len() == self.anchors.len() || is_in_last_burst;
-        let stretch = if milestone.seen.is_clockless {
+        let is_after_failure = self.failed_at.is_some_and(|failed| at >= failed);
+        let stretch = if milestone.seen.is_clockless && !is_after_failure {
             Stretch::Inside
         } else if self.lacking.run.showing(milestone.seen.kind).all(begins_later) {
             Stretch::Before
         } else if (is_past_last
             && !self.goes_on
             && !self.lacking.run.showing(milestone.seen.kind).any(has_ended))
-            || self.failed_at.is_some_and(|failed| at >= failed)
+            || is_after_failure
         {
             Stretch::After
         } else {

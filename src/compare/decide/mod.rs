@@ -2,7 +2,7 @@
 //!
 //! The questions are asked in this order, and a later one cannot undo an earlier one:
 //!
-//! 1. Is the run healthy? `health` answers that.
+//! 1. Is the run healthy? `health` and `outage` answer that.
 //! 2. Does it have the same things, in the same order? `presence`, `unchecked` and `order` answer that.
 //! 3. Did a piece of it take longer? `time` tests each sample against the thresholds and the noise.
 //! 4. Is it later as a whole? `drift` asks that of whatever time no other finding accounts for. It is
@@ -14,6 +14,7 @@ mod findings;
 mod health;
 mod ledger;
 mod order;
+mod outage;
 mod presence;
 mod time;
 mod unchecked;
@@ -95,6 +96,7 @@ impl<'a> Case<'a> {
 /// All findings but `drift`, and the samples that those about time rest on.
 pub fn decide<'a>(case: &'a Case<'a>) -> (Findings, Timing<'a>) {
     let mut findings = health::failures(case);
+    findings.extend(outage::find(case));
     findings.extend(presence::differences(case, &findings));
     findings.extend(health::open_end(case, &findings));
     findings.extend(unchecked::find(case, &findings));

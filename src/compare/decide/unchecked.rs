@@ -7,7 +7,8 @@ use crate::base::{Micros, Text};
 use crate::compare::align::sight;
 use crate::compare::samples::Piece;
 use crate::model::FindingKind::{Failed, Missing, NotReached, Unchecked};
-use crate::model::{Finding, KUBERNETES, Rollout};
+use crate::model::{Coverage, Finding, Health, KUBERNETES, Kind, Rollout, Sight, Sort};
+use crate::timeline::{Milestone, Timeline};
 
 /// However short the baselines are, a new rollout may take this long without anything to hold it against.
 const LONG_ROLLOUT: Micros = Micros::seconds(300);
@@ -20,7 +21,12 @@ pub fn find(case: &Case<'_>, findings: &[Finding]) -> Option<Finding> {
     for (was, twin) in old.milestones.iter().zip(&old.twins) {
         let now = twin.map(|twin| &new.milestones[twin]);
         // What comes and goes by itself may be absent for that reason.
-        let is_wanted = was.is_ready() && was.may_fail() && (now.is_some() || !was.seen.transient);
+        let is_wanted = was.may_fail()
+            && match now {
+                // An old cluster no longer shows its first rollouts, and is no worse than a young one for that.
+                Some(now) => was.is_ready() && !(case.usual.is_fleet() && now.role.is_judged()),
+                None => (was.is_ready() || was.seen.health == Health::Idle) && !was.seen.transient,
+            };
         if is_wanted
             && sight::hides_outcome(
                 &case.pair,
@@ -54,13 +60,28 @@ pub fn find(case: &Case<'_>, findings: &[Finding]) -> Option<Finding> {
             notes.push(format!("{}: {why}", now.seen.name).into());
         }
     }
-    for unread in new.run.coverage.iter().flat_map(|coverage| &coverage.refused) {
-        components.insert(KUBERNETES.into());
-        notes.push(format!("bootdiff could not read {unread}").into());
+    for (unread, kind) in case.whole.run.coverage.iter().flat_map(Coverage::refusals) {
+        if kind.is_none_or(|kind| case.usual.runs.iter().any(|run| has_objects_of(run, kind))) {
+            components.insert(KUBERNETES.into());
+            notes.push(format!("bootdiff could not see {unread}").into());
+        }
     }
     (!components.is_empty()).then(|| Finding {
         milestones: milestones.into_iter().collect(),
         notes,
         ..Finding::new(Unchecked, components.into_iter().collect(), None)
+    })
+}
+
+/// Whether a run has a milestone that rests on objects of a kind, such as `Job`.
+fn has_objects_of(run: &Timeline, kind: &str) -> bool {
+    run.milestones().any(|Milestone { seen, .. }| match kind {
+        "Pod" => seen.kind == Kind::Workload && run.run.has_sight(Sight::Pods),
+        "Service" => seen.kind == Kind::Service,
+        "CustomResourceDefinition" => seen.kind == Kind::ApiGroup,
+        _ => {
+            seen.tool.as_deref() == Some(kind)
+                || seen.sort().is_some_and(|sort| Sort::named(kind) == Some(sort))
+        }
     })
 }

@@ -15,11 +15,12 @@ pub struct Policy {
     pub expectations: Vec<Expectation>,
 }
 
-pub const DEFAULT_FAIL_ON: [FindingKind; 9] = [
+pub const DEFAULT_FAIL_ON: [FindingKind; 10] = [
     FindingKind::Failed,
     FindingKind::NotReached,
     FindingKind::NotSeen,
     FindingKind::Missing,
+    FindingKind::Outage,
     FindingKind::Moved,
     FindingKind::Slower,
     FindingKind::Drift,

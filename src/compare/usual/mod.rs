@@ -20,10 +20,10 @@ pub use self::noise::{Circumstances, Noise, Yardstick};
 pub use self::quorum::{ENOUGH_RUNS, Quorum};
 pub use self::specs::Specs;
 use self::times::Times;
-use self::votes::Votes;
+pub use self::votes::Votes;
 use crate::base::{Micros, Text, counted, some_of};
 use crate::compare::tolerance::Tolerance;
-use crate::model::{Code, Warning};
+use crate::model::{Code, Company, Identity, Warning};
 use crate::timeline::{Milestone, Timeline};
 
 /// Asking every one of a thousand runs about each finding would be quadratic.
@@ -68,6 +68,22 @@ impl<'a> Usual<'a> {
         let leads = self.voters().filter_map(|run| Some(start(run, second)? - start(run, first)?));
         let agreeing = leads.clone().filter(|found| *found >= lead).count();
         self.runs.len() == 1 || self.quorum.is_met(agreeing, leads.count())
+    }
+
+    /// The longest outage that most of the runs have at least, in one workload.
+    pub fn outage(&self, workload: &Identity) -> Micros {
+        let of_run = |run: &Timeline| {
+            let twin = run.milestones().find(|twin| twin.identity == *workload);
+            twin.and_then(|twin| twin.seen.outage()).map_or(Micros::ZERO, |outage| outage.lasted)
+        };
+        let mut lengths: Vec<_> = self.voters().map(of_run).collect();
+        lengths.sort_unstable();
+        lengths[(lengths.len() - 1) / 2]
+    }
+
+    /// Whether the runs are clusters that stand side by side, and may be of any age.
+    pub fn is_fleet(&self) -> bool {
+        self.quorum == Quorum::Peers && self.typical.run.company != Company::History
     }
 
     /// What at least half of the runs complained about during a component.

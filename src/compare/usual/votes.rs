@@ -161,7 +161,7 @@ impl<'a> Votes<'a> {
                 .then(|| "it is scaled to zero or suspended, and usually runs".into());
         }
         let (silent, nothing) = (Statuses::default(), StatusWords::new());
-        if self.tally(milestone).present <= 0 {
+        if self.tally(milestone).present == 0 {
             return None;
         }
         let statuses = self.statuses.as_ref()?;
@@ -187,7 +187,13 @@ impl<'a> Votes<'a> {
             .iter()
             .filter(|(field, word)| !self.was_seen(usual, field, word))
             .map(|(field, _)| (field, None));
-        changed.chain(new).find_map(|(field, usual)| {
+        // A condition that the table does not know may come or go while a known one says that all is well.
+        let is_well =
+            now.iter().any(|(field, word)| &**word == "True" && health::is_good(field, word));
+        let mut telling = changed
+            .chain(new)
+            .filter(|(field, _)| !is_well || !health::is_unknown_condition(field));
+        telling.find_map(|(field, usual)| {
             health::departure(field, usual, now.get(field).map(|word| &**word))
         })
     }

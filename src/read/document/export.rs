@@ -3,8 +3,7 @@
 
 use std::borrow::Cow;
 
-use super::entry::AuditEvent;
-use super::entry::{CloudAudit, ObjectRef, Properties, Response};
+use super::entry::{AuditEvent, CloudAudit, ObjectRef, Properties, Response};
 use super::item::Item;
 
 /// The cluster of an entry. An export holds all clusters of a project, unless it was filtered.

@@ -110,6 +110,8 @@ pub struct Metadata {
     pub resource_version: Loose<u64>,
     pub creation_timestamp: Time,
     pub deletion_timestamp: Time,
+    pub deletion_grace_period_seconds: Count,
+    pub finalizers: Loose<Vec<Words>>,
     #[serde(deserialize_with = "or_empty")]
     pub labels: Labels,
     #[serde(deserialize_with = "or_empty")]
@@ -142,6 +144,8 @@ pub struct Labels {
     pub revision_hash: Words,
     #[serde(rename = "node.kubernetes.io/instance-type")]
     pub instance_type: Words,
+    #[serde(rename = "velero.io/schedule-name")]
+    pub schedule: Exists,
     // On the Secret that records a Helm release.
     pub owner: Words,
     pub name: Words,
@@ -193,10 +197,10 @@ pub struct ItemSpec {
     pub depends_on: Loose<Vec<Reference>>,
     pub interval: Words,
     pub update_strategy: Loose<UpdateStrategy>,
+    pub strategy: Loose<UpdateStrategy>,
     // Support bundles drop the kind, which these then tell.
     #[serde(rename = "clusterIP")]
     pub cluster_ip: Exists,
-    pub strategy: Exists,
     pub pod_management_policy: Exists,
     pub backoff_limit: Exists,
     pub job_template: Exists,
@@ -292,6 +296,7 @@ pub struct Status {
     pub init_container_statuses: Loose<Vec<ContainerStatus>>,
     pub node_info: Loose<BTreeMap<String, Words>>,
     pub last_applied_revision: Words,
+    pub last_attempted_revision: Words,
 
     pub load_balancer: Loose<LoadBalancer>,
     pub available_replicas: Count,
@@ -342,7 +347,16 @@ pub struct PartStatus {
 pub struct SyncStatus {
     pub status: Words,
     pub revision: Words,
+    /// An application with several sources has these instead.
+    pub revisions: Loose<Vec<Words>>,
     pub resources: Loose<Vec<Managed>>,
+}
+
+impl SyncStatus {
+    pub fn all_revisions(&self) -> String {
+        let several = self.revisions.each().map(Loose::text);
+        Vec::from_iter(self.revision.as_deref().into_iter().chain(several)).join(", ")
+    }
 }
 
 /// A resource of one of Argo CD's applications.
@@ -393,6 +407,7 @@ pub struct HistoryEntry {
     pub chart_version: Words,
     pub first_reconciled: Time,
     pub last_reconciled_status: Words,
+    pub state: Words,
 }
 
 #[derive(Default, Deserialize)]
@@ -433,8 +448,16 @@ impl Item {
 
     /// Whether its status describes an earlier specification than the present one.
     pub fn is_stale(&self) -> bool {
-        let generations = self.status.observed_generation.zip(*self.metadata.generation);
-        generations.is_some_and(|(observed, present)| observed < present.into())
+        // The Gateway API says this on each condition, and nowhere else.
+        let of_conditions =
+            || self.all_conditions().filter_map(|one| *one.observed_generation).max();
+        let observed = self.status.observed_generation.or_else(|| of_conditions().map(i64::from));
+        observed.zip(*self.metadata.generation).is_some_and(|(seen, present)| seen < present.into())
+    }
+
+    /// Those of its main containers, and then those of its init containers.
+    pub fn container_statuses(&self) -> impl Iterator<Item = &ContainerStatus> + Clone {
+        self.status.container_statuses.each().chain(self.status.init_container_statuses.each())
     }
     /// Argo CD's `status.health`, which has the fields of a condition.
     pub fn argo_health(&self) -> Option<Condition> {

@@ -145,7 +145,11 @@ impl Page {
     ) -> io::Result<()> {
         let is_version = line.starts_with(b"apiVersion:");
         let is_open = !self.text.is_empty() || self.follows_divider;
-        if !self.is_in_line {
+        let is_in_flow = match self.text.first() {
+            Some(first) => *first == b'{' && line.starts_with(b"}"),
+            None => line.trim_ascii_end() == b"{",
+        };
+        if !self.is_in_line && !is_in_flow {
             if is_warning(line) {
                 return router.feed.line(b"", line, number);
             } else if !(begins_yaml(line) || (is_open && continues_yaml(line))) {

@@ -56,6 +56,9 @@ fn opening(head: &str, is_all: bool) -> Opening {
                 return Opening::Log;
             } else if SIGNS.iter().any(|sign| line.contains(sign)) {
                 return Opening::Documents(Syntax::Json);
+            } else if line.trim_start().starts_with("apiVersion: \"") {
+                // This is `kubectl -o kyaml`, which is YAML in flow style.
+                return Opening::Documents(Syntax::Yaml);
             }
             // Other JSON, such as that of `kubectl version`, may stand above a dump or above a log.
             is_in_json = !is_compact && !line.starts_with(['}', ']']);

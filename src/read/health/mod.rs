@@ -9,8 +9,12 @@ mod table;
 mod workload;
 
 pub use self::pod::{Relapse, of_pod, relapse, waiting};
-pub use self::resource::{has_succeeded, of_node, of_release, of_resource, readiness};
-pub use self::status::{UNMATCHED, departure, is_good, status_words};
+pub use self::resource::{
+    has_succeeded, of_node, of_release, of_resource, of_service, readiness, routine_pass,
+};
+pub use self::status::{
+    UNMATCHED, departure, is_good, is_unknown_condition, status_words, workload_words,
+};
 pub use self::workload::{WorkloadStatus, of_workload};
 
 const STALE: &str = "its controller has not seen its latest change";

@@ -27,13 +27,15 @@ pub fn of_pod(pod: &Item) -> Health {
         && containers().all(|container| container.restart_count.unwrap_or(0) == 0);
     let has_succeeded = status.phase.text() == "Succeeded"
         || ((status.phase.is_none() || is_alone) && all(has_ended_well));
-    if has_succeeded {
+    if has_succeeded && pod.spec.restart_policy.text() == "Always" && pod.owners().len() > 0 {
+        // It was meant to run for good, and has ended with its node.
+        return Health::Failed(Trouble::new(Symptom::Error, "its pod has ended"));
+    } else if has_succeeded {
         return Health::Ready;
     } else if pod.metadata.deletion_timestamp.0.is_some() {
         return Health::Idle;
     }
-    let faults = containers().chain(status.init_container_statuses.each());
-    let fault = faults.filter_map(|container| {
+    let fault = pod.container_statuses().filter_map(|container| {
         let is_up = container.state.running.is_some() && container.ready.unwrap_or(is_ready);
         fault(pod, container, is_up)
     });
@@ -128,7 +130,7 @@ pub fn relapse(pod: &Item) -> Option<Relapse> {
             health: Health::Unready(fault(pod, container, false)?.trouble),
         })
     };
-    pod.status.container_statuses.each().filter_map(of_container).max()
+    pod.container_statuses().filter_map(of_container).max()
 }
 
 struct Fault {
@@ -175,8 +177,7 @@ fn fault(pod: &Item, container: &ContainerStatus, has_recovered: bool) -> Option
         }
         _ => return None,
     };
-    let count = pod.status.container_statuses.each().len()
-        + pod.status.init_container_statuses.each().len();
+    let count = pod.container_statuses().count();
     let reason = match container.name.as_deref() {
         Some(name) if count > 1 => format!("container {name}: {what}"),
         _ => what,

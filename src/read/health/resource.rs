@@ -2,6 +2,7 @@
 
 use super::STALE;
 use super::table::{TABLE, lists};
+use crate::base::Micros;
 use crate::model::{Health, is_deployer};
 use crate::read::document::item::{Condition, Item};
 
@@ -21,12 +22,49 @@ pub fn has_succeeded(item: &Item) -> bool {
     lists(&TABLE.successes, item.status.phase.text()) || TABLE.successes.iter().any(holds)
 }
 
+/// Since when Flux has been looking at the revision that it had applied already, as it does every few minutes.
+pub fn routine_pass(item: &Item) -> Option<Micros> {
+    let ready = readiness(item).filter(|ready| ready.status.text() == "Unknown")?;
+    let applied = item.status.last_applied_revision.as_deref()?;
+    let is_same = applied == item.status.last_attempted_revision.text() && !item.is_stale();
+    if is_same && bad_condition(item).is_none() { ready.last_transition_time.0 } else { None }
+}
+
+/// A controller that will give a Service an address marks it first. Without one, as in kind, none is to come.
+pub fn of_service(service: &Item) -> Health {
+    let mut marks = service.metadata.finalizers.each();
+    let is_taken_up =
+        marks.any(|mark| mark.text() == "service.kubernetes.io/load-balancer-cleanup");
+    if is_taken_up && !has_address(service) {
+        Health::pending("its load balancer has no address")
+    } else {
+        Health::Ready
+    }
+}
+
+pub fn has_address(item: &Item) -> bool {
+    item.status.load_balancer.as_ref().is_some_and(|balancer| balancer.ingress.each().len() > 0)
+}
+
+/// What a resource that calls itself ready has still to do.
+fn unfinished(item: &Item) -> Option<Health> {
+    if item.status.history.each().next().is_some_and(|latest| latest.state.text() == "Partial") {
+        return Some(Health::pending("its upgrade has not finished"));
+    }
+    let mut conditions = item.status.conditions.each();
+    let open = conditions.find(|condition| match condition.status.text() {
+        "True" => lists(&TABLE.busy, condition.name.text()),
+        status => status == "False" && lists(&TABLE.done, condition.name.text()),
+    })?;
+    Some(Health::pending(&format!("its {} is {}", open.name.text(), open.status.text())))
+}
+
 /// Nothing, if the resource says nothing about its health.
 pub fn of_resource(item: &Item, kind: &str) -> Option<Health> {
     let stated =
         match (if kind == "Application" { item.argo_health() } else { None }, readiness(item)) {
             (Some(health), _) => Some(application(item, &health)),
-            (None, Some(ready)) if ready.is_true() => Some(Health::Ready),
+            (None, Some(ready)) if ready.is_true() => unfinished(item).or(Some(Health::Ready)),
             (None, Some(ready)) if ready.reason.text().ends_with("Failed") => {
                 Some(Health::broken(ready.said()))
             }
@@ -55,7 +93,9 @@ fn bad_condition(item: &Item) -> Option<Health> {
         let is_bad = (status == "False" && lists(&TABLE.good, name))
             || (matches!(status, "True" | "") && lists(&TABLE.bad, name))
             || lists(&TABLE.bad_reasons, reason);
-        is_bad && !lists(&TABLE.excuses, reason)
+        // While Argo CD cannot compare, its sync status is Unknown. So a later pass has mended this error.
+        let is_mended = name == "ComparisonError" && item.status.sync.status.text() == "Synced";
+        is_bad && !is_mended && !lists(&TABLE.excuses, reason)
     })?;
     let negation = if bad.status.text() == "False" { "not " } else { "" };
     Some(Health::broken(&format!("{negation}{}: {}", bad.name.text(), bad.said())))

@@ -11,7 +11,8 @@ const WORD_CHARS: usize = 32;
 const FIELD_CHARS: usize = 64;
 const MOST_WORDS: usize = 24;
 /// A field tells a state if its name ends in one of these, in any case.
-const ENDINGS: [&str; 7] = ["phase", "state", "status", "health", "ready", "healthy", "readytouse"];
+const ENDINGS: [&str; 9] =
+    ["phase", "state", "status", "statuses", "result", "health", "ready", "healthy", "readytouse"];
 
 fn tells_state(field: &str) -> bool {
     let field = field.to_ascii_lowercase();
@@ -81,17 +82,28 @@ pub fn status_words(item: &Item) -> StatusWords {
     if let Some((ready, wanted)) = ready_pods.zip(*item.spec.replicas) {
         add("replicas", if ready < wanted { "NotReady" } else { "Ready" });
     }
-    if item.status.load_balancer.as_ref().is_some_and(|balancer| balancer.ingress.each().len() > 0)
-    {
+    if super::resource::has_address(item) {
         add("loadBalancer", "Ready");
+    } else if item.kind.text() == "Ingress" {
+        add("loadBalancer", "Pending");
     }
-    if !words.is_empty() && item.status.observed_generation.is_some() && item.is_stale() {
+    if !words.is_empty() && item.is_stale() {
         BEHIND.add_to(&mut words);
     }
     if !words.is_empty() && *item.spec.suspend == Some(true) {
         SUSPENDED.add_to(&mut words);
     }
     words
+}
+
+/// With the strategy `OnDelete`, a new template takes effect only once somebody deletes the pods.
+pub fn workload_words(item: &Item) -> Option<StatusWords> {
+    let status = &item.status;
+    let updated = status.updated_replicas.or(*status.updated_number_scheduled).unwrap_or(0);
+    let wanted = status.desired_number_scheduled.or(*status.replicas)?;
+    let is_on_delete = item.spec.update_strategy.as_ref()?.name.text() == "OnDelete";
+    let is_behind = is_on_delete && updated < wanted && *item.metadata.generation > Some(1);
+    is_behind.then(|| [(NOT_UPDATED.field.into(), NOT_UPDATED.word.into())].into())
 }
 
 /// A word that bootdiff adds to a status. What it says is meant in some clusters, so it is a failure only if
@@ -107,6 +119,11 @@ const BEHIND: Remark =
     Remark { field: "observedGeneration", word: "Behind", message: super::STALE };
 const SUSPENDED: Remark =
     Remark { field: "suspend", word: "True", message: "it is suspended, and usually is not" };
+const NOT_UPDATED: Remark = Remark {
+    field: "updatedReplicas",
+    word: "Behind",
+    message: "its pods still run the old template, and nobody has deleted them (OnDelete)",
+};
 /// A Service may select labels that pods get only while they run, such as that of a database's leader.
 pub const UNMATCHED: Remark = Remark {
     field: "selector",
@@ -133,6 +150,13 @@ pub fn is_good(field: &str, word: &str) -> bool {
     }
 }
 
+/// Whether a field is a condition of which the table knows neither the name nor the last word.
+pub fn is_unknown_condition(field: &str) -> bool {
+    let mut known =
+        [&TABLE.readiness, &TABLE.good, &TABLE.bad, &TABLE.successes].into_iter().flatten();
+    field.starts_with(char::is_uppercase) && !known.any(|name| field.ends_with(name))
+}
+
 /// Whether a word that no baseline has is bad, as `ResolutionFailed: True` is.
 fn is_bad(field: &str, word: &str) -> bool {
     match word {
@@ -143,7 +167,9 @@ fn is_bad(field: &str, word: &str) -> bool {
 
 /// What is wrong if a field in which the baselines all have the word `usual` has the word `now`.
 pub fn departure(field: &str, usual: Option<&str>, now: Option<&str>) -> Option<String> {
-    let remark = [BEHIND, SUSPENDED, UNMATCHED].into_iter().find(|remark| remark.field == field);
+    let remark = [BEHIND, NOT_UPDATED, SUSPENDED, UNMATCHED]
+        .into_iter()
+        .find(|remark| remark.field == field);
     match (usual, now) {
         _ if usual == now => None,
         (_, Some(word)) if is_good(field, word) => None,

@@ -10,6 +10,8 @@ pub struct ConditionTable {
     pub readiness: Vec<String>,
     pub good: Vec<String>,
     pub bad: Vec<String>,
+    pub done: Vec<String>,
+    pub busy: Vec<String>,
     pub bad_reasons: Vec<String>,
     pub excuses: Vec<String>,
     pub fickle: Vec<String>,

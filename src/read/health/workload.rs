@@ -12,11 +12,13 @@ pub struct WorkloadStatus {
     /// How many pods it wants, if that is known.
     pub wanted: Option<u32>,
     ready: Option<u32>,
+    /// Its controller has seen its latest change, and has replaced all old pods.
+    pub is_up_to_date: bool,
 }
 
 impl WorkloadStatus {
     /// For a workload that is known only from its pods.
-    pub const NONE: Self = Self { health: None, wanted: None, ready: None };
+    pub const NONE: Self = Self { health: None, wanted: None, ready: None, is_up_to_date: false };
 
     pub fn is_at_work(&self) -> bool {
         matches!(self.health, Some(Health::Unready(_)))
@@ -45,7 +47,11 @@ impl WorkloadStatus {
         } else {
             health
         };
-        Self { health, wanted: Some(wanted), ready: ready_pods(item) }
+        let updated = item.status.updated_replicas.or(*item.status.updated_number_scheduled);
+        let is_up_to_date = !item.is_stale()
+            && updated.is_none_or(|updated| updated >= item.status.replicas.unwrap_or(wanted))
+            && !health.as_ref().is_some_and(Health::shows_error);
+        Self { health, wanted: Some(wanted), ready: ready_pods(item), is_up_to_date }
     }
 }
 
@@ -148,12 +154,14 @@ fn deployment(item: &Item, wanted: u32) -> Health {
     let has_old_pods =
         item.status.updated_replicas.is_some_and(|updated| *item.status.replicas > Some(updated));
     let is_rolling = has_old_pods || (progress.is_some() && !is_rolled_out);
-    let refused = item.holding("ReplicaFailure");
-    if let Some(refused) = refused {
+    let updated = item.status.updated_replicas.unwrap_or(0);
+    if let Some(refused) = item.holding("ReplicaFailure") {
         let reason = format!("its pods cannot be created: {}", refused.said());
         Health::Unready(Trouble::new(Symptom::OwnError, &reason))
     } else if progress == Some("ProgressDeadlineExceeded") {
         Health::pending(&format!("its rollout has stalled, with {ready} of {wanted} pods ready"))
+    } else if progress == Some("DeploymentPaused") && updated < wanted {
+        Health::pending(&format!("it is paused, with {updated} of {wanted} pods updated"))
     } else if ready < wanted || progress == Some("DeploymentPaused") {
         by_count(ready, wanted)
     } else if is_rolling {

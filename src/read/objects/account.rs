@@ -8,8 +8,8 @@ use super::events::Events;
 use super::key::Key;
 use super::needs::Directory;
 use super::object::Object;
-use super::workload::{Family, Period};
-use super::{copies, nodes, release, resource, rollout};
+use super::workload::{Family, Member, Period};
+use super::{copies, crashes, nodes, release, resource, rollout};
 use crate::base::{Interval, Micros, Text};
 use crate::model::{Health, Sight, Sighting, Sort, Source, in_namespace, split_namespace};
 use crate::read::log::Moment;
@@ -36,13 +36,21 @@ pub fn of<'a>(
     let mut families: BTreeMap<&Key, Family<'_>> = BTreeMap::new();
     let (mut events, mut nodes, mut revisions) = (Vec::new(), Vec::new(), Vec::new());
     let (mut services, mut resources, mut node_names) = (Vec::new(), Vec::new(), BTreeSet::new());
+    let mut all_pods = Vec::new();
     for Present { object, name, is_gone } in objects {
         match object {
             Object::Controller(controller) => {
                 families.entry(&controller.key).or_default().controllers.push((controller, is_gone))
             }
             Object::Pod(pod) => {
-                families.entry(&pod.owner).or_default().pods.push((name, pod, is_gone))
+                all_pods.push(&**pod);
+                if pod.owner.sort != Some(Sort::CronJob) {
+                    families.entry(&pod.owner).or_default().pods.push(Member {
+                        name,
+                        pod,
+                        is_gone,
+                    });
+                }
             }
             Object::Template(template) => {
                 families.entry(&template.owner).or_default().templates.push(template)
@@ -61,9 +69,10 @@ pub fn of<'a>(
         }
     }
     families.retain(|_, family| !family.controllers.is_empty() || !family.pods.is_empty());
+    let period = Period { since, now: window.to };
     if let Some(since) = since {
         for family in families.values_mut() {
-            family.drop_replaced(since);
+            family.begin_at(since, window.to);
         }
     }
     resource::drop_retried(&mut resources);
@@ -75,8 +84,7 @@ pub fn of<'a>(
     let mut sightings = Vec::new();
     for (key, family) in &families {
         let is_listed = key.sort.is_none_or(|sort| listed.contains(&sort));
-        let (requested, period) = (directory.requested(family), Period { since, now: window.to });
-        let seen = family.sighting(key, is_listed, &events, requested, period);
+        let seen = family.sighting(key, is_listed, &events, directory.requested(family), period);
         sightings
             .extend(seen.map(|seen| Sighting { needs: directory.needs_of(key, family), ..seen }));
     }
@@ -91,16 +99,17 @@ pub fn of<'a>(
     adopt_hooks(&mut sightings);
     let half_ready = Micros::median(sightings.iter().filter_map(|workload| workload.end.time()));
     let from_workloads = sightings.len();
+    let releases = release::sightings(revisions, since, &sightings);
     sightings.extend(services.iter().map(|service| directory.service(service)));
-    sightings.extend(release::sightings(revisions, since));
+    sightings.extend(releases);
     sightings.extend(
         resources
             .iter()
-            .flat_map(|resource| resource.sightings(directory.children_of(resource), since)),
+            .flat_map(|resource| resource.sightings(directory.children_of(resource), period)),
     );
     copies::count(&mut sightings, &node_names);
     let is_lasting = has_workloads || sightings.len() > from_workloads;
-    sightings.extend(nodes::sighting(&nodes, half_ready));
+    sightings.extend(nodes::sighting(nodes, half_ready, period.now));
 
     let was_told_its_beginning = since.is_some();
     let since = since.or_else(|| rollout::after_silence(&sightings));
@@ -128,8 +137,9 @@ pub fn of<'a>(
     coverage.uncollected = Sort::ALL.into_iter().filter(|sort| !listed.contains(sort)).collect();
     let pods = families
         .iter()
-        .flat_map(|(key, family)| family.pods.iter().map(|(pod, ..)| (*pod, &key.name)));
+        .flat_map(|(key, family)| family.pods.iter().map(|member| (member.name, &key.name)));
     track.evidence = events.evidence(pods);
+    track.evidence.extend(crashes::evidence(all_pods.into_iter(), window.from));
     track.evidence.retain_mut(|evidence| {
         evidence.at = evidence.at.max(window.from);
         evidence.until >= evidence.at

@@ -8,7 +8,7 @@ use super::ties::Ties;
 use crate::base::Micros;
 use crate::model::{End, Sighting, Sort, Workload};
 use crate::read::document::item::Item;
-use crate::read::health::WorkloadStatus;
+use crate::read::health::{self, WorkloadStatus};
 
 pub struct Controller {
     pub key: Key,
@@ -26,6 +26,8 @@ pub struct Controller {
     pub rolling_since: Option<Micros>,
     /// When its latest rollout ended, if its status says.
     pub rolled_out: Option<Micros>,
+    /// It ends its old pods before it makes new ones.
+    pub recreates: bool,
 }
 
 impl Controller {
@@ -46,6 +48,7 @@ impl Controller {
             key: Key { sort: Some(sort), name: seen.name.clone() },
             seen: Sighting {
                 transient,
+                status: health::workload_words(item).map(Arc::new),
                 spec: spec::of_workload(
                     item,
                     if sort.has_replicas() { report.wanted } else { None },
@@ -55,6 +58,14 @@ impl Controller {
             },
             ready,
             rolled_out: ready.latest(),
+            recreates: match sort {
+                Sort::Deployment => item
+                    .spec
+                    .strategy
+                    .as_ref()
+                    .is_some_and(|strategy| strategy.name.text() == "Recreate"),
+                _ => report.wanted == Some(1),
+            },
             revision: item.rollout_number().or(*item.metadata.generation).unwrap_or(1),
             rolling_since: item
                 .condition("Progressing")

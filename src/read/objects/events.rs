@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::key::Key;
-use super::workload::add_phases;
+use super::phases::add_phases;
 use crate::base::{Cover, Interval, Micros, Text, limits};
 use crate::model::{
     Complaint, End, Evidence, Health, Kind, Phase, Place, Sighting, Sort, Spell, Symptom, Trouble,
@@ -16,7 +16,13 @@ use crate::read::complaint::without_particulars;
 use crate::read::document::item::Item;
 
 /// The reasons for which a Job has failed for good.
-const JOB_FAILURES: [&str; 3] = ["BackoffLimitExceeded:", "DeadlineExceeded:", "PodFailurePolicy:"];
+const JOB_FAILURES: [&str; 5] = [
+    "BackoffLimitExceeded:",
+    "DeadlineExceeded:",
+    "PodFailurePolicy:",
+    "FailedIndexes:",
+    "MaxFailedIndexesExceeded:",
+];
 
 pub struct Event {
     about: About,

@@ -227,13 +227,30 @@ impl Dump {
     /// A watch that was interrupted lists its kind anew. What does not come again before that list
     /// `has_ended` was deleted meanwhile.
     #[cfg(feature = "watch")]
-    pub fn relist(&mut self, api_version: &str, kind: &str, has_ended: bool) {
-        let is_listed =
-            |key: &ObjectKey| *key.kind == *kind && key.group.as_deref() == api_group(api_version);
+    pub fn relist(
+        &mut self,
+        api_version: &str,
+        kind: &str,
+        namespace: Option<&str>,
+        has_ended: bool,
+    ) {
+        let is_listed = |key: &ObjectKey| {
+            *key.kind == *kind
+                && key.group.as_deref() == api_group(api_version)
+                && (namespace.is_none() || split_namespace(&key.name).0 == namespace)
+        };
         for (_, known) in self.known.iter_mut().filter(|(key, _)| is_listed(key)) {
             known.is_deleted |= has_ended && known.is_unconfirmed;
             known.is_unconfirmed = !has_ended;
         }
+    }
+
+    /// Whether Flux or Argo CD was seen to take up another revision than the one that it had.
+    #[cfg(feature = "watch")]
+    pub fn has_new_revision(&self) -> bool {
+        let mut objects = self.known.values().map(|known| &known.object);
+        objects
+            .any(|object| matches!(object, Object::Resource(deployer) if deployer.has_new_revision))
     }
 
     /// Whether any text was a dump, even one without anything of use.

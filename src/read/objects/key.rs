@@ -11,6 +11,16 @@ pub struct Key {
 }
 
 impl Key {
+    /// The CronJob, if this is one of its Jobs.
+    pub fn or_its_schedule(self) -> Self {
+        match self.name.rsplit_once('-') {
+            Some((name, _)) if self.is_scheduled_job() => {
+                Self { sort: Some(Sort::CronJob), name: name.into() }
+            }
+            _ => self,
+        }
+    }
+
     /// A CronJob names its Jobs by the minute since 1970. They are no part of a bootstrap.
     pub fn is_scheduled_job(&self) -> bool {
         self.sort == Some(Sort::Job) && generated::ends_in_counter(&self.name)

@@ -1,9 +1,10 @@
 //! One milestone for all nodes, since their names and their number differ between clusters.
 
 use super::readiness::concluded;
+use super::routine::ROUTINE;
 use super::spec;
 use crate::base::Micros;
-use crate::model::{End, Health, KUBERNETES, Kind, Place, ReadyCount, Sighting, Spec};
+use crate::model::{End, Health, KUBERNETES, Kind, Place, ReadyCount, Sighting, Spec, Symptom};
 use crate::read::document::item::Item;
 use crate::read::health;
 
@@ -30,7 +31,20 @@ impl Node {
 ///
 /// `half_ready` is when half of the workloads were ready. A node that joined after that is taken for
 /// autoscaling, and one that only became ready long after that must have been ready before.
-pub fn sighting(nodes: &[&Node], half_ready: Option<Micros>) -> Option<Sighting> {
+pub fn sighting(
+    mut nodes: Vec<&Node>,
+    half_ready: Option<Micros>,
+    now: Micros,
+) -> Option<Sighting> {
+    let working = nodes.iter().filter(|node| node.health == Health::Ready);
+    let working_since = working.filter_map(|node| node.ready.latest()).min();
+    nodes.retain(|node| {
+        let has_joined_later = working_since
+            .is_some_and(|since| since.max(half_ready.unwrap_or(since)) < node.created);
+        let is_starting =
+            node.health.symptom() == Some(Symptom::Pending) && now - node.created < ROUTINE;
+        !(has_joined_later && is_starting)
+    });
     let first = nodes.iter().map(|node| node.created).min()?;
     let last_awaited =
         half_ready.map_or(first + JOINING, |half| half.clamp(first, first + JOINING));

@@ -14,6 +14,7 @@ use super::ties::Selector;
 use crate::base::{Micros, Text, generated};
 use crate::model::{Health, Kind, Place, Sighting, Sort, in_namespace};
 use crate::read::document::item::{Item, Metadata};
+use crate::read::health;
 
 pub enum Object {
     Controller(Box<Controller>),
@@ -51,7 +52,8 @@ impl Object {
             }
             ("Service", _) => {
                 let (status, spec) = (resource::status_of(item), spec::of_service(item));
-                let service = Sighting { status, spec, ..seen(Kind::Service) };
+                let health = health::of_service(item);
+                let service = Sighting { status, spec, health, ..seen(Kind::Service) };
                 Self::Service(Box::new((service, Selector::of(&item.spec.selector))))
             }
             _ => Self::Resource(Resource::new(item, kind, seen(Kind::Resource))?.into()),
@@ -70,15 +72,15 @@ impl Object {
                 }
             }
             (Self::Resource(newer), Self::Resource(older)) => {
-                newer.ready = newer.ready.min(older.ready)
+                newer.ready = newer.ready.min(older.ready);
+                newer.has_new_revision |=
+                    older.has_new_revision || newer.revision != older.revision;
             }
             (Self::Node(newer), Self::Node(older)) => newer.ready = newer.ready.min(older.ready),
             (Self::Release(newer), Self::Release(older)) => {
                 newer.ready = newer.ready.min(older.ready)
             }
-            (Self::Pod(newer), Self::Pod(older)) if older.start.ready <= newer.start.ready => {
-                newer.start = older.start
-            }
+            (Self::Pod(newer), Self::Pod(older)) => newer.inherit(*older),
             _ => {}
         }
     }
@@ -87,6 +89,7 @@ impl Object {
     pub fn is_dated(&self) -> bool {
         match self {
             Self::Resource(resource) => resource.is_dated(),
+            Self::Pod(pod) => pod.owner.sort != Some(Sort::CronJob),
             Self::Template(_) => false,
             _ => true,
         }

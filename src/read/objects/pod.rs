@@ -1,7 +1,10 @@
 //! A pod: whose it is, and when it passed each phase on its way to being ready.
 
+use std::ops::Range;
+
 use super::events::PodHistory;
 use super::key::Key;
+use super::outage::ReadyHistory;
 use super::rollout;
 use super::ties::Digest;
 use crate::base::{Cover, Interval, Micros, Text};
@@ -19,7 +22,14 @@ pub struct Pod {
     /// Whether its state is a failure of the run even if no workload stands behind it.
     pub is_broken: bool,
     pub start: PodStart,
+    pub readiness: ReadyHistory,
+    /// From the fewest restarts that any version of it shows to the most.
+    pub restarts: Range<u32>,
+    /// When one of its containers last crashed, and how.
+    pub last_crash: Option<(Micros, Text)>,
     pub created: Micros,
+    /// When it last changed. For a pod that has failed, that is its end.
+    pub changed: Micros,
     pub template: Option<Digest>,
     /// The release that its labels name.
     pub release: Option<Text>,
@@ -42,7 +52,14 @@ pub struct PodStart {
 
 impl Pod {
     pub fn new(item: &Item, seen: Sighting) -> Option<Self> {
-        let owner = owner(item, &seen.name)?;
+        let owner = owner(item, &seen.name);
+        let is_scheduled = owner.sort == Some(Sort::CronJob);
+        let last_crash = last_crash(item, is_scheduled);
+        if is_scheduled && last_crash.is_none() {
+            return None;
+        }
+        let restarts = item.container_statuses().filter_map(|container| *container.restart_count);
+        let restarts = restarts.fold(0, u32::saturating_add).min(u32::MAX - 1);
         let mut health = health::of_pod(item);
         // A running pod of a Job counts as ready, but the Job is not done until the pod has ended.
         if owner.sort == Some(Sort::Job) && item.holding("Ready").is_some() {
@@ -55,11 +72,25 @@ impl Pod {
             health,
             relapse: health::relapse(item).map(Box::new),
             start,
+            readiness: ReadyHistory::of(item),
+            restarts: restarts..restarts,
+            last_crash,
             created: seen.at,
+            changed: super::object::last_change(item, seen.at),
             template: rollout::template_of(item),
             release: seen.owner,
             place: seen.place,
         })
+    }
+
+    /// Takes what only an older version of it shows.
+    pub fn inherit(&mut self, older: Self) {
+        if older.start.ready <= self.start.ready {
+            self.start = older.start;
+        }
+        self.readiness.inherit(older.readiness);
+        self.restarts.start = self.restarts.start.min(older.restarts.start);
+        self.last_crash = self.last_crash.take().max(older.last_crash);
     }
 
     /// Its health when the objects were read, which was no earlier than `now`.
@@ -125,15 +156,26 @@ fn is_broken(item: &Item, health: &Health) -> bool {
     }
 }
 
+/// The latest crash after which a container was restarted. If the pod `is_scheduled`, any crash.
+fn last_crash(item: &Item, is_scheduled: bool) -> Option<(Micros, Text)> {
+    let of_container = |container: &ContainerStatus| {
+        let latest = if is_scheduled { container.state.terminated.as_ref() } else { None };
+        let end = latest.or(container.last_state.terminated.as_ref())?;
+        let code = end.exit_code.filter(|code| *code != 0)?;
+        Some((end.finished_at.0?, format!("exit code {code} ({})", end.reason.text()).into()))
+    };
+    item.container_statuses().filter_map(of_container).max()
+}
+
 fn runs_once(pod: &Item) -> bool {
     matches!(pod.spec.restart_policy.text(), "Never" | "OnFailure")
 }
 
 /// The workload that made a pod. A pod that no workload made stands for its owner, or for itself.
-fn owner(item: &Item, name: &Text) -> Option<Key> {
+fn owner(item: &Item, name: &Text) -> Key {
     let metadata = &item.metadata;
     let Some(owner) = item.owners().next().filter(|owner| owner.kind.text() != "Node") else {
-        return Some(Key { sort: None, name: name.clone() });
+        return Key { sort: None, name: name.clone() };
     };
     let deployment = if owner.kind.text() == "ReplicaSet" {
         metadata.labels.template_hash.as_deref()
@@ -148,8 +190,7 @@ fn owner(item: &Item, name: &Text) -> Option<Key> {
                 owner.name.text(),
             ),
         };
-    Some(Key { sort, name: in_namespace(metadata.namespace.text(), name) })
-        .filter(|key| !key.is_scheduled_job())
+    Key { sort, name: in_namespace(metadata.namespace.text(), name) }.or_its_schedule()
 }
 
 impl PodStart {

@@ -2,7 +2,7 @@
 
 use super::readiness::concluded;
 use crate::base::{Micros, Stamp};
-use crate::model::{End, Health, Kind, Place, Sighting, in_namespace};
+use crate::model::{End, Health, Kind, Place, Sighting, in_namespace, split_namespace};
 use crate::read::document::item::Item;
 use crate::read::health;
 
@@ -40,7 +40,11 @@ impl Revision {
 
 /// One milestone for each release. Its latest revision gives its health, and the first one that
 /// succeeded gives its time. If the run began `since` some time and upgraded it, only those revisions count.
-pub fn sightings(mut revisions: Vec<&Revision>, since: Option<Micros>) -> Vec<Sighting> {
+pub fn sightings(
+    mut revisions: Vec<&Revision>,
+    since: Option<Micros>,
+    workloads: &[Sighting],
+) -> Vec<Sighting> {
     revisions.sort_by_key(|revision| (&revision.seen.name, revision.number));
     let release = |all: &[&Revision]| {
         let (first, latest) = (all[0], all[all.len() - 1]);
@@ -48,7 +52,27 @@ pub fn sightings(mut revisions: Vec<&Revision>, since: Option<Micros>) -> Vec<Si
             since.is_some_and(|since| first.seen.at < since && revision.seen.at >= since)
         }) {
             let seen = first.seen.clone().rolled_out(upgrade.seen.at);
-            return concluded(seen, &latest.health, latest.ready, None);
+            // The record of a rollback looks like that of a second try, but it leaves the workloads as they were.
+            let has_taken_effect = || {
+                workloads.iter().any(|workload| {
+                    workload.owner.as_deref() == Some(split_namespace(&seen.name).1)
+                        && workload.sort().is_some_and(|sort| !sort.runs_once())
+                        && Some(workload.at) >= since
+                })
+            };
+            let failed = all.iter().rfind(|revision| {
+                revision.number >= upgrade.number && revision.health.shows_error()
+            });
+            let health = match failed {
+                Some(failed) if latest.health == Health::Ready && !has_taken_effect() => {
+                    &Health::broken(&format!(
+                        "revision {} failed, and was rolled back",
+                        failed.number
+                    ))
+                }
+                _ => &latest.health,
+            };
+            return concluded(seen, health, latest.ready, None);
         }
         let ready = match all.iter().find(|revision| revision.health == Health::Ready) {
             Some(success) if first.number == 1 => success.ready,

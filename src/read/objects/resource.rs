@@ -5,13 +5,15 @@ use std::sync::Arc;
 
 use super::copies::ANY_NODE;
 use super::readiness::concluded;
+use super::routine::ROUTINE;
 use super::spec;
 use super::ties::Ties;
+use super::workload::Period;
 use crate::base::{Micros, Text};
 use crate::model::{
     End, Health, Kind, Sighting, StatusWords, in_namespace, is_deployer, split_namespace,
 };
-use crate::read::document::item::{Item, Reference};
+use crate::read::document::item::{Condition, Item, Reference};
 use crate::read::health;
 
 const DEFINITION: &str = "CustomResourceDefinition";
@@ -40,12 +42,19 @@ pub struct Resource {
     /// and go by themselves, so one that merely waits is not unhealthy in itself.
     name_prefix: Option<Text>,
     has_succeeded: bool,
+    /// Since when its controller has been looking at the revision that it had applied already.
+    routine_since: Option<Micros>,
+    /// The latest revision that Flux or Argo CD has heard of, and whether an older version had another.
+    pub revision: Option<Text>,
+    pub has_new_revision: bool,
 }
 
 impl Resource {
     pub fn new(item: &Item, kind: &str, seen: Sighting) -> Option<Self> {
         // What belongs to a pod comes and goes with it, and is judged through it.
-        if PASSED_OVER.contains(&kind) || item.is_owned_by("Pod") {
+        // The Application of `app.k8s.io` only describes other objects, and needs no controller.
+        let only_describes = item.api_version.text().starts_with("app.k8s.io/");
+        if PASSED_OVER.contains(&kind) || item.is_owned_by("Pod") || only_describes {
             return None;
         }
         let namespace = item.metadata.namespace.text();
@@ -66,7 +75,7 @@ impl Resource {
         };
         let seen = Sighting {
             name,
-            transient: name_prefix.is_some(),
+            transient: name_prefix.is_some() || is_scheduled(item),
             status: if ![DEFINITION, "APIService"].contains(&kind) {
                 status_of(item)
             } else {
@@ -83,8 +92,12 @@ impl Resource {
             needs,
             ..seen
         };
+        let routine_since = health::routine_pass(item);
         Some(Self {
             ready: first_ready(item, kind, seen.at, health == Some(Health::Ready)),
+            routine_since,
+            revision: if is_deployer(kind) { Some(latest_revision(item)) } else { None },
+            has_new_revision: false,
             latest_rollout: latest_rollout(item, kind),
             // An APIService is ready when the workload behind it is, and there is one for every API group.
             has_clock: is_deployer(kind)
@@ -123,7 +136,7 @@ impl Resource {
     pub fn sightings<'a>(
         &self,
         children: impl Iterator<Item = &'a Text>,
-        since: Option<Micros>,
+        Period { since, now }: Period,
     ) -> impl Iterator<Item = Sighting> {
         let Sighting { at, name, place, .. } = &self.seen;
         let group =
@@ -132,7 +145,8 @@ impl Resource {
             group.map(|(_, group)| Sighting::new(*at, Kind::ApiGroup, group.into(), place.clone()));
         let milestone = match self.dated_health() {
             Some(health) => {
-                let mut seen = self.timed(health, since);
+                let is_routine = self.routine_since.is_some_and(|begun| now - begun < ROUTINE);
+                let mut seen = self.timed(if is_routine { &Health::Ready } else { health }, since);
                 seen.needs.extend(children.cloned());
                 Some(seen)
             }
@@ -157,6 +171,18 @@ impl Resource {
         let ready = End::of_readiness(if *health == Health::Ready { ended } else { None }, true);
         concluded(seen.rolled_out(begun.unwrap_or(since)), health, ready, None)
     }
+}
+
+/// What a schedule makes, such as a backup, it also removes. Velero's say so only by a label.
+fn is_scheduled(item: &Item) -> bool {
+    let is_schedule = |kind: &str| kind.contains("Schedule") || kind.starts_with("Cron");
+    item.metadata.labels.schedule.is_some()
+        || item.owners().any(|owner| is_schedule(owner.kind.text()))
+}
+
+fn latest_revision(item: &Item) -> Text {
+    let status = &item.status;
+    format!("{}{}", status.sync.all_revisions(), status.last_attempted_revision.text()).into()
 }
 
 pub fn status_of(item: &Item) -> Option<Arc<StatusWords>> {
@@ -191,7 +217,8 @@ fn first_ready(item: &Item, kind: &str, created: Micros, is_healthy: bool) -> En
         let at = if is_healthy { health.last_transition_time.0.max(synced) } else { None };
         return End::of_readiness(at, history().len() <= 1 && !is_edited(at));
     }
-    let Some(condition) = health::readiness(item).filter(|ready| ready.is_true()) else {
+    let was_ready = |ready: &&Condition| ready.is_true() || health::routine_pass(item).is_some();
+    let Some(condition) = health::readiness(item).filter(was_ready) else {
         return End::Lost;
     };
     let changed = condition.last_transition_time.0;

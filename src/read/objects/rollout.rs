@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::key::Key;
-use super::pod::Pod;
 use super::ties::Digest;
-use crate::base::{Micros, Text};
+use super::workload::Member;
+use crate::base::Micros;
 use crate::model::{End, Health, Kind, Rollout, Sighting, Sort, in_namespace};
 use crate::read::document::item::Item;
 
@@ -38,16 +38,17 @@ pub fn by_templates(templates: &[&Template]) -> Option<Micros> {
 
 /// Whether a template was made `since` that time, and one from before it is in use again. A dump shows that by
 /// its templates, and a watch by the `pods` that came and went.
-pub fn was_undone(templates: &[&Template], pods: &[(&Text, &Pod, bool)], since: Micros) -> bool {
+pub fn was_undone(templates: &[&Template], pods: &[Member<'_>], since: Micros) -> bool {
     let latest = templates.iter().max_by_key(|template| template.number);
     let by_templates = latest.is_some_and(|latest| latest.created < since)
         && templates.iter().any(|template| template.created >= since);
 
-    let serving = pods.iter().filter(|(_, pod, is_gone)| !is_gone && pod.health == Health::Ready);
-    let in_use: BTreeSet<_> = serving.filter_map(|(_, pod, _)| pod.template).collect();
+    let serving =
+        pods.iter().filter(|member| !member.is_gone && member.pod.health == Health::Ready);
+    let in_use: BTreeSet<_> = serving.filter_map(|member| member.pod.template).collect();
     let templates_of = |is_new: bool| -> BTreeSet<_> {
-        let pods = pods.iter().filter(|(_, pod, _)| (pod.created >= since) == is_new);
-        pods.filter_map(|(_, pod, _)| pod.template).collect()
+        let pods = pods.iter().filter(|member| (member.pod.created >= since) == is_new);
+        pods.filter_map(|member| member.pod.template).collect()
     };
     let earlier = templates_of(false);
     by_templates
@@ -62,15 +63,15 @@ pub fn template_of(pod: &Item) -> Option<Digest> {
     labels.template_hash.as_deref().or(labels.revision_hash.as_deref()).map(Digest::of_name)
 }
 
-/// When the first pod of the latest rollout was created. Each of the `pods` comes with whether it is gone.
-pub fn by_pods<'a>(pods: impl Iterator<Item = (&'a Pod, bool)>) -> Option<Micros> {
-    let mut pods: Vec<_> = pods.collect();
-    pods.sort_by_key(|(pod, _)| std::cmp::Reverse(pod.created));
-    let template = pods.first()?.0.template;
-    let is_current = |(pod, is_gone): &&(&Pod, bool)| {
-        pod.template == template && (template.is_some() || !is_gone)
+/// When the first pod of the latest rollout was created.
+pub fn by_pods(pods: &[Member<'_>]) -> Option<Micros> {
+    let mut pods = pods.to_vec();
+    pods.sort_by_key(|member| std::cmp::Reverse(member.pod.created));
+    let template = pods.first()?.pod.template;
+    let is_current = |member: &&Member<'_>| {
+        member.pod.template == template && (template.is_some() || !member.is_gone)
     };
-    pods.iter().take_while(is_current).last().map(|(pod, _)| pod.created)
+    pods.iter().take_while(is_current).last().map(|member| member.pod.created)
 }
 
 /// Fits a milestone that is older than the run into it. If it was not ready yet, it is timed from the

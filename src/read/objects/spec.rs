@@ -83,10 +83,14 @@ pub fn of_service(item: &Item) -> Option<Arc<Spec>> {
 /// The revision that Flux or Argo CD has deployed.
 pub fn of_deployer(item: &Item) -> Option<Arc<Spec>> {
     let status = &item.status;
-    let synced = status.operation_state.sync_result.as_ref().map(|result| result.revision.text());
+    let synced = status.operation_state.sync_result.as_ref().map(|result| result.all_revisions());
     let release = status.history.each().max_by_key(|release| release.last_deployed.0);
     shared([
-        setting(Aspect::Revision, None, synced.unwrap_or(status.last_applied_revision.text())),
+        setting(
+            Aspect::Revision,
+            None,
+            synced.as_deref().unwrap_or(status.last_applied_revision.text()),
+        ),
         setting(Aspect::Chart, None, release.map_or("", |release| release.chart_version.text())),
     ])
 }

@@ -1,32 +1,38 @@
 //! A workload lasts from its creation until it was first ready, or else for as long as its latest rollout.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::controller::Controller;
 use super::events::Events;
 use super::key::Key;
+use super::phases::{add_phases, all_ready};
 use super::pod::Pod;
 use super::readiness::concluded;
 use super::rollout::{self, Template};
+use super::{outage, routine};
 use crate::base::{Interval, Micros, Text};
 use crate::model::{
-    Copies, End, Health, Kind, Phase, Rollout, Sighting, Sort, Spell, Symptom, Trouble, Workload,
+    Copies, End, Health, Kind, Outage, Phase, Sighting, Sort, Symptom, Trouble, Workload,
 };
 use crate::read::health::{self, WorkloadStatus};
 
-/// A controller makes its next pod this soon after the one before is ready.
-const NEXT_POD: Micros = Micros::MINUTE;
-/// A DaemonSet's first pod may have to wait this long for a node, and a new pod for an old one to end.
-const FIRST_POD: Micros = Micros::seconds(600);
-
-/// All objects that one workload has had, each with whether it is gone. Controllers are in order of
+/// All objects that one workload has had. Controllers come with whether they are gone, and in order of
 /// creation: there are several if the workload was deleted and created again.
 #[derive(Default)]
 pub struct Family<'a> {
     pub controllers: Vec<(&'a Controller, bool)>,
-    pub pods: Vec<(&'a Text, &'a Pod, bool)>,
+    pub pods: Vec<Member<'a>>,
     pub templates: Vec<&'a Template>,
+    /// The longest time during the run in which none of its pods was ready.
+    pub gap: Option<Interval>,
+}
+
+/// One of a workload's pods.
+#[derive(Clone, Copy)]
+pub struct Member<'a> {
+    pub name: &'a Text,
+    pub pod: &'a Pod,
+    pub is_gone: bool,
 }
 
 /// When the objects were read, and when the run began if that was not with the cluster.
@@ -37,11 +43,26 @@ pub struct Period {
 }
 
 impl Family<'_> {
-    /// Forgets the objects that the run has replaced by new ones of the same name, as it does with a hook.
-    pub fn drop_replaced(&mut self, since: Micros) {
+    /// Forgets what is not the run's: the objects that it has replaced by new ones of the same name, as it does
+    /// with a hook, and the pods that had failed before it began.
+    pub fn begin_at(&mut self, since: Micros, now: Micros) {
+        let histories: Vec<_> = self.pods.iter().map(|member| &member.pod.readiness).collect();
+        self.gap = outage::longest(&histories, Interval::new(since, now));
         if self.controllers.iter().any(|(controller, _)| controller.seen.at >= since) {
             self.controllers.retain(|(controller, _)| controller.seen.at >= since);
-            self.pods.retain(|(_, pod, is_gone)| pod.created >= since || !is_gone);
+            self.pods.retain(|member| member.pod.created >= since || !member.is_gone);
+        }
+        self.pods.retain(|Member { pod, .. }| !pod.health.has_failed() || pod.changed >= since);
+    }
+
+    pub fn controller(&self) -> Option<&Controller> {
+        self.controllers.last().map(|(controller, _)| *controller)
+    }
+
+    fn is_gone(&self) -> bool {
+        match self.controllers.last() {
+            Some((_, is_gone)) => *is_gone,
+            None => self.pods.iter().all(|member| member.is_gone),
         }
     }
 
@@ -52,31 +73,94 @@ impl Family<'_> {
         key: &Key,
         is_listed: bool,
         events: &Events<'_>,
-        requested: Option<Micros>,
-        Period { since, now }: Period,
+        mut requested: Option<Micros>,
+        period: Period,
     ) -> Option<Sighting> {
-        let (controller, is_gone) = match self.controllers.last() {
-            Some(&(controller, is_gone)) => (Some(controller), is_gone),
-            None if is_listed => return self.stray(key, now),
-            None => (None, self.pods.iter().all(|(.., is_gone)| *is_gone)),
+        let (controller, is_gone) = (self.controller(), self.is_gone());
+        if controller.is_none() && is_listed {
+            return self.stray(key, period.now);
+        }
+        let sort = key.sort.filter(|sort| !is_gone || *sort == Sort::Job)?;
+        let mut pods = self.pods.clone();
+        pods.sort_by_key(|member| (member.pod.created, member.name));
+        let mut seen = match controller {
+            Some(object) => Sighting { at: self.controllers[0].0.seen.at, ..object.seen.clone() },
+            None => Sighting { transient: sort == Sort::Job, ..of_pod(key, pods.first()?.pod) },
         };
-        let sort = key.sort?;
-        let mut pods: Vec<_> = self.pods.iter().map(|&(name, pod, _)| (name, pod)).collect();
-        pods.sort_by_key(|(name, pod)| (pod.created, *name));
+        seen.transient |= is_gone;
+        if sort == Sort::Pods {
+            let is_running = |member: &&Member<'_>| {
+                !member.is_gone && matches!(member.pod.health, Health::Ready | Health::Unready(_))
+            };
+            let count = u32::try_from(pods.iter().filter(is_running).count()).unwrap_or(u32::MAX);
+            seen.copies = Some(Copies { count, nodes: None });
+        }
+        let mut health = self.health(sort, events, period);
+        if matches!(health, Health::Unready(_)) && !sort.runs_once() {
+            seen.routine_since =
+                controller.and_then(|own| routine::of_pods(own, &pods, events, period.now));
+        }
+        if let Some(begun) = seen.routine_since {
+            health = Health::Ready;
+            pods.retain(|member| member.pod.created < begun);
+        }
+
+        let by_pods = |seen: &Sighting, pods: &[Member<'_>]| {
+            all_ready(seen, sort, controller, pods, events.was_refused_pods(key))
+        };
+        let mut ready = match (controller, sort) {
+            (Some(job), Sort::Job) if health != Health::Ready => job.ready,
+            _ if health != Health::Ready => End::Lost,
+            (Some(_), Sort::Deployment | Sort::Job) => self.first_success(sort),
+            _ => by_pods(&seen, &pods),
+        };
+        let later_rollout = self.later_rollout(sort, &seen, ready, period.since);
+        if let Some(begun) = later_rollout.filter(|_| health != Health::Idle) {
+            (seen, requested) = (seen.rolled_out(begun), None);
+            pods.retain(|member| member.pod.created >= begun);
+            ready = match (controller, sort) {
+                _ if health != Health::Ready => End::Lost,
+                (Some(deployment), Sort::Deployment) => {
+                    End::of_readiness(deployment.rolled_out, true)
+                }
+                _ => by_pods(&seen, &pods),
+            };
+        }
+        let seen = concluded(seen, &health, ready, controller.and_then(|own| own.report.count()));
+        let mut details =
+            Workload { sort: Some(sort), ..seen.workload.as_deref().cloned().unwrap_or_default() };
+        if let Some(end) = seen.end.time().filter(|_| seen.health == Health::Ready) {
+            let is_hook = controller.is_some_and(|object| object.is_hook);
+            let last = if is_hook { Phase::Hook } else { Phase::Readiness };
+            pods.retain(|member| matches!(member.pod.start.ready, End::At(at) if at <= end + Micros::SECOND));
+            let lives =
+                pods.iter().map(|member| member.pod.spells(events.of_pod(member.name), last));
+            add_phases(&mut details, lives.collect(), requested.unwrap_or(seen.at).min(seen.at));
+            let first_ready =
+                pods.iter().filter_map(|member| member.pod.start.ready.latest()).min();
+            details.serving = if sort != Sort::Job { first_ready } else { None };
+        }
+        details.outage = if sort.runs_once() { None } else { self.outage(&seen) };
+        // Without pods there is nothing to add, and a copy for each of many thousand workloads would be felt.
+        let unchanged = seen.workload.clone().filter(|known| **known == details);
+        Some(Sighting { workload: Some(unchanged.unwrap_or_else(|| Arc::new(details))), ..seen })
+    }
+
+    fn health(&self, sort: Sort, events: &Events<'_>, Period { since, now }: Period) -> Health {
+        let (controller, is_gone) = (self.controller(), self.is_gone());
         // A Job's finished pods tell its result even after they have been cleared away.
-        let present = self
-            .pods
-            .iter()
-            .filter(|(.., is_pod_gone)| !is_pod_gone || (is_gone && sort == Sort::Job));
+        let present = self.pods.iter().filter(|member| !member.is_gone || is_gone);
         let report = controller.map_or(&WorkloadStatus::NONE, |object| &object.report);
         let was_cancelled = controller.is_some_and(|object| object.is_deleted)
-            && self.pods.iter().map(|(_, pod, _)| pod.start.ready).min() == Some(End::Lost);
+            && self.pods.iter().map(|member| member.pod.start.ready).min() == Some(End::Lost);
+        let ended = controller.and_then(|job| job.ready.latest());
         let mut health = match health::of_workload(
             sort,
             report,
-            present.clone().map(|(_, pod, _)| pod.health_at(now)),
+            present.map(|member| member.pod.health_at(now)),
         ) {
-            _ if is_gone && sort != Sort::Job => return None,
+            // A Job that had ended before the run began is not the run's.
+            Health::Failed(_) if ended.is_some() && ended < since => Health::Ready,
             // Its deletion was recorded, and none of its pods had succeeded by then.
             Health::Unready(..) if was_cancelled => {
                 Health::Failed(Trouble::new(Symptom::Error, "it was deleted before it completed"))
@@ -98,61 +182,19 @@ impl Family<'_> {
         {
             *message = format!("{message}, killed by its {probe}").into();
         }
-        let mut seen = match controller {
-            Some(object) => Sighting { at: self.controllers[0].0.seen.at, ..object.seen.clone() },
-            None => Sighting { transient: sort == Sort::Job, ..of_pod(key, pods.first()?.1) },
-        };
-        seen.transient |= is_gone;
-        if sort == Sort::Pods {
-            let count = present
-                .filter(|(_, pod, _)| matches!(pod.health, Health::Ready | Health::Unready(_)))
-                .count();
-            seen.copies =
-                Some(Copies { count: u32::try_from(count).unwrap_or(u32::MAX), nodes: None });
-        }
+        health
+    }
 
-        let mut ready = match (controller, sort) {
-            (Some(job), Sort::Job) if health != Health::Ready => job.ready,
-            _ if health != Health::Ready => End::Lost,
-            (Some(_), Sort::Deployment | Sort::Job) => self.first_success(sort),
-            _ => by_pods(&seen, sort, controller, &pods, events.was_refused_pods(key)),
-        };
-        let mut requested = requested;
-        if let Some(begun) = self.later_rollout(sort, &seen, ready, since)
-            && health != Health::Idle
-        {
-            (seen, requested) = (seen.rolled_out(begun), None);
-            pods.retain(|(_, pod)| pod.created >= begun);
-            ready = match (controller, sort) {
-                _ if health != Health::Ready => End::Lost,
-                (Some(deployment), Sort::Deployment) => {
-                    End::of_readiness(deployment.rolled_out, true)
-                }
-                _ => by_pods(&seen, sort, controller, &pods, events.was_refused_pods(key)),
+    fn outage(&self, seen: &Sighting) -> Option<Outage> {
+        let gap = self.gap?;
+        let is_replaced =
+            self.pods.iter().any(|member| gap.holds(Interval::at(member.pod.created)));
+        let unavoidable = is_replaced
+            && match self.controller() {
+                Some(own) => own.recreates && seen.extent().overlap(gap) > Micros::ZERO,
+                None => seen.copies == Some(Copies::ONE),
             };
-        }
-        let seen = concluded(seen, &health, ready, report.count());
-        let mut details =
-            Workload { sort: Some(sort), ..seen.workload.as_deref().cloned().unwrap_or_default() };
-        if let Some(end) = seen.end.time()
-            && seen.health == Health::Ready
-        {
-            let last = if controller.is_some_and(|object| object.is_hook) {
-                Phase::Hook
-            } else {
-                Phase::Readiness
-            };
-            pods.retain(
-                |(_, pod)| matches!(pod.start.ready, End::At(at) if at <= end + Micros::SECOND),
-            );
-            let lives = pods.iter().map(|(name, pod)| pod.spells(events.of_pod(name), last));
-            add_phases(&mut details, lives.collect(), requested.unwrap_or(seen.at).min(seen.at));
-            let first_ready = pods.iter().filter_map(|(_, pod)| pod.start.ready.latest()).min();
-            details.serving = if sort != Sort::Job { first_ready } else { None };
-        }
-        // Without pods there is nothing to add, and a copy for each of many thousand workloads would be felt.
-        let unchanged = seen.workload.clone().filter(|known| **known == details);
-        Some(Sighting { workload: Some(unchanged.unwrap_or_else(|| Arc::new(details))), ..seen })
+        Some(Outage { start: gap.from, lasted: gap.length(), unavoidable })
     }
 
     /// When its latest rollout began, if that is the one to time: the run has rolled out a workload that it
@@ -164,14 +206,14 @@ impl Family<'_> {
         first: End,
         since: Option<Micros>,
     ) -> Option<Micros> {
-        let controller = self.controllers.last().map(|(controller, _)| *controller);
+        let controller = self.controller();
         if sort.runs_once() || controller.is_some_and(|controller| controller.revision <= 1) {
             return None;
         }
         let ended = controller.and_then(|controller| controller.rolled_out);
         let signs = [
             rollout::by_templates(&self.templates),
-            rollout::by_pods(self.pods.iter().map(|&(_, pod, is_gone)| (pod, is_gone))),
+            rollout::by_pods(&self.pods),
             controller.and_then(|controller| controller.rolling_since),
         ];
         // A pod that came after the rollout had ended has only replaced another.
@@ -204,7 +246,7 @@ impl Family<'_> {
 
     /// Pods without a workload come and go, so they are a milestone only while one is broken.
     fn stray(&self, key: &Key, now: Micros) -> Option<Sighting> {
-        let present = self.pods.iter().filter(|(.., is_gone)| !is_gone).map(|(_, pod, _)| pod);
+        let present = self.pods.iter().filter(|member| !member.is_gone).map(|member| member.pod);
         let pod = present
             .filter(|pod| pod.is_broken || pod.health_at(now) != &pod.health)
             .max_by_key(|pod| pod.health_at(now))?;
@@ -217,71 +259,4 @@ fn of_pod(key: &Key, pod: &Pod) -> Sighting {
         owner: pod.release.clone(),
         ..Sighting::new(pod.created, Kind::Workload, key.name.clone(), pod.place.clone())
     }
-}
-
-/// When the first pods were all ready. `pods` are in order of creation. A pod that was created long
-/// after it was due has replaced an earlier one, unless the API server `was_refusing` pods.
-fn by_pods(
-    seen: &Sighting,
-    sort: Sort,
-    controller: Option<&Controller>,
-    pods: &[(&Text, &Pod)],
-    was_refusing: bool,
-) -> End {
-    let is_changed = seen.rollout == Rollout::First
-        && controller.is_some_and(|controller| controller.revision > 1);
-    let pause = if seen.rollout == Rollout::First { NEXT_POD } else { FIRST_POD };
-    let wanted = controller
-        .and_then(|object| object.report.wanted)
-        .map_or(usize::MAX, |count| count as usize);
-    let mut due = seen.at + if is_changed { NEXT_POD } else { FIRST_POD };
-    let (mut end, mut is_first) = (None, true);
-    for (_, pod) in pods.iter().filter(|(_, pod)| pod.start.ready != End::Lost).take(wanted) {
-        let is_late = pod.created > due && !was_refusing;
-        // A DaemonSet makes another pod whenever a node joins.
-        if is_late && end.is_some() && sort == Sort::DaemonSet && !is_changed {
-            break;
-        }
-        is_first &= !is_late && matches!(pod.start.ready, End::At(_));
-        end = end.max(pod.start.ready.latest());
-        due = end.map_or(due, |end| end + pause);
-    }
-    End::of_readiness(end, is_first)
-}
-
-/// Fills in the longest that any pod spent in each phase, and the phases of the pods that the
-/// workload waited for: the one that was ready last, and those that were ready before it was created.
-pub fn add_phases(workload: &mut Workload, mut lives: Vec<Vec<Spell>>, begun: Micros) {
-    lives.retain(|life| !life.is_empty());
-    for life in &lives {
-        let mut totals: BTreeMap<Phase, Micros> = BTreeMap::new();
-        for spell in life {
-            *totals.entry(spell.phase).or_default() += spell.interval.length();
-        }
-        for (phase, total) in totals {
-            let most = workload.phases.entry(phase).or_default();
-            *most = total.max(*most);
-        }
-    }
-    let extent = |life: &[Spell]| {
-        life.iter().map(|spell| spell.interval).reduce(Interval::hull).unwrap_or_default()
-    };
-    lives.sort_by_key(|life| extent(life).to);
-    let mut next_created = None;
-    for life in lives.into_iter().rev() {
-        let alive = extent(&life);
-        if next_created.is_none_or(|next| alive.to <= next && alive.from < next) {
-            let gap = next_created.map(|next| Spell {
-                phase: Phase::Creation,
-                interval: Interval::new(alive.to, next),
-            });
-            workload.spells.extend(gap.into_iter().chain(life.into_iter().rev()));
-            next_created = Some(alive.from);
-        }
-    }
-    workload.spells.extend(next_created.map(|first| Spell {
-        phase: Phase::Creation,
-        interval: Interval::new(begun.min(first), first),
-    }));
-    workload.spells.reverse();
 }

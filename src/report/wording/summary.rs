@@ -6,7 +6,7 @@ use super::words;
 use crate::base::{Both, Micros, Text, clipped, counted, some_of};
 use crate::compare::tolerance::Thresholds;
 use crate::compare::usual::Yardstick;
-use crate::model::{Doubt, Evidence, Finding, FindingKind, Standing};
+use crate::model::{Complaint, Doubt, Evidence, Finding, FindingKind, Standing};
 use crate::report::{Diff, Headline, Matrix};
 use crate::timeline::{Schedule, Timeline, Win};
 
@@ -149,7 +149,26 @@ pub fn notes(diff: &Diff) -> Vec<String> {
             .then(|| format!("not timed: {} ({})", some_of(&names, 4), doubt.reason()))
     });
     let path = critical_path(diff.comparison.traced.candidate.schedule());
-    printed_errors(diff).into_iter().chain(path).chain(inferred).chain(unjudged).collect()
+    let incidents = printed_errors(diff).into_iter().chain(crashes(diff));
+    incidents.chain(path).chain(inferred).chain(unjudged).collect()
+}
+
+/// The crashes that no finding shows, of the workloads that do not crash in the baselines.
+fn crashes(diff: &Diff) -> Vec<String> {
+    let is_crash = |said: &&Evidence| said.kind == Complaint::Crash;
+    let of_baselines = diff.baselines.iter().flat_map(|baseline| &baseline.run.evidence);
+    let mut known: HashSet<_> =
+        of_baselines.filter(is_crash).filter_map(|crash| crash.about.as_ref()).collect();
+    for finding in diff.findings().iter().filter(|finding| finding.fails) {
+        known.extend(
+            finding.evidence.iter().filter(is_crash).filter_map(|crash| crash.about.as_ref()),
+        );
+    }
+    let faults = diff.candidate.faults().map(|fault| &fault.seen.name);
+    known.extend(faults);
+    let is_new = |crash: &&Evidence| crash.about.as_ref().is_some_and(|name| !known.contains(name));
+    let new = Evidence::summary(diff.candidate.run.evidence.iter().filter(is_crash).filter(is_new));
+    new.iter().take(PRINTED_ERRORS).map(words::complaint).collect()
 }
 
 /// The errors of tools that no finding shows.

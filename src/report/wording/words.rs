@@ -14,7 +14,7 @@ use crate::timeline::{Basis, Component, Milestone, Win};
 /// The sign that stands for a kind where there is no colour.
 pub fn mark(kind: FindingKind) -> char {
     match kind {
-        FindingKind::Failed => 'x',
+        FindingKind::Failed | FindingKind::Outage => 'x',
         FindingKind::NotReached | FindingKind::NotSeen | FindingKind::Missing => '-',
         FindingKind::Moved | FindingKind::Renamed => '~',
         FindingKind::Slower
@@ -122,6 +122,12 @@ pub fn headline(finding: &Finding) -> String {
                 _ if change.is_of_part => format!("one part is {kind} by {amount}"),
                 _ => format!("{kind} by {amount}"),
             }
+        }
+        (Detail::Outage { lasted }, _) => {
+            format!(
+                "outage: {} had no ready pod for {lasted}",
+                without_namespace(&finding.milestones[0])
+            )
         }
         (Detail::Failure(failure), _) if failure.after == Micros::ZERO => "failed".into(),
         (Detail::Failure(failure), _) => {

@@ -85,6 +85,9 @@ pub struct Milestone {
     /// When a workload's first pod was ready.
     #[serde(skip_serializing_if = "Option::is_none")]
     serving: Option<Micros>,
+    /// The longest time in which a workload had no ready pod, although it had one when the run began.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    outage: Option<model::Outage>,
     /// The phases of the pods that a workload waited for, in order of time.
     #[serde(default, skip_serializing_if = "Vec::is_empty", serialize_with = "yaml::one_per_line")]
     spells: Vec<Spell>,
@@ -168,7 +171,7 @@ impl Outcome {
 impl From<&timeline::Milestone> for Milestone {
     fn from(milestone: &timeline::Milestone) -> Self {
         let seen = Sighting::clone(&milestone.seen);
-        let Workload { sort, phases, spells, serving, images } =
+        let Workload { sort, phases, spells, serving, images, outage } =
             seen.workload.as_deref().cloned().unwrap_or_default();
         let setting = |aspect| seen.spec.as_ref()?.get(&(aspect, None)).cloned();
         let chart = setting(Aspect::Chart);
@@ -200,6 +203,7 @@ impl From<&timeline::Milestone> for Milestone {
             count: trouble.count,
             sort: sort.map(Word::Known),
             serving,
+            outage,
             spells: spells.into_iter().map(spell).collect(),
             took: seen.took,
             calls: seen.calls,
@@ -290,6 +294,7 @@ impl Milestone {
             spells: self.spells.iter().filter_map(spell).collect(),
             serving: self.serving,
             images: self.images,
+            outage: self.outage,
         };
         if let Some(end) = self.end
             && workload.sort.is_none()
@@ -322,6 +327,7 @@ impl Milestone {
             status: (!self.status.is_empty()).then(|| self.status.into()),
             copies: self.copies,
             silence: None,
+            routine_since: None,
             rollout: if self.untouched { Rollout::Untouched } else { rollout },
             workload: (workload != Workload::default()).then(|| Arc::new(workload)),
         })

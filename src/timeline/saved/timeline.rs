@@ -40,6 +40,9 @@ pub struct Document {
     sources: Vec<Source>,
     /// The last record.
     end: Micros,
+    /// When the command of a watch had ended well.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    command_end: Option<Micros>,
     /// Something was still at work when its source ended.
     #[serde(default, skip_serializing_if = "is_false")]
     unfinished: bool,
@@ -121,6 +124,9 @@ struct Coverage {
     /// What a live watch could not read, each with the reason.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     refused: BTreeSet<Text>,
+    /// If a live watch saw only some namespaces, these are they.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    namespaces: BTreeSet<Text>,
     /// How much earlier than the truth its times may be.
     resolution: Option<Micros>,
     /// The silences between its rotated files.
@@ -144,6 +150,7 @@ impl From<&model::Coverage> for Coverage {
             resolution: Some(coverage.resolution),
             watched: coverage.watched.clone(),
             refused: coverage.refused.clone(),
+            namespaces: coverage.namespaces.clone(),
             breaks: spans(&coverage.breaks),
             hosts: coverage.hosts,
         }
@@ -165,6 +172,7 @@ impl Coverage {
             hosts: self.hosts,
             watched: self.watched.clone(),
             refused: self.refused.clone(),
+            namespaces: self.namespaces.clone(),
             source,
         })
     }
@@ -207,6 +215,7 @@ impl From<&Timeline> for Document {
             source: Word::Known(run.source()),
             sources: run.sources(),
             end: run.end,
+            command_end: run.command_end,
             no_baseline: run.is_no_baseline,
             broken_off: run.has_broken_off,
             faulted_for: words(run.faulted_for.iter().copied()),
@@ -257,6 +266,7 @@ impl Document {
             unread: self.unread,
             clock: self.clock.and_then(|clock| Some(Stamp::parse(clock.as_bytes())?.0)),
             end: self.end,
+            command_end: self.command_end,
             evidence: self.evidence,
             warnings,
             is_no_baseline: self.no_baseline,

@@ -1,7 +1,7 @@
 //! Whether a run that lacks a milestone could have shown it at all.
 
 use crate::compare::align::Side;
-use crate::model::{Doubt, Health, Kind, Sight, Sort};
+use crate::model::{Coverage, Doubt, Health, Kind, Sight, Sort, split_namespace};
 use crate::timeline::Milestone;
 
 /// Why the run that is `lacking` a milestone may have had it all the same.
@@ -22,9 +22,17 @@ pub fn blindness(milestone: &Milestone, having: &Side<'_>, lacking: &Side<'_>) -
 }
 
 /// Whether a milestone is of a sort that an earlier release did not keep, or is a workload that was left out
-/// of a dump. If the dump has pods, those would
-/// show any workload that runs.
+/// of a dump or a watch. If the dump has pods, those would show any workload that runs.
 pub fn is_uncollected(milestone: &Milestone, lacking: &Side<'_>) -> bool {
+    let is_elsewhere = |coverage: &Coverage| {
+        let namespace = split_namespace(&milestone.seen.name).0;
+        !coverage.namespaces.is_empty()
+            && milestone.seen.kind.has_namespace()
+            && namespace.is_some_and(|name| !coverage.namespaces.contains(name))
+    };
+    if lacking.run.coverage.iter().any(is_elsewhere) {
+        return true;
+    }
     let sort = milestone.seen.sort();
     if (milestone.seen.is_clockless || sort == Some(Sort::Pods))
         && milestone.seen.kind.is_in_cluster()

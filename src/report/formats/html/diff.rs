@@ -5,13 +5,14 @@ use std::collections::HashSet;
 use askama::Template;
 
 use super::{Bar, FindingView, PageHead, complaints, percent, ticks, tone_of};
-use crate::base::{Both, Measure, Micros, some_of};
+use crate::base::{Both, Interval, Measure, Micros, Text, some_of};
 use crate::compare::gate;
 use crate::model::{Evidence, Sides};
 use crate::report::formats::EncodeError;
 use crate::report::formats::axis::Axis;
 use crate::report::wording::{changes, fold, summary, verdict, words};
 use crate::report::{self, Diff};
+use crate::timeline::Timeline;
 
 const LEDGER_ROWS: usize = 14;
 
@@ -27,6 +28,7 @@ struct DiffPage<'a> {
     is_parallel: bool,
     has_open: bool,
     has_waiting: bool,
+    has_outage: bool,
     unreached: Option<String>,
     accepting: Option<String>,
     has_spread: bool,
@@ -46,6 +48,7 @@ struct ChartRow<'a> {
     cells: [String; 3],
     baseline: Vec<(Bar, &'static str)>,
     candidate: Vec<(Bar, &'static str)>,
+    outages: Vec<Bar>,
     /// Where it ended in the fastest and the slowest baseline.
     spread: Option<Bar>,
     evidence: Vec<Evidence>,
@@ -90,6 +93,9 @@ pub fn diff(diff: &Diff) -> Result<String, EncodeError> {
             cells: words::durations_beside(row, found),
             baseline,
             candidate,
+            outages: outages(&diff.candidate, &row.name)
+                .map(|gap| Bar::over(axis, gap.from, gap.to))
+                .collect(),
             spread: spread.map(|(start, spread)| {
                 Bar::over(axis, start + spread.fastest, start + spread.slowest)
             }),
@@ -115,6 +121,7 @@ pub fn diff(diff: &Diff) -> Result<String, EncodeError> {
         changes: changes::lines(&diff.changes, 10 * changes::LINES),
         is_parallel: diff.comparison.traced.candidate.schedule().overlaps,
         has_waiting: drawn().any(|component| component.waiting.length() > Micros::ZERO),
+        has_outage: diff.candidate.milestones().any(|workload| workload.seen.outage().is_some()),
         has_open: drawn()
             .any(|component| component.length().is_none() && !component.spans.is_empty()),
         unreached: (!names.is_empty()).then(|| some_of(&names, 60)),
@@ -129,6 +136,11 @@ pub fn diff(diff: &Diff) -> Result<String, EncodeError> {
         waterfall: waterfall(diff),
     };
     Ok(page.render()?)
+}
+
+fn outages<'a>(run: &'a Timeline, component: &'a Text) -> impl Iterator<Item = Interval> {
+    let members = run.milestones().filter(move |member| member.component_name() == component);
+    members.filter_map(|member| Some(member.seen.outage()?.interval()))
 }
 
 fn waterfall(diff: &Diff) -> Option<Waterfall> {

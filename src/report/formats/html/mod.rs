@@ -6,7 +6,9 @@ mod timeline;
 
 use std::collections::HashMap;
 
-pub use self::{diff::diff, matrix::matrix, timeline::timeline};
+pub use self::diff::diff;
+pub use self::matrix::matrix;
+pub use self::timeline::timeline;
 use super::axis::Axis;
 use crate::base::{Interval, Micros, Text};
 use crate::model::{Evidence, Finding, Verdict, Warning};

@@ -5,4 +5,6 @@ mod matrix;
 pub mod screen;
 mod timeline;
 
-pub use self::{diff::diff, matrix::matrix, timeline::timeline};
+pub use self::diff::diff;
+pub use self::matrix::matrix;
+pub use self::timeline::timeline;

@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::fmt::Write;
 
 use owo_colors::OwoColorize;
+pub use owo_colors::Style as Ink;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::base::some_of;
 use crate::model::{Finding, Verdict};
 use crate::report::formats::Style;
 use crate::report::wording::{verdict, words};
-pub use owo_colors::Style as Ink;
 
 pub const PLAIN: Ink = Ink::new();
 pub const DIM: Ink = Ink::new().dimmed();
