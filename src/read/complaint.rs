@@ -1,18 +1,41 @@
 //! Makes complaints of one meaning read the same, in one run and across runs.
 
+use std::borrow::Cow;
 use std::net::Ipv6Addr;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use crate::base::{generated, secret, shortened};
 
 pub const MESSAGE_CHARS: usize = 160;
 
-/// The message on one line, with `*` for addresses, numbers and ids. A status code is kept, because it says
-/// what went wrong.
+/// What the control plane puts around a reason, and is the same whatever the reason is.
+static BOILERPLATE: LazyLock<Regex> = LazyLock::new(|| {
+    let parts = [
+        r" (?:no new claims to deallocate, )?preemption: .*",
+        r"\(combined from similar events\): ",
+        r"rpc error: code = \w+ desc = ",
+        r"Error creating: ",
+        r"(?i:create) \w+ \S+ (?:for Pod \S+ )?in StatefulSet \S+ failed error: ",
+        r#"(?:failed to create PVC \S+: )?\b(?:pods|persistentvolumeclaims) "[^"]*" is forbidden: "#,
+    ];
+    Regex::new(&parts.join("|")).expect("the parts are valid")
+});
+
+/// A message of Kubernetes with nothing but its reason, so that cutting it to length does not lose that.
+pub fn without_boilerplate(message: &str) -> Cow<'_, str> {
+    BOILERPLATE.replace_all(message, "")
+}
+
+/// The message on one line, with `*` for addresses, numbers and ids. A status code and a probe's port are
+/// kept, because they say what went wrong.
 pub fn without_particulars(text: &str) -> String {
     // Before the quotes go and the numbers are starred, which would change a credential's shape.
     let text = secret::masked(text);
     let text = text.split(" logger=").next().unwrap_or(&text);
     let text = text.replace("\\n", " ").replace("\\t", " ").replace(['\\', '"'], "");
+    let is_of_probe = text.contains(" probe ");
     let mut out = String::new();
     let mut words = text.split_whitespace().filter(|word| !matches!(*word, "<" | ">")).peekable();
     while let Some(word) = words.next() {
@@ -21,8 +44,12 @@ pub fn without_particulars(text: &str) -> String {
         }
         for piece in without_ipv6(word).split_inclusive(is_separator) {
             let token = piece.trim_end_matches(is_separator);
-            let is_masked =
-                is_particular(token) && !is_status_code(token, &out, words.peek().copied());
+            let is_port = is_of_probe
+                && (out.ends_with("*:") || out.ends_with("]:"))
+                && token.parse::<u16>().is_ok();
+            let is_masked = is_particular(token)
+                && !is_port
+                && !is_status_code(token, &out, words.peek().copied());
             out.push_str(&if is_masked { "*".into() } else { generated::masked(token) });
             out.push_str(&piece[token.len()..]);
         }
@@ -76,6 +103,10 @@ mod tests {
             ("HTTP probe failed with statuscode: 503", "HTTP probe failed with statuscode: 503"),
             ("exit code 137 after 12 tries on 10.0.0.7:8080", "exit code 137 after * tries on *"),
             ("pull failed: 429 Too Many Requests", "pull failed: 429 Too Many Requests"),
+            (
+                "Liveness probe failed: dial 10.0.0.7:8080: refused",
+                "Liveness probe failed: dial *:8080: refused",
+            ),
         ] {
             assert_eq!(without_particulars(text), expected);
         }

@@ -100,3 +100,40 @@ fn a_command_line_is_not_kept_and_a_baseline_that_kept_it_still_matches() {
     );
     assert_is_kept(older, &read(&job), "./migrate up");
 }
+
+proptest::proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn a_quoted_command_keeps_only_its_program(
+        program in "(/usr/bin/)?[a-z]{3,9}(-cli)?",
+        before in "((-[a-z]|--[a-z]{3,8}|[a-z]{2,8}) ){0,4}",
+        secret in "Zq[A-Za-z0-9!%+]{6,16}",
+        after in "( [a-z]{2,8}){0,3}",
+        form in proptest::sample::select(vec![
+            r#"Readiness probe failed: command "CMD" timed out"#,
+            r#"Liveness probe failed: command timed out: "CMD" timed out after 1s"#,
+            "Unhealthy: Startup probe failed: command CMD timed out",
+            r#"err="command \"CMD\" failed""#,
+            r#"exec: "CMD": executable file not found in $PATH"#,
+            r#"Exec lifecycle hook ([CMD]) for Container "db" failed"#,
+            "Error running command 'CMD': exit status 1",
+            r#"process "CMD" did not complete successfully"#,
+        ]),
+    ) {
+        let shown = bootdiff::inert(&form.replace("CMD", &format!("{program} {before}{secret}{after}")));
+        assert_eq!(shown, form.replace("CMD", &format!("{program} ***")));
+        assert_eq!(bootdiff::inert(&shown), shown);
+    }
+
+    #[test]
+    fn a_sentence_goes_on_after_the_name_of_a_credential_and_a_value_does_not(
+        lead in "(cannot get|failed to read|refreshing the) (credentials|token|password|client_secret|api-key)",
+        sentence in "(no|failed|unable|context|permission|invalid|the|nil)( [a-z]{2,5}){1,5}",
+        secret in "[A-Za-z]{0,6}[0-9][A-Za-z0-9]{5,12}",
+    ) {
+        proptest::prop_assume!(!sentence.contains("pass") && !sentence.contains("pwd"));
+        assert_eq!(bootdiff::inert(&format!("{lead}: {sentence}")), format!("{lead}: {sentence}"));
+        assert_eq!(bootdiff::inert(&format!("{lead}: {secret} {sentence}")), format!("{lead}: *** {sentence}"));
+    }
+}

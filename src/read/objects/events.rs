@@ -12,7 +12,7 @@ use crate::model::{
     Complaint, End, Evidence, Health, Kind, Phase, Place, Sighting, Sort, Spell, Symptom, Trouble,
     Workload, in_namespace,
 };
-use crate::read::complaint::without_particulars;
+use crate::read::complaint::{without_boilerplate, without_particulars};
 use crate::read::document::item::Item;
 
 /// The reasons for which a Job has failed for good.
@@ -71,6 +71,7 @@ impl Event {
             reason if item.record_type.text() == "Warning" => {
                 // What follows names the pod, which has another name in every run.
                 let said = message.split(" in pod ").next().unwrap_or(message);
+                let said = without_boilerplate(said);
                 let count = item.series.count.or(*item.count).unwrap_or(1).max(1);
                 What::Warned(without_particulars(&format!("{reason}: {said}")).into(), count.into())
             }

@@ -2,6 +2,7 @@
 
 use crate::base::abridged;
 use crate::model::{End, Health, ReadyCount, Sighting};
+use crate::read::complaint::without_boilerplate;
 
 const MESSAGE_CHARS: usize = 200;
 
@@ -23,7 +24,9 @@ pub fn concluded(
         trouble.count = count;
     }
     if let Some(message) = health.trouble_mut().and_then(|trouble| trouble.message.as_mut()) {
-        *message = abridged(&format!("{}: {message}", seen.name), MESSAGE_CHARS).into();
+        *message =
+            abridged(&format!("{}: {}", seen.name, without_boilerplate(message)), MESSAGE_CHARS)
+                .into();
     }
     Sighting { health, end, ..seen }
 }

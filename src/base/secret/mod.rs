@@ -1,10 +1,13 @@
 //! Masks whatever follows a name that suggests a secret, and the credentials that have a shape of their own.
 //! `docs/inputs.md` has the list; this is no guarantee.
 
+mod command;
+mod prose;
+
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use regex::bytes::{Captures, Regex, RegexBuilder};
+use regex::bytes::{Regex, RegexBuilder};
 
 const MASK: &[u8] = b"***";
 
@@ -33,7 +36,7 @@ fn named_values() -> [String; 6] {
         format!(r"{word}(?:{QUOTE})?[\s,]+(?:{QUOTE})?[Vv]alue(?:{QUOTE})?\s*[:=]\s*{VALUE}"),
         format!(r"{word}:\s*{VALUE}"),
         format!(r"--[\w.-]*{NAME}(?:{QUOTE},\s*|\s+){VALUE}"),
-        format!(r"<[\w.-]*{NAME}>([^<]+)"),
+        format!(r"<[\w.-]*{NAME}>([^<]+)</"),
     ]
 }
 
@@ -52,7 +55,7 @@ static SHAPES: LazyLock<Regex> = LazyLock::new(|| {
 r"(?i:password|identified\s+(?:with\s+\w+\s+)?by)\s+'([^']+)".to_owned(),
 r"\bredis-cli\s(?:\S+\s+){0,8}?-a\s+(\S+)".to_owned(),
         r#"(?i:[?&;](?:sig|key))=([^\s"'&]+)"#.to_owned(),
-        r#"(?i:cookie):\s*([^"']+)"#.to_owned(),
+        r#"(?i:cookie):\s*([^"'\s=]+=[^"']*)"#.to_owned(),
         r#""auth\\?":\s*\\?"([^"\\]+)"#.to_owned(),
         r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(.+)".to_owned(),
         r#"\s(?:-u\s*|--user[\s=]+)["']?[^\s:]+:([^\s"']+)"#.to_owned(),
@@ -76,29 +79,40 @@ pub fn masked(text: &str) -> Cow<'_, str> {
     if !may_hold_one(text) {
         return text.into();
     }
-    let mask = |found: &Captures<'_>| {
+    let shortened = command::without_arguments(text);
+    let text = shortened.as_bytes();
+    let (mut out, mut done) = (Vec::new(), 0);
+    let mut from = 0;
+    while let Some(found) = SHAPES.captures_at(text, from) {
         let whole = found.get_match();
         let secret = found.iter().skip(1).flatten().next().unwrap_or(whole);
-        let text = text.as_bytes();
+        let (before, value, after) =
+            (&text[..secret.start()], secret.as_bytes(), &text[secret.end()..]);
+        if prose::is_prose(before, value, after) || prose::is_port_and_path(value, after) {
+            // The sentence may name a credential itself, so the search goes on at its first word.
+            from = (secret.start() - 1).max(whole.start() + 1);
+            continue;
+        }
         // A mask has lost the quotes that kept it apart from a bracket behind it.
-        let is_masked = secret
-            .as_bytes()
+        let is_masked = value
             .strip_prefix(MASK)
             .is_some_and(|rest| rest.iter().all(|byte| b")]".contains(byte)));
-        let mask = if is_masked { secret.as_bytes() } else { MASK };
-        [&text[whole.start()..secret.start()], mask, &text[secret.end()..whole.end()]].concat()
-    };
-    match SHAPES.replace_all(text.as_bytes(), mask) {
-        Cow::Borrowed(_) => text.into(),
-        Cow::Owned(bytes) => String::from_utf8_lossy(&bytes).into_owned().into(),
+        out.extend_from_slice(&text[done..secret.start()]);
+        out.extend_from_slice(if is_masked { value } else { MASK });
+        (done, from) = (secret.end(), whole.end());
     }
+    if done == 0 {
+        return shortened;
+    }
+    out.extend_from_slice(&text[done..]);
+    String::from_utf8_lossy(&out).into_owned().into()
 }
 
 /// Compiling the shapes takes as long as an ordinary comparison, and most texts are plain names.
 fn may_hold_one(text: &str) -> bool {
-    const SIGNS: [&str; 16] = [
+    const SIGNS: [&str; 20] = [
         ".|", " -a ", " -u", " -p", "--", "hook", "telegram", "@", "bearer", "eyj", "token", "=",
-        ":", "value", "</", " '",
+        ":", "value", "</", " '", " \"", " \\", " `", "[",
     ];
     let lower = text.to_ascii_lowercase();
     // The names of Ansible's tasks have ` : ` in them.
@@ -165,6 +179,16 @@ mod tests {
             ("SECRET_KEY_BASE => `hunter2`", "SECRET_KEY_BASE => ***"),
             ("<password>hunter2</password>", "<password>***</password>"),
             ("Set-Cookie: id=hunter2", "Set-Cookie: ***"),
+            ("token: failed with password: swordfish", "token: failed with password: ***"),
+            (r#"command "PGPASSWORD=hunter2 psql" failed"#, r#"command "***" failed"#),
+            (
+                "Command '['vault', 'login', 'hunter2']' returned 2",
+                "Command '[vault ***]' returned 2",
+            ),
+            (
+                "Liveness probe failed: command ctl auth hunt…",
+                "Liveness probe failed: command ctl ***…",
+            ),
             ("-----BEGIN PRIVATE KEY----- made up", "-----BEGIN PRIVATE KEY-----***"),
         ] {
             assert_eq!([masked(text), masked(expected)], [expected; 2]);
@@ -189,6 +213,8 @@ mod tests {
             "module.clusterprimary01.aws_eks_cluster.this",
             "registry.example/nova@sha256:0123456789abcdef0123",
             "password : Generate one",
+            "command 'helm' was not found in '/usr/bin'",
+            "Readiness probe failed: command timed out: \"ping\" timed out after 1s",
             "npm_install_dependencies : Fetch",
         ] {
             assert_eq!(masked(text), text);
