@@ -53,8 +53,13 @@ pub fn drift(
             unexplained = unexplained - row;
             continue;
         }
-        let accepted =
-            accepted_delay(case, name).map_or(Micros::ZERO, |accepted| row.min(accepted));
+        // What the run left untouched has saved time, which is held against the others only if they have grown.
+        let accepted = match accepted_delay(case, name) {
+            Some(accepted) if row > Micros::ZERO || case.pair.candidate.has_touched(name) => {
+                row.min(accepted)
+            }
+            _ => Micros::ZERO,
+        };
         unexplained = unexplained - accepted;
         let row = row - accepted;
         if faster.contains(name) || !case.pair.candidate.has_touched(name) {

@@ -47,6 +47,16 @@ impl Ledger {
             rows[*last] += detour;
         }
 
+        // A component that comes onto the path only because another was left untouched has delayed nothing.
+        let mut inherited = (rows[*last] - growth(last).unwrap_or(rows[*last])).max(Micros::ZERO);
+        for &name in was
+            .keys()
+            .filter(|name| case.pair.candidate.has(name) && !case.pair.candidate.has_touched(name))
+        {
+            let share = inherited.min(-rows[name]).max(Micros::ZERO);
+            (rows[name], rows[*last], inherited) =
+                (rows[name] + share, rows[*last] - share, inherited - share);
+        }
         // So far the typical run has stood for all baselines. Their medians now take its place.
         for (name, row) in &mut rows {
             let is_shared = paths.candidate.contains_key(name) && case.pair.baseline.has(name);

@@ -23,6 +23,11 @@ impl Axis {
         Self(open.clamp(closed, closed.scaled(2.0)).scaled(1.02))
     }
 
+    /// The same axis, long enough to show `at`.
+    pub fn reaching(self, at: Micros) -> Self {
+        Self(self.0.max(at))
+    }
+
     /// From 0 to 1.
     pub fn position(self, at: Micros) -> f64 {
         at.share_of(self.0).clamp(0.0, 1.0)

@@ -22,7 +22,8 @@ pub fn timeline(timeline: &Timeline) -> String {
         .map(|c| vec![escaped(&c.name), c.start.to_string(), words::length(c)]);
     let about = [vec![words::origin(&timeline.run)], words::particulars(&timeline.run)].concat();
     let (title, about) = (escaped(timeline.label()), escaped(&about.join(", ")));
-    let faults = timeline.faults().take(FAULTS).map(words::fault);
+    let outages = timeline.milestones().filter_map(words::outage);
+    let faults = timeline.faults().map(words::fault).chain(outages).take(FAULTS);
     let notes = paragraphs(faults.chain(summary::critical_path(timeline.schedule())));
     let mut table = table(&["Component", "Start", "Duration"], 1, rows);
     let wins: String =

@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 
+use indexmap::IndexMap;
+
 use super::{changes, fold, words};
 use crate::base::{Measure, Micros, Text, counted, some_of};
-use crate::model::{Company, Finding, FindingKind, Run, SpecChange};
+use crate::model::{Company, Detail, Finding, FindingKind, Run, SpecChange};
 use crate::report::{Flaky, Matrix, Shift, Trend};
 
 /// From this many on, trends are one statement.
@@ -48,6 +50,9 @@ pub fn of(matrix: &Matrix) -> Vec<Statement<'_>> {
             );
         }
         story.push(Statement { text, component: Some(&flaky.component), run: Some(run) });
+    }
+    if matrix.company == Company::History {
+        story.extend(outages(matrix));
     }
     // The runs on one side of a shift differ from the others by the change that it has named already.
     let is_told = |change: &SpecChange| {
@@ -96,7 +101,7 @@ pub fn tells(matrix: &Matrix, run: usize, finding: &Finding) -> bool {
         }
         _ if matrix.company != Company::History => false,
         // The story says on which day a component came or went.
-        FindingKind::Added | FindingKind::BeyondBaseline => true,
+        FindingKind::Added | FindingKind::BeyondBaseline | FindingKind::Outage => true,
         kind if FindingKind::ABSENCES.contains(&kind) && !finding.is_proven() => true,
         FindingKind::Slower | FindingKind::Faster | FindingKind::Drift => {
             let shifted = matrix.shifts.iter().map(|shift| &shift.component);
@@ -106,6 +111,26 @@ pub fn tells(matrix: &Matrix, run: usize, finding: &Finding) -> bool {
         FindingKind::Failed => matrix.flaky.iter().any(|flaky| Some(&flaky.component) == name),
         _ => finding.follows_failure(),
     }
+}
+
+/// For each component that had one, how often it had an outage, and how long the last one was.
+fn outages(matrix: &Matrix) -> Vec<Statement<'_>> {
+    let mut found: IndexMap<&Text, (usize, &Run, Micros)> = IndexMap::new();
+    for judged in &matrix.runs {
+        for finding in &judged.findings {
+            if let Detail::Outage { lasted } = finding.detail {
+                let earlier = found.get(&finding.components[0]).map_or(0, |(count, ..)| *count);
+                found.insert(&finding.components[0], (earlier + 1, &judged.run, lasted));
+            }
+        }
+    }
+    let statement = |(name, (count, run, lasted))| {
+        let (runs, last) = (matrix.runs.len(), words::run_name(run));
+        let text =
+            format!("{name} had an outage in {count} of {runs} runs, last on {last} for {lasted}.");
+        Statement { text, component: Some(name), run: Some(run) }
+    };
+    found.into_iter().map(statement).collect()
 }
 
 fn growth(matrix: &Matrix) -> Option<Statement<'_>> {

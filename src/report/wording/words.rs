@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use crate::base::stamp::Date;
 use crate::base::{Both, Measure, Micros, Text, counted, some_of};
 use crate::model::{
-    Company, Complaint, Detail, Direction, Evidence, Finding, FindingKind, Health, NamePair, Phase,
-    Run, Sides, Sighting, StopReason, task_of,
+    Company, Complaint, Detail, Direction, Evidence, Finding, FindingKind, Health, NamePair,
+    Outage, Phase, Run, Sides, Sighting, StopReason, task_of,
 };
 use crate::report::{MatrixRow, Paired, Row};
 use crate::timeline::{Basis, Component, Milestone, Win};
@@ -198,6 +198,12 @@ pub fn fault(milestone: &Milestone) -> String {
             format!("not ready: {}", message.as_deref().unwrap_or(&name))
         }
     }
+}
+
+/// The outage of a milestone, if it had one.
+pub fn outage(milestone: &Milestone) -> Option<String> {
+    let Outage { start, lasted, .. } = milestone.seen.outage()?;
+    Some(format!("outage: {} had no ready pod for {lasted}, from {start} on", milestone.seen.name))
 }
 
 pub fn without_namespace(name: &str) -> &str {

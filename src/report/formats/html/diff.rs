@@ -72,6 +72,8 @@ pub fn diff(diff: &Diff) -> Result<String, EncodeError> {
         .zip(0..)
         .partition(|(row, _)| row.sides == Sides::Baseline && stopped.contains(&row.name));
     let axis = Axis::over(shown.iter().flat_map(|(row, _)| diff.drawn(row).each()).flatten());
+    let gaps = diff.candidate.milestones().filter_map(|workload| workload.seen.outage());
+    let axis = gaps.fold(axis, |axis, outage| axis.reaching(outage.interval().to));
     let rows = shown.iter().map(|&(row, number)| {
         let found = findings.get(&row.name).map_or(&[][..], Vec::as_slice);
         let drawn = diff.drawn(row);

@@ -41,7 +41,10 @@ pub fn timeline(timeline: &Timeline) -> Result<String, EncodeError> {
         BarRow {
             component,
             duration: words::length(component),
-            faults: faults.map(words::fault).collect(),
+            faults: faults
+                .map(words::fault)
+                .chain(milestones.iter().copied().filter_map(words::outage))
+                .collect(),
 
             bars: Bar::all_of(axis, component),
             dots: judged.map(|milestone| percent(axis.position(milestone.seen.at))).collect(),

@@ -51,6 +51,9 @@ pub fn timeline(timeline: &Timeline, style: &Style) -> String {
         for fault in faults {
             screen.space(2).wrap(&words::fault(fault), RED);
         }
+        for outage in members.iter().copied().filter_map(words::outage) {
+            screen.space(2).wrap(&outage, RED);
+        }
         if screen.verbose {
             for milestone in members {
                 milestone_line(&mut screen, milestone);
