@@ -1,6 +1,6 @@
 //! What a source can show. Later stages ask this, and never which source they have before them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::str::FromStr;
 
 use schemars::JsonSchema;
@@ -77,8 +77,10 @@ pub enum Sight {
     Pods,
     /// The status of every resource, the pods that operators own, and how many objects share a generated name.
     Statuses,
-    /// The whole spec of each object. Earlier releases kept only images, the chart and the replicas.
+    /// Each container's image, resources and variables. The first releases kept only images, the chart and the replicas.
     Specs,
+    /// All other fields of each spec, and the ConfigMaps' entries.
+    Fields,
     /// When the deployment began, so a pause before its first milestone is the run's own.
     Beginning,
     /// The line with which its tool ended, so what it lacks was left out and not merely cut off.
@@ -111,6 +113,8 @@ pub struct Coverage {
     pub breaks: Vec<Interval>,
     /// How many hosts it worked on, if it says.
     pub hosts: Option<usize>,
+    /// The version of each tool for which it prints one.
+    pub versions: BTreeMap<Text, Text>,
 }
 
 impl Coverage {
@@ -129,6 +133,7 @@ impl Coverage {
             has_start: true,
             breaks: Vec::new(),
             hosts: None,
+            versions: BTreeMap::new(),
         }
     }
 

@@ -11,7 +11,7 @@ use super::{
     Cause, Change, Detail, Difference, Doubt, Evidence, Place, Standing, Stop, StopReason,
 };
 use crate::base::{Error, Measure, Text};
-use crate::model::Failure;
+use crate::model::{Failure, SpecChange};
 
 /// The sorts of difference.
 #[derive(
@@ -120,8 +120,10 @@ pub struct Finding {
     pub(crate) place: Option<Place>,
     /// What the candidate complained about meanwhile, and the baseline did not.
     pub(crate) evidence: Vec<Evidence>,
-    /// What its workloads were given differently.
+    /// What its objects were given differently, the nearest to its symptom first.
     pub(crate) changed: Vec<Difference>,
+    /// The change that a verdict names with it, which may lie in a component that it needs.
+    pub(crate) nearest_change: Option<SpecChange>,
     pub(crate) detail: Detail,
 }
 
@@ -159,6 +161,7 @@ impl Finding {
             place: None,
             evidence: Vec::new(),
             changed: Vec::new(),
+            nearest_change: None,
             detail: Detail::None {},
         }
     }

@@ -2,6 +2,7 @@
 
 mod coverage;
 mod detail;
+mod difference;
 mod doubt;
 mod evidence;
 mod finding;
@@ -18,6 +19,7 @@ pub use self::coverage::{Coverage, Sight, Source};
 pub use self::detail::{
     Cause, Change, Detail, Direction, Failure, GrownPart, Move, Stop, StopReason,
 };
+pub use self::difference::{Difference, SpecChange};
 pub use self::doubt::{Doubt, Standing, Untimed};
 pub use self::evidence::{Complaint, Evidence};
 pub use self::finding::{Finding, FindingKind, Link, Victim};
@@ -30,7 +32,7 @@ pub use self::run::{Company, Facts, Run};
 pub use self::sighting::{
     Copies, End, Kind, Place, Rollout, Sighting, Silence, StatusWords, WATCH,
 };
-pub use self::spec::{Aspect, Difference, Setting, Spec, SpecChange};
+pub use self::spec::{ADDED_TO_PODS, Aspect, Setting, Spec, fingerprint};
 pub use self::verdict::{Sides, Verdict};
 pub use self::warning::{Code, Warning};
 pub use self::workload::{Outage, Phase, Sort, Spell, Stage, Workload};

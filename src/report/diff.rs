@@ -1,11 +1,11 @@
 //! One run against its baselines.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::comparison::Comparison;
+use super::diagnosis::{self, Diagnosis};
 use super::headline::Headline;
 use super::rows::{self, Row};
 use super::{sources, warnings};
@@ -17,10 +17,8 @@ use crate::compare::gate;
 use crate::compare::names::Translated;
 use crate::compare::tolerance::Tolerance;
 use crate::compare::usual::{Quorum, Specs, Usual};
-use crate::model::FindingKind::{self, Failed, Slower};
-use crate::model::{
-    Aspect, Code, Difference, Finding, NamePair, Run, SpecChange, Verdict, Warning,
-};
+use crate::model::FindingKind::{self};
+use crate::model::{Code, Finding, NamePair, Run, SpecChange, Verdict, Warning};
 use crate::timeline::{Component, Timeline};
 
 /// A candidate run, judged against one baseline or many.
@@ -133,46 +131,8 @@ impl Diff {
         if self.voters > 0 {
             comparison.warnings.extend(unused);
         }
-        self.relate_changes();
+        diagnosis::relate(&mut self.comparison.findings, &mut self.changes, &self.candidate);
         self
-    }
-
-    /// Gives each finding the changes of its component, and puts the changes that matter first.
-    fn relate_changes(&mut self) {
-        let mut by_component: HashMap<_, BTreeSet<_>> = HashMap::new();
-        // One image that changed in several containers is one difference.
-        for change in &self.changes {
-            by_component.entry(&change.component).or_default().insert(Difference {
-                of: if change.difference.what == Aspect::Node {
-                    change.difference.of.clone()
-                } else {
-                    None
-                },
-                ..change.difference.clone()
-            });
-        }
-        let mut failing = HashSet::new();
-        self.comparison.findings.describe(|finding| {
-            if matches!(finding.kind, Slower | Failed) || finding.culprit().is_some() {
-                let name =
-                    finding.culprit().map_or(&finding.components[0], |(name, _)| name).clone();
-                let differences = by_component.get(&name).into_iter().flatten();
-                finding.changed = differences
-                    .filter(|difference| difference.from.is_some() && difference.to.is_some())
-                    .cloned()
-                    .collect();
-                failing.extend(finding.fails.then_some(name));
-            }
-        });
-        let milestones = &self.candidate.milestones;
-        let waits = milestones
-            .iter()
-            .filter(|milestone| failing.contains(milestone.component_name()))
-            .flat_map(|milestone| &milestone.waits);
-        let awaited: HashSet<_> = waits.map(|wait| milestones[wait.on].component_name()).collect();
-        self.changes.sort_by_key(|change| {
-            (!failing.contains(&change.component), !awaited.contains(&change.component))
-        });
     }
 
     /// Whether no finding fails the gate.
@@ -229,6 +189,14 @@ impl Diff {
 
     pub(crate) fn headline(&self) -> Option<Headline<'_>> {
         Headline::of(self.findings(), &self.comparison.rows)
+    }
+
+    /// That of the finding which the verdict leads with.
+    pub(crate) fn diagnosis(&self) -> Option<Diagnosis> {
+        match self.headline()? {
+            Headline::Broken(finding) | Headline::Slower(finding) => Diagnosis::of(finding),
+            Headline::Missing { .. } | Headline::Only(_) => None,
+        }
     }
 
     pub(crate) fn verdict(&self) -> Verdict {

@@ -1,6 +1,7 @@
 //! The results of `diff` and `matrix`: comparisons that have been through the gate.
 
 mod comparison;
+mod diagnosis;
 mod diff;
 pub mod formats;
 mod headline;

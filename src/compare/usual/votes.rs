@@ -7,7 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::quorum::{Quorum, is_faction, is_majority};
 use crate::base::{Micros, Text};
-use crate::model::{Copies, Health, Identity, ReadyCount, StatusWords, Symptom};
+use crate::model::{Copies, Health, Identity, ReadyCount, Sight, StatusWords, Symptom};
 use crate::read::health;
 use crate::timeline::{Milestone, Role, Timeline};
 
@@ -39,6 +39,8 @@ pub struct Votes<'a> {
     tallies: FxHashMap<&'a Identity, Tally>,
     /// Nothing, if none of the runs keeps statuses.
     statuses: Option<FxHashMap<&'a Identity, Statuses<'a>>>,
+    /// Earlier releases did not look at target ports, so their runs cannot say what is usual for those.
+    knows_ports: bool,
     /// How far each run got, on the typical run's clock, in order.
     reaches: Vec<Micros>,
     /// What other runs have and the typical one lacks, each with its time on that run's clock.
@@ -106,6 +108,7 @@ impl<'a> Votes<'a> {
             quorum,
             tallies,
             statuses: runs.iter().any(|run| run.run.has_statuses()).then(|| statuses(runs)),
+            knows_ports: runs.iter().any(|run| run.run.has_sight(Sight::Fields)),
             reaches,
             beyond_typical: beyond.into_values().collect(),
         }
@@ -186,6 +189,7 @@ impl<'a> Votes<'a> {
         let new = now
             .iter()
             .filter(|(field, word)| !self.was_seen(usual, field, word))
+            .filter(|(field, _)| self.knows_ports || ***field != *health::UNSERVED.field)
             .map(|(field, _)| (field, None));
         // A condition that the table does not know may come or go while a known one says that all is well.
         let is_well =

@@ -1,10 +1,11 @@
-//! The fields that are read of an object. What is not named here is never held in memory, such as a
-//! Secret's data, free annotations, and a main container's arguments and the values of its variables.
+//! The fields that are read of an object. An item lives only until what is kept of it has been taken, and
+//! that includes no free text.
 
 use std::collections::BTreeMap;
 
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
 
 use super::entry::{CloudAudit, Monitored, ObjectRef, Properties, Response, User};
 pub use super::loose::Loose;
@@ -37,10 +38,12 @@ pub struct Item {
     pub kind: Words,
     #[serde(deserialize_with = "or_empty")]
     pub metadata: Metadata,
-    #[serde(deserialize_with = "or_empty")]
+    #[serde(deserialize_with = "with_its_text")]
     pub spec: ItemSpec,
     #[serde(deserialize_with = "or_empty")]
     pub status: Status,
+    /// It is decoded only for a ConfigMap, and never for a Secret.
+    pub data: Option<Box<RawValue>>,
 
     /// The number of a ControllerRevision.
     pub revision: Count,
@@ -184,6 +187,10 @@ pub struct EventSeries {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct ItemSpec {
+    /// All of it as JSON. Most objects are pods, whose fields are never walked.
+    #[serde(skip)]
+    pub written: Option<Box<RawValue>>,
+    pub node_name: Words,
     pub replicas: Count,
     pub template: Loose<Box<PodTemplate>>,
     pub containers: Loose<Vec<Container>>,
@@ -205,6 +212,12 @@ pub struct ItemSpec {
     pub backoff_limit: Exists,
     pub job_template: Exists,
     pub names: Exists,
+}
+
+fn with_its_text<'de, D: Deserializer<'de>>(from: D) -> Result<ItemSpec, D::Error> {
+    let written = Box::<RawValue>::deserialize(from)?;
+    let spec = or_empty(&*written).map_err(serde::de::Error::custom)?;
+    Ok(ItemSpec { written: Some(written), ..spec })
 }
 
 #[derive(Default, Deserialize)]
@@ -229,6 +242,7 @@ pub struct Container {
     pub image: Words,
     pub resources: Loose<Resources>,
     pub env: Loose<Vec<Reference>>,
+    pub ports: Loose<Vec<Reference>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -257,6 +271,7 @@ pub struct InitContainer {
     pub name: Words,
     pub image: Words,
     pub resources: Loose<Resources>,
+    pub ports: Loose<Vec<Reference>>,
     pub command: Loose<Vec<Words>>,
     pub args: Loose<Vec<Words>>,
     pub env: Loose<Vec<Variable>>,
@@ -271,7 +286,13 @@ pub struct Variable {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Volume {
-    pub persistent_volume_claim: Exists,
+    pub persistent_volume_claim: Loose<ClaimSource>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ClaimSource {
+    pub claim_name: Words,
 }
 
 #[derive(Default, Deserialize)]

@@ -13,7 +13,7 @@ pub use self::resource::{
     has_succeeded, of_node, of_release, of_resource, of_service, readiness, routine_pass,
 };
 pub use self::status::{
-    UNMATCHED, departure, is_good, is_unknown_condition, status_words, workload_words,
+    UNMATCHED, UNSERVED, departure, is_good, is_unknown_condition, status_words, workload_words,
 };
 pub use self::workload::{WorkloadStatus, of_workload};
 

@@ -60,8 +60,19 @@ pub fn of_pod(pod: &Item) -> Health {
         }
         (None, None) if let Some(trouble) = held_by_sidecar(pod) => Health::Unready(trouble),
         (None, None) if is_ready => Health::Ready,
+        (None, None) if status.phase.text() == "Pending" && !is_placed(pod) => {
+            Health::Unready(waiting(pod, UNSCHEDULED))
+        }
         (None, None) => Health::Unready(waiting(pod, "a pod is not ready")),
     }
+}
+
+pub const UNSCHEDULED: &str = "no scheduler has taken up its pod";
+
+fn is_placed(pod: &Item) -> bool {
+    pod.spec.node_name.is_some()
+        || pod.holding("PodScheduled").is_some()
+        || pod.container_statuses().next().is_some()
 }
 
 /// A pod that shows no error. The container to look at is the first one that runs and is not ready.
@@ -163,8 +174,13 @@ fn fault(pod: &Item, container: &ContainerStatus, has_recovered: bool) -> Option
             } else {
                 None
             };
-            let limit = limit.map(|limit| format!(" at its limit of {limit}")).unwrap_or_default();
-            (symptom, format!("{word}, exit code {code} ({reason}{limit}), {times}"))
+            match limit {
+                Some(limit) => (
+                    symptom,
+                    format!("{reason} at its limit of {limit}, {word}, exit code {code}, {times}"),
+                ),
+                None => (symptom, format!("{word}, exit code {code} ({reason}), {times}")),
+            }
         }
         (Some("CrashLoopBackOff"), _) => (Symptom::Error, format!("crash loop, {times}")),
         (Some(reason), _) if reason.ends_with("Error") => {
@@ -172,7 +188,8 @@ fn fault(pod: &Item, container: &ContainerStatus, has_recovered: bool) -> Option
             let said = container.state.waiting.as_ref().map_or("", |state| state.message.text());
             match said.starts_with("couldn't find key") {
                 true => (Symptom::OwnError, format!("cannot start: {said}")),
-                false => (Symptom::Error, format!("cannot start ({reason})")),
+                false if said.is_empty() => (Symptom::Error, format!("cannot start ({reason})")),
+                false => (Symptom::Error, format!("cannot start ({reason}): {said}")),
             }
         }
         _ => return None,

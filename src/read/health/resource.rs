@@ -3,7 +3,7 @@
 use super::STALE;
 use super::table::{TABLE, lists};
 use crate::base::Micros;
-use crate::model::{Health, is_deployer};
+use crate::model::{Health, Symptom, Trouble, is_deployer};
 use crate::read::document::item::{Condition, Item};
 
 /// A node that has one of these conditions takes no new pods, even while it is ready.
@@ -136,7 +136,10 @@ fn application(item: &Item, health: &Condition) -> Health {
         }
         ("Degraded", _, Some(culprit)) => Health::broken(&format!("it is degraded: {culprit}")),
         ("Degraded", ..) => Health::broken("it is degraded"),
-        (_, "Running" | "Terminating", _) => Health::pending("its sync is still running"),
+        (_, "Running" | "Terminating", _) => {
+            let said = operation.message.as_deref().map(|said| format!(": {said}"));
+            Health::pending(&format!("its sync is still running{}", said.unwrap_or_default()))
+        }
         ("Healthy" | "Suspended", ..) if matches!(sync, "Synced" | "") => Health::Ready,
         ("Healthy" | "Suspended", ..) => Health::pending(&format!("its sync status is {sync}")),
         (state, ..) => Health::pending(&format!("its health is {state}")),
@@ -149,7 +152,13 @@ pub fn of_node(node: &Item) -> Health {
         (Some(_), None) => Health::Ready,
         _ if node.metadata.deletion_timestamp.0.is_some() => Health::Idle,
         (Some(_), Some(trouble)) => Health::broken(&format!("{name} has {trouble}")),
-        (None, _) => Health::pending(&format!("{name} is not ready")),
+        // A node that has fallen silent waits for nothing, whereas one that reports may wait for its network.
+        (None, _) => match node.condition("Ready") {
+            Some(ready) if ready.reason.text() == "NodeStatusUnknown" => Health::Unready(
+                Trouble::new(Symptom::OwnError, &format!("{name} is not ready: {}", ready.said())),
+            ),
+            _ => Health::pending(&format!("{name} is not ready")),
+        },
     }
 }
 

@@ -109,7 +109,7 @@ pub fn workload_words(item: &Item) -> Option<StatusWords> {
 /// A word that bootdiff adds to a status. What it says is meant in some clusters, so it is a failure only if
 /// the baselines do not have it too.
 pub struct Remark {
-    field: &'static str,
+    pub field: &'static str,
     word: &'static str,
     message: &'static str,
 }
@@ -129,6 +129,13 @@ pub const UNMATCHED: Remark = Remark {
     field: "selector",
     word: "Unmatched",
     message: "the Service's selector does not match the pod template of the workload of its name",
+};
+
+/// Many charts name a port for metrics that is there only if those are switched on.
+pub const UNSERVED: Remark = Remark {
+    field: "targetPort",
+    word: "Unmatched",
+    message: "the Service's target port is a name that no port of its pods has",
 };
 
 impl Remark {
@@ -167,7 +174,7 @@ fn is_bad(field: &str, word: &str) -> bool {
 
 /// What is wrong if a field in which the baselines all have the word `usual` has the word `now`.
 pub fn departure(field: &str, usual: Option<&str>, now: Option<&str>) -> Option<String> {
-    let remark = [BEHIND, NOT_UPDATED, SUSPENDED, UNMATCHED]
+    let remark = [BEHIND, NOT_UPDATED, SUSPENDED, UNMATCHED, UNSERVED]
         .into_iter()
         .find(|remark| remark.field == field);
     match (usual, now) {

@@ -82,6 +82,10 @@ pub fn of_workload<'a>(
         (mut reported, _) => {
             if let Some(trouble) = reported.trouble_mut() {
                 trouble.witness = worst.and_then(|worst| worst.witness.clone());
+                if worst.and_then(|worst| worst.message.as_deref()) == Some(super::pod::UNSCHEDULED)
+                {
+                    trouble.message = Some(super::pod::UNSCHEDULED.into());
+                }
             }
             reported
         }

@@ -3,15 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
 
+use super::deepest::Obstacles;
 use super::events::Events;
 use super::key::Key;
 use super::needs::Directory;
 use super::object::Object;
+use super::ties::Digest;
 use super::workload::{Family, Member, Period};
-use super::{copies, crashes, nodes, release, resource, rollout};
+use super::{copies, crashes, nodes, release, resource, rollout, spec};
 use crate::base::{Interval, Micros, Text};
-use crate::model::{Health, Sight, Sighting, Sort, Source, in_namespace, split_namespace};
+use crate::model::{Health, Sight, Sighting, Sort, Source, Symptom, in_namespace, split_namespace};
 use crate::read::log::Moment;
 use crate::read::{Account, Result, Track};
 
@@ -36,7 +39,8 @@ pub fn of<'a>(
     let mut families: BTreeMap<&Key, Family<'_>> = BTreeMap::new();
     let (mut events, mut nodes, mut revisions) = (Vec::new(), Vec::new(), Vec::new());
     let (mut services, mut resources, mut node_names) = (Vec::new(), Vec::new(), BTreeSet::new());
-    let mut all_pods = Vec::new();
+    let (mut all_pods, mut config_maps, mut silent_nodes) =
+        (Vec::new(), FxHashMap::default(), BTreeSet::new());
     for Present { object, name, is_gone } in objects {
         match object {
             Object::Controller(controller) => {
@@ -62,7 +66,11 @@ pub fn of<'a>(
             Object::Node(node) => {
                 nodes.push(&**node);
                 node_names.insert(&**name);
+                if node.health.symptom() == Some(Symptom::OwnError) {
+                    silent_nodes.insert(Digest::of_name(name));
+                }
             }
+            Object::ConfigMap(entries) => drop(config_maps.insert(Digest::of_name(name), entries)),
             Object::Release(revision) => revisions.push(&**revision),
             Object::Service(service) => services.push(&**service),
             Object::Resource(resource) => resources.push(&**resource),
@@ -81,12 +89,16 @@ pub fn of<'a>(
     let listed: BTreeSet<Sort> = listed.filter_map(|(key, _)| key.sort).collect();
     let directory = Directory::of(&families, &services, &resources);
 
+    let obstacles = Obstacles::of(silent_nodes, &resources);
     let mut sightings = Vec::new();
     for (key, family) in &families {
         let is_listed = key.sort.is_none_or(|sort| listed.contains(&sort));
         let seen = family.sighting(key, is_listed, &events, directory.requested(family), period);
-        sightings
-            .extend(seen.map(|seen| Sighting { needs: directory.needs_of(key, family), ..seen }));
+        let Some(mut seen) = seen else { continue };
+        seen.needs = directory.needs_of(key, family);
+        obstacles.explain(&mut seen, &family.pods, &events);
+        complete_spec(&mut seen, family, &config_maps);
+        sightings.push(seen);
     }
     drop_retried_jobs(&mut sightings);
     let has_workloads = !sightings.is_empty() || !listed.is_empty();
@@ -124,7 +136,7 @@ pub fn of<'a>(
     let coverage = &mut track.coverage;
     (coverage.window, coverage.has_start) = (window, is_lasting || events.has_start());
     let ends = if has_workloads { Sight::Readiness } else { Sight::PodStarts };
-    coverage.sights = [Sight::Headless, Sight::Statuses, Sight::Specs, ends].into();
+    coverage.sights = [Sight::Headless, Sight::Statuses, Sight::Specs, Sight::Fields, ends].into();
     if was_told_its_beginning && sightings.iter().any(Sighting::is_untouched) {
         coverage.sights.insert(Sight::Beginning);
     }
@@ -167,6 +179,21 @@ pub fn of<'a>(
         .filter(|account| !account.track.sightings.is_empty()))
 }
 
+fn complete_spec(
+    seen: &mut Sighting,
+    family: &Family<'_>,
+    config_maps: &FxHashMap<Digest, &Vec<(Text, Text)>>,
+) {
+    let Some((controller, spec)) = family.controller().zip(seen.spec.as_ref()) else { return };
+    let used = controller.config_maps.iter().filter_map(|name| config_maps.get(name));
+    let entries: Vec<_> = used.copied().flatten().collect();
+    let pods = family.pods.iter().map(|member| member.pod).filter(|pod| pod.created >= seen.at);
+    let newest = pods.max_by_key(|pod| pod.created);
+    if newest.is_some() || !entries.is_empty() {
+        seen.spec = Some(spec::completed(spec, &entries, newest).into());
+    }
+}
+
 /// A Job with a generated name is tried again under a new one. A failure is made up for if such a Job
 /// began after it, ran the same images and succeeded.
 fn drop_retried_jobs(workloads: &mut Vec<Sighting>) {
@@ -189,8 +216,9 @@ fn drop_retried_jobs(workloads: &mut Vec<Sighting>) {
     });
 }
 
-/// Events have no labels, so a hook that has been deleted does not say whose it is. Helm begins a hook's
-/// name with that of its release, so it belongs to the release in its namespace whose name fits best.
+/// Events have no labels, so a hook that has been deleted does not say whose it is, and the pod of a hook or a test
+/// often has none either. Helm begins their names with that of the release, so each belongs to the release in its
+/// namespace whose name fits best.
 fn adopt_hooks(workloads: &mut [Sighting]) {
     let mut releases = BTreeMap::new();
     for seen in workloads.iter() {
@@ -198,7 +226,8 @@ fn adopt_hooks(workloads: &mut [Sighting]) {
             releases.insert(in_namespace(namespace, owner), owner.clone());
         }
     }
-    for hook in workloads.iter_mut().filter(|seen| seen.transient && seen.owner.is_none()) {
+    let may_be_hook = |seen: &Sighting| seen.transient || seen.sort().is_none_or(Sort::runs_once);
+    for hook in workloads.iter_mut().filter(|seen| seen.owner.is_none() && may_be_hook(seen)) {
         let mut prefixes = hook.name.rmatch_indices('-').map(|(at, _)| &hook.name[..at]);
         hook.owner = prefixes.find_map(|prefix| releases.get(prefix)).cloned();
     }

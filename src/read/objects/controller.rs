@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use super::fields::Fields;
 use super::key::Key;
 use super::spec;
-use super::ties::Ties;
+use super::ties::{Digest, Ties};
 use crate::base::Micros;
-use crate::model::{End, Sighting, Sort, Workload};
+use crate::model::{End, Sighting, Sort, Spec, Workload};
 use crate::read::document::item::Item;
 use crate::read::health::{self, WorkloadStatus};
 
@@ -28,6 +29,10 @@ pub struct Controller {
     pub rolled_out: Option<Micros>,
     /// It ends its old pods before it makes new ones.
     pub recreates: bool,
+    /// The ConfigMaps that its pods use.
+    pub config_maps: Vec<Digest>,
+    /// The latest spec that it had before its present one, with the number of that revision.
+    pub earlier_spec: Option<(u32, Arc<Spec>)>,
 }
 
 impl Controller {
@@ -44,7 +49,15 @@ impl Controller {
         let ready = first_ready(item, sort, report.wanted);
         let is_hook = item.metadata.annotations.hook.is_some();
         let transient = is_hook || item.spec.ttl_seconds_after_finished.is_some();
+        let fields = Fields::of_built_in(item);
+        let namespace = item.metadata.namespace.text();
         Some(Self {
+            config_maps: fields
+                .config_maps
+                .iter()
+                .map(|name| Digest::of(namespace, name))
+                .collect(),
+            earlier_spec: None,
             key: Key { sort: Some(sort), name: seen.name.clone() },
             seen: Sighting {
                 transient,
@@ -52,6 +65,7 @@ impl Controller {
                 spec: spec::of_workload(
                     item,
                     if sort.has_replicas() { report.wanted } else { None },
+                    fields,
                 ),
                 workload: Some(Arc::new(details)),
                 ..seen

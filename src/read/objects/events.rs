@@ -156,6 +156,13 @@ impl<'a> Events<'a> {
         self.pods.get(pod)
     }
 
+    pub fn last_warning(&self, name: &Text) -> Option<&'a Text> {
+        self.all.iter().rev().find_map(|event| match &event.what {
+            What::Warned(said, _) if event.name == *name => Some(said),
+            _ => None,
+        })
+    }
+
     pub fn was_refused_pods(&self, workload: &Key) -> bool {
         self.refused.contains(workload)
     }

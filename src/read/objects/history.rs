@@ -82,6 +82,7 @@ pub struct Dump {
     has_items: bool,
     /// The workloads of many tenants often have one spec, which they then share.
     specs: FxHashSet<Arc<Spec>>,
+    texts: FxHashSet<Text>,
     /// When a node last reported on itself.
     heartbeat: Option<Micros>,
     reruns: Reruns,
@@ -162,10 +163,11 @@ impl Dump {
         let Some(mut object) = Object::new(item, kind, created, place) else { return };
         if let Object::Controller(workload) = &mut object {
             workload.is_deleted = is_deleted;
-            if let Some(spec) = &mut workload.seen.spec {
-                *spec = self.specs.get(spec).unwrap_or(spec).clone();
-                self.specs.insert(spec.clone());
-            }
+        }
+        if let Some(spec) = object.spec_mut() {
+            Arc::make_mut(spec).share_texts(&mut self.texts);
+            *spec = self.specs.get(spec).unwrap_or(spec).clone();
+            self.specs.insert(spec.clone());
         }
         let changed = object::last_change(item, created);
         if kind == "Node" {

@@ -8,11 +8,11 @@ use rustc_hash::FxHashMap;
 use super::controller::Controller;
 use super::key::Key;
 use super::resource::Resource;
-use super::ties::{Digest, Selector};
+use super::ties::{Digest, Selector, Service};
 use super::workload::Family;
 use crate::base::{Micros, Text};
 use crate::model::{Sighting, Sort, split_namespace};
-use crate::read::health::UNMATCHED;
+use crate::read::health::{UNMATCHED, UNSERVED};
 
 /// Looks up the objects that ties lead to.
 #[derive(Default)]
@@ -30,7 +30,7 @@ pub struct Directory<'a> {
 impl<'a> Directory<'a> {
     pub fn of(
         families: &BTreeMap<&'a Key, Family<'a>>,
-        services: &[&'a (Sighting, Selector)],
+        services: &[&'a Service],
         resources: &[&'a Resource],
     ) -> Self {
         let mut directory = Self::default();
@@ -66,9 +66,12 @@ impl<'a> Directory<'a> {
                 }
             }
         }
-        for (Sighting { name, .. }, selector) in services {
+        for Service { seen: Sighting { name, .. }, selector, .. } in services {
             if wanted.contains(&Digest::of_name(name)) {
-                let behind = directory.selected(name, selector).collect::<Vec<_>>();
+                let behind = directory
+                    .selected(name, selector)
+                    .map(|workload| &workload.key.name)
+                    .collect::<Vec<_>>();
                 directory.mentioned.entry(Digest::of_name(name)).or_default().extend(behind);
             }
         }
@@ -100,24 +103,29 @@ impl<'a> Directory<'a> {
         &self,
         service: &str,
         Selector(selector): &Selector,
-    ) -> impl Iterator<Item = &'a Text> {
-        let selected = self.neighbours_of(service).filter(move |workload| {
+    ) -> impl Iterator<Item = &'a Controller> {
+        self.neighbours_of(service).filter(move |workload| {
             let Selector(labels) = &workload.ties.labels;
             match selector.is_empty() || labels.is_empty() {
                 true => *workload.key.name == *service,
                 false => selector.iter().all(|label| labels.contains(label)),
             }
-        });
-        selected.map(|workload| &workload.key.name)
+        })
     }
 
     /// A Service's milestone. If the workload of its name is absent, that is the finding, and not its selector.
-    pub fn service(&self, (service, selector): &(Sighting, Selector)) -> Sighting {
-        let (mut seen, name) = (service.clone(), &service.name);
-        if self.selected(name, selector).next().is_none()
-            && self.neighbours_of(name).any(|workload| workload.key.name == *name)
-        {
-            UNMATCHED.add_to(Arc::make_mut(seen.status.get_or_insert_default()));
+    pub fn service(&self, service: &Service) -> Sighting {
+        let (mut seen, name) = (service.seen.clone(), &service.seen.name);
+        let behind: Vec<_> = self.selected(name, &service.selector).collect();
+        let is_served =
+            |port: &Digest| behind.iter().any(|workload| workload.ties.ports.contains(port));
+        let remark = if behind.is_empty() {
+            self.neighbours_of(name).any(|workload| workload.key.name == *name).then_some(UNMATCHED)
+        } else {
+            (!service.targets.iter().all(is_served)).then_some(UNSERVED)
+        };
+        if let Some(remark) = remark {
+            remark.add_to(Arc::make_mut(seen.status.get_or_insert_default()));
         }
         seen
     }

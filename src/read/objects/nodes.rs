@@ -60,7 +60,7 @@ pub fn sighting(
     } else {
         None
     };
-    let seen = Sighting::new(first, Kind::Resource, "nodes".into(), Place::default());
+    let seen = Sighting::new(first, Kind::Resource, super::deepest::NODES.into(), Place::default());
     let count =
         |test: fn(&Health) -> bool| nodes.iter().map(|node| u32::from(test(&node.health))).sum();
     let count = ReadyCount {

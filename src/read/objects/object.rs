@@ -1,5 +1,7 @@
 //! What is kept of one version of an object.
 
+use std::sync::Arc;
+
 use super::controller::Controller;
 use super::events::Event;
 use super::key::Key;
@@ -9,10 +11,10 @@ use super::release::Revision;
 use super::reruns::Attempt;
 use super::resource::{self, Resource};
 use super::rollout::Template;
-use super::spec;
-use super::ties::Selector;
+use super::ties::{Digest, Selector, Service};
+use super::{fields, spec};
 use crate::base::{Micros, Text, generated};
-use crate::model::{Health, Kind, Place, Sighting, Sort, in_namespace};
+use crate::model::{Health, Kind, Place, Sighting, Sort, Spec, in_namespace};
 use crate::read::document::item::{Item, Metadata};
 use crate::read::health;
 
@@ -22,7 +24,9 @@ pub enum Object {
     Event(Box<Event>),
     Node(Box<Node>),
     Release(Box<Revision>),
-    Service(Box<(Sighting, Selector)>),
+    Service(Box<Service>),
+    /// The fingerprint of each entry.
+    ConfigMap(Vec<(Text, Text)>),
     Resource(Box<Resource>),
     Template(Box<Template>),
 }
@@ -47,14 +51,24 @@ impl Object {
                 Self::Template(Template::new(item, created)?.into())
             }
             ("Node", _) => Self::Node(Node::new(item, created).into()),
+            ("ConfigMap", _) if item.metadata.labels.owner.text() != "helm" => {
+                Self::ConfigMap(fields::entries(item))
+            }
             ("Secret" | "ConfigMap", _) => {
                 Self::Release(Revision::new(item, created, place)?.into())
             }
             ("Service", _) => {
                 let (status, spec) = (resource::status_of(item), spec::of_service(item));
                 let health = health::of_service(item);
-                let service = Sighting { status, spec, health, ..seen(Kind::Service) };
-                Self::Service(Box::new((service, Selector::of(&item.spec.selector))))
+                let targets = item.spec.ports.each().filter_map(|port| port.target_port.as_str());
+                Self::Service(Box::new(Service {
+                    seen: Sighting { status, spec, health, ..seen(Kind::Service) },
+                    selector: Selector::of(&item.spec.selector),
+                    targets: targets
+                        .filter(|port| port.parse::<u16>().is_err())
+                        .map(Digest::of_name)
+                        .collect(),
+                }))
             }
             _ => Self::Resource(Resource::new(item, kind, seen(Kind::Resource))?.into()),
         })
@@ -66,6 +80,11 @@ impl Object {
             (Self::Controller(newer), Self::Controller(older)) => {
                 newer.ready = newer.ready.min(older.ready);
                 newer.is_deleted |= older.is_deleted;
+                let replaced = older.seen.spec.map(|spec| (older.revision, spec));
+                let earlier =
+                    [newer.earlier_spec.take(), older.earlier_spec, replaced].into_iter().flatten();
+                newer.earlier_spec =
+                    earlier.filter(|(_, spec)| Some(spec) != newer.seen.spec.as_ref()).max();
                 if newer.revision == older.revision {
                     newer.rolling_since =
                         newer.rolling_since.into_iter().chain(older.rolling_since).min();
@@ -85,12 +104,21 @@ impl Object {
         }
     }
 
+    pub fn spec_mut(&mut self) -> Option<&mut Arc<Spec>> {
+        match self {
+            Self::Controller(this) => this.seen.spec.as_mut(),
+            Self::Service(this) => this.seen.spec.as_mut(),
+            Self::Resource(this) => this.seen.spec.as_mut(),
+            _ => None,
+        }
+    }
+
     /// Whether its times belong to the run. Those of a resource that nothing dates do not.
     pub fn is_dated(&self) -> bool {
         match self {
             Self::Resource(resource) => resource.is_dated(),
             Self::Pod(pod) => pod.owner.sort != Some(Sort::CronJob),
-            Self::Template(_) => false,
+            Self::Template(_) | Self::ConfigMap(_) => false,
             _ => true,
         }
     }
@@ -131,7 +159,11 @@ impl Object {
             Self::Node(this) => Some(&this.health),
             Self::Release(this) => Some(&this.health),
             Self::Resource(this) => this.health.as_ref(),
-            Self::Controller(_) | Self::Event(_) | Self::Service(_) | Self::Template(_) => None,
+            Self::Controller(_)
+            | Self::Event(_)
+            | Self::Service(_)
+            | Self::Template(_)
+            | Self::ConfigMap(_) => None,
         }
     }
 }

@@ -79,3 +79,16 @@ pub fn add_phases(workload: &mut Workload, mut lives: Vec<Vec<Spell>>, begun: Mi
     }));
     workload.spells.reverse();
 }
+
+/// A Job tries again with a new pod. From when its first pod had `begun`, the time before its last one is that of restarts.
+pub fn add_retries(job: &mut Workload, begun: Micros) {
+    let Some(first) =
+        job.spells.first_mut().filter(|first| first.interval.holds(Interval::at(begun)))
+    else {
+        return;
+    };
+    let interval = Interval::new(begun, first.interval.to);
+    first.interval.to = begun;
+    job.spells.insert(1, Spell { phase: Phase::Restarts, interval });
+    *job.phases.entry(Phase::Restarts).or_default() += interval.length();
+}

@@ -8,7 +8,7 @@ use super::outage::ReadyHistory;
 use super::rollout;
 use super::ties::Digest;
 use crate::base::{Cover, Interval, Micros, Text};
-use crate::model::{End, Health, Phase, Place, Sighting, Sort, Spell, in_namespace};
+use crate::model::{End, Health, Phase, Place, Sighting, Sort, Spell, Trouble, in_namespace};
 use crate::read::document::item::{ContainerStatus, Item};
 use crate::read::health;
 
@@ -27,6 +27,13 @@ pub struct Pod {
     pub restarts: Range<u32>,
     /// When one of its containers last crashed, and how.
     pub last_crash: Option<(Micros, Text)>,
+    /// The last error that an earlier version of it showed. A pod that is being deleted shows none.
+    pub earlier_error: Option<Box<Trouble>>,
+    /// The names of its containers, with spaces between them.
+    pub containers: Box<str>,
+    pub node: Option<Digest>,
+    /// Its claims, for as long as it has no node.
+    pub claims: Box<[Text]>,
     pub created: Micros,
     /// When it last changed. For a pod that has failed, that is its end.
     pub changed: Micros,
@@ -66,7 +73,17 @@ impl Pod {
             health = health.max(Health::Unready(health::waiting(item, "it has not completed")));
         }
         let start = PodStart::of(item, owner.sort == Some(Sort::Job), &health);
+        let node = item.spec.node_name.as_deref().map(Digest::of_name);
+        let volumes = item.spec.volumes.each().take(if node.is_none() { usize::MAX } else { 0 });
+        let claims = volumes.filter_map(|volume| volume.persistent_volume_claim.as_ref());
+        let namespace = item.metadata.namespace.text();
         Some(Self {
+            earlier_error: None,
+            containers: Vec::from_iter(item.spec.all_containers().map(|(name, ..)| name))
+                .join(" ")
+                .into(),
+            node,
+            claims: claims.map(|claim| in_namespace(namespace, claim.claim_name.text())).collect(),
             owner,
             is_broken: is_broken(item, &health),
             health,
@@ -88,6 +105,9 @@ impl Pod {
         if older.start.ready <= self.start.ready {
             self.start = older.start;
         }
+        let error = older.health.trouble().filter(|_| older.health.shows_error());
+        self.earlier_error =
+            error.cloned().map(Box::new).or(self.earlier_error.take()).or(older.earlier_error);
         self.readiness.inherit(older.readiness);
         self.restarts.start = self.restarts.start.min(older.restarts.start);
         self.last_crash = self.last_crash.take().max(older.last_crash);

@@ -82,7 +82,7 @@ impl Resource {
                 None
             },
             tool: Some(kind.into()),
-            spec: if is_deployer(kind) { spec::of_deployer(item) } else { None },
+            spec: spec::of_resource(item, kind),
             owner: if is_deployer(kind) {
                 Some(item.metadata.name.text().into())
             } else {

@@ -7,14 +7,15 @@ use super::key::Key;
 use super::ties::Digest;
 use super::workload::Member;
 use crate::base::Micros;
-use crate::model::{End, Health, Kind, Rollout, Sighting, Sort, in_namespace};
+use crate::model::{End, Health, Kind, Rollout, Sighting, Sort, Spec, in_namespace};
 use crate::read::document::item::Item;
 
 /// A ReplicaSet or a ControllerRevision: one version of a workload's pods.
 pub struct Template {
     pub owner: Key,
     number: u32,
-    created: Micros,
+    pub created: Micros,
+    pub images: Spec,
 }
 
 impl Template {
@@ -25,6 +26,7 @@ impl Template {
             owner: Key { sort: Some(Sort::named(owner.kind.text())?), name },
             number: item.revision.or(item.rollout_number())?,
             created,
+            images: super::spec::images(item),
         })
     }
 }

@@ -4,9 +4,11 @@ use std::borrow::Borrow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::fields::{Fields, written};
+use super::pod::Pod;
 use crate::base::Text;
-use crate::model::{Aspect, Setting, Spec};
-use crate::read::document::item::{Item, Loose, Port, Resources, Scalar};
+use crate::model::{ADDED_TO_PODS, Aspect, Setting, Spec, fingerprint, is_deployer};
+use crate::read::document::item::{Item, Loose, Port, Resources};
 
 /// The fields of a node's `nodeInfo`, and what a report calls them.
 const NODE_INFO: [(&str, &str); 4] = [
@@ -28,15 +30,11 @@ fn list<T: Ord + Borrow<str>>(members: impl IntoIterator<Item = T>) -> String {
     Vec::from_iter(BTreeSet::from_iter(members)).join(", ")
 }
 
-pub fn written(value: &Scalar) -> String {
-    value.as_str().map_or_else(|| value.to_string(), String::from)
-}
-
-pub fn of_workload(item: &Item, replicas: Option<u32>) -> Option<Arc<Spec>> {
+pub fn of_workload(item: &Item, replicas: Option<u32>, fields: Fields) -> Option<Arc<Spec>> {
     let mut settings = vec![setting(Aspect::Chart, None, item.metadata.labels.chart.text())];
     settings.extend(replicas.map(|count| setting(Aspect::Replicas, None, &count.to_string())));
     for pod in item.spec.template.iter().map(|template| &template.spec) {
-        // The variables of an init container mostly say what it waits for, and are not kept even by name.
+        // The variables of an init container mostly say what it waits for, and are only among the fields.
         let variables =
             pod.containers.each().map(|main| list(main.env.each().map(|set| set.name.text())));
         let variables = variables.chain(std::iter::repeat(String::new()));
@@ -53,7 +51,39 @@ pub fn of_workload(item: &Item, replicas: Option<u32>) -> Option<Arc<Spec>> {
             }
         }
     }
-    shared(settings)
+    shared(settings.into_iter().chain(fields.settings()))
+}
+
+/// What a workload's spec does not say itself: the entries of the ConfigMaps that it uses, and the containers that
+/// a webhook has added to its newest `pod`.
+pub fn completed(spec: &Spec, entries: &[&(Text, Text)], pod: Option<&Pod>) -> Spec {
+    let mut by_key: BTreeMap<&Text, Text> = BTreeMap::new();
+    for (key, print) in entries {
+        // An entry is known by its key alone, since the name of its ConfigMap may change with its content.
+        let both = by_key.get(key).map(|other| fingerprint("", &format!("{other}{print}")));
+        by_key.insert(key, both.unwrap_or(print.clone()));
+    }
+    let added = pod.filter(|pod| !pod.containers.is_empty()).map(|pod| {
+        let is_added = |name: &&str| spec.get(&(Aspect::Image, Some((*name).into()))).is_none();
+        let names = list(pod.containers.split(' ').filter(is_added));
+        setting(
+            Aspect::Field,
+            Some(ADDED_TO_PODS),
+            if names.is_empty() { "nothing" } else { &names },
+        )
+    });
+    spec.with(
+        by_key
+            .into_iter()
+            .map(|(key, print)| ((Aspect::Config, Some(key.clone())), print))
+            .chain(added),
+    )
+}
+
+/// The image of each container of a template.
+pub fn images(item: &Item) -> Spec {
+    let containers = item.spec.template.iter().flat_map(|template| template.spec.all_containers());
+    containers.map(|(name, image, _)| setting(Aspect::Image, Some(name), image.text())).collect()
 }
 
 /// `cpu limit 500m, memory request 64Mi`.
@@ -77,22 +107,32 @@ pub fn of_service(item: &Item) -> Option<Arc<Spec>> {
         let name = port.name.as_deref().map(|name| format!(" ({name})")).unwrap_or_default();
         format!("{number}/{}{target}{name}", port.protocol.as_deref().unwrap_or("TCP"))
     };
-    shared([setting(Aspect::Port, None, &list(item.spec.ports.each().map(words)))])
+    let ports = setting(Aspect::Port, None, &list(item.spec.ports.each().map(words)));
+    shared(Fields::of_built_in(item).settings().chain([ports]))
+}
+
+pub fn of_resource(item: &Item, kind: &str) -> Option<Arc<Spec>> {
+    let fields = match kind {
+        "CustomResourceDefinition" | "APIService" => return None,
+        "PersistentVolumeClaim" => Fields::of_built_in(item),
+        _ => Fields::of_custom(item),
+    };
+    shared(fields.settings().chain(is_deployer(kind).then(|| deployed(item)).into_iter().flatten()))
 }
 
 /// The revision that Flux or Argo CD has deployed.
-pub fn of_deployer(item: &Item) -> Option<Arc<Spec>> {
+fn deployed(item: &Item) -> [(Setting, Text); 2] {
     let status = &item.status;
     let synced = status.operation_state.sync_result.as_ref().map(|result| result.all_revisions());
     let release = status.history.each().max_by_key(|release| release.last_deployed.0);
-    shared([
+    [
         setting(
             Aspect::Revision,
             None,
             synced.as_deref().unwrap_or(status.last_applied_revision.text()),
         ),
         setting(Aspect::Chart, None, release.map_or("", |release| release.chart_version.text())),
-    ])
+    ]
 }
 
 pub fn of_node(item: &Item) -> Spec {

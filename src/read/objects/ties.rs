@@ -9,8 +9,8 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use crate::base::Text;
-use crate::model::{in_namespace, split_namespace};
-use crate::read::document::item::{Item, Loose};
+use crate::model::{Sighting, in_namespace, split_namespace};
+use crate::read::document::item::{Item, Loose, PodTemplate};
 
 /// The most words that are kept of one workload's init containers, some of which hold whole scripts.
 const MENTIONS: usize = 512;
@@ -20,7 +20,7 @@ const MENTIONS: usize = 512;
 pub struct Digest(u64);
 
 impl Digest {
-    fn of(first: &str, second: &str) -> Self {
+    pub fn of(first: &str, second: &str) -> Self {
         Self(FxBuildHasher.hash_one((first, second)))
     }
 
@@ -40,11 +40,21 @@ impl Selector {
     }
 }
 
+/// A Service, with what it asks of the pods behind it.
+pub struct Service {
+    pub seen: Sighting,
+    pub selector: Selector,
+    /// Those of its target ports that are names.
+    pub targets: Vec<Digest>,
+}
+
 /// How one object is tied to others.
 pub struct Ties {
     /// The names that its init containers mention.
     pub mentions: Vec<Digest>,
     pub labels: Selector,
+    /// The names of its containers' ports.
+    pub ports: Vec<Digest>,
     /// The kind and the name of the resource that owns it, or that applied it.
     pub parent: Option<(Text, Text)>,
     /// The operator that made it from that resource.
@@ -72,7 +82,12 @@ impl Ties {
         });
         let mentions: BTreeSet<_> =
             texts.flat_map(|text| mentions(text.text(), namespace)).take(MENTIONS).collect();
+        let ports = template.into_iter().flat_map(|PodTemplate { spec, .. }| {
+            let of_inits = spec.init_containers.each().map(|init| &init.ports);
+            spec.containers.each().map(|main| &main.ports).chain(of_inits).flat_map(Loose::each)
+        });
         Self {
+            ports: ports.map(|port| Digest::of_name(port.name.text())).collect(),
             mentions: mentions.into_iter().collect(),
             labels: template.map(|pods| Selector::of(&pods.metadata.labels)).unwrap_or_default(),
             parent: owned.or(applied).or(synced),

@@ -9,7 +9,7 @@ use super::phases::{add_phases, all_ready};
 use super::pod::Pod;
 use super::readiness::concluded;
 use super::rollout::{self, Template};
-use super::{outage, routine};
+use super::{deepest, outage, routine};
 use crate::base::{Interval, Micros, Text};
 use crate::model::{
     Copies, End, Health, Kind, Outage, Phase, Sighting, Sort, Symptom, Trouble, Workload,
@@ -96,6 +96,9 @@ impl Family<'_> {
             seen.copies = Some(Copies { count, nodes: None });
         }
         let mut health = self.health(sort, events, period);
+        if let Some(since) = self.undone_since(period.since).filter(|_| health.has_failed()) {
+            seen.spec = deepest::tried_spec(self, since).or(seen.spec);
+        }
         if matches!(health, Health::Unready(_)) && !sort.runs_once() {
             seen.routine_since =
                 controller.and_then(|own| routine::of_pods(own, &pods, events, period.now));
@@ -132,10 +135,17 @@ impl Family<'_> {
         if let Some(end) = seen.end.time().filter(|_| seen.health == Health::Ready) {
             let is_hook = controller.is_some_and(|object| object.is_hook);
             let last = if is_hook { Phase::Hook } else { Phase::Readiness };
-            pods.retain(|member| matches!(member.pod.start.ready, End::At(at) if at <= end + Micros::SECOND));
+            let first_try =
+                pods.iter().find(|member| sort == Sort::Job && member.pod.health.has_failed());
+            let first_try = first_try.map(|member| member.pod.created);
+            pods.retain(
+                |member| matches!(member.pod.start.ready, End::At(at) if at <= end + Micros::SECOND));
             let lives =
                 pods.iter().map(|member| member.pod.spells(events.of_pod(member.name), last));
             add_phases(&mut details, lives.collect(), requested.unwrap_or(seen.at).min(seen.at));
+            if let Some(begun) = first_try {
+                super::phases::add_retries(&mut details, begun);
+            }
             let first_ready =
                 pods.iter().filter_map(|member| member.pod.start.ready.latest()).min();
             details.serving = if sort != Sort::Job { first_ready } else { None };
@@ -167,12 +177,8 @@ impl Family<'_> {
             }
             // It was at work when last seen and has been cleared away since, so its end went unseen.
             waiting @ Health::Unready(_) if is_gone && !waiting.shows_error() => Health::Ready,
-            Health::Ready
-                if since.is_some_and(|since| {
-                    rollout::was_undone(&self.templates, &self.pods, since)
-                }) =>
-            {
-                Health::Failed(Trouble::new(Symptom::OwnError, "its rollout was rolled back"))
+            Health::Ready if let Some(since) = self.undone_since(since) => {
+                Health::Failed(deepest::undone(&self.pods, since))
             }
             health => health,
         };
@@ -183,6 +189,11 @@ impl Family<'_> {
             *message = format!("{message}, killed by its {probe}").into();
         }
         health
+    }
+
+    /// The beginning of the run, if the run's rollout was undone.
+    fn undone_since(&self, since: Option<Micros>) -> Option<Micros> {
+        since.filter(|since| rollout::was_undone(&self.templates, &self.pods, *since))
     }
 
     fn outage(&self, seen: &Sighting) -> Option<Outage> {

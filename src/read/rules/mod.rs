@@ -4,7 +4,9 @@ mod pattern;
 mod step;
 mod steps;
 mod tracker;
+mod versions;
 
+use std::collections::BTreeMap;
 use std::sync::{LazyLock, OnceLock};
 
 use aho_corasick::{AhoCorasick, MatchKind};
@@ -56,7 +58,8 @@ static BUILT_IN_SIGNS: LazyLock<AhoCorasick> =
 
 /// Finds the texts that wake readers, all in one pass. Only a leftmost search uses the processor's vectors.
 fn signs<'a>(lists: impl Iterator<Item = &'a Vec<String>>) -> AhoCorasick {
-    let texts = lists.flatten().map(|text| text.strip_prefix('^').unwrap_or(text));
+    let texts =
+        lists.flatten().map(|text| text.strip_prefix('^').unwrap_or(text)).chain(versions::SIGNS);
     let signs = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(texts);
     signs.expect("a configuration's size bounds them")
 }
@@ -80,6 +83,7 @@ pub struct Rules<'a> {
     now: Option<Moment>,
     /// The log's first timestamp.
     first: Option<Moment>,
+    versions: BTreeMap<Text, Text>,
 }
 
 impl<'a> Rules<'a> {
@@ -111,6 +115,7 @@ impl<'a> Rules<'a> {
         if !self.signs.get_or_insert_with(all).is_match(line) {
             return;
         }
+        versions::note(line, &mut self.versions);
         for (index, texts) in lists.enumerate() {
             let is_in_line = |text: &String| match text.strip_prefix('^') {
                 Some(start) => record.text.starts_with(start.as_bytes()),
@@ -166,6 +171,9 @@ impl<'a> Rules<'a> {
         };
         let tracks = self.trackers.iter_mut().filter(is_used).map(Tracker::finish);
         let mut tracks = tracks.collect::<Result<Vec<_>>>()?.concat();
+        if let Some(track) = tracks.first_mut() {
+            track.coverage.versions = self.versions.clone();
+        }
         // A script may hang before its first step. A controller's log has no such beginning.
         let is_script = self.trackers.iter().all(Tracker::is_of_script);
         let first = tracks.iter_mut().filter(|track| track.clock != Clock::NONE);

@@ -22,7 +22,7 @@ struct Annotation {
 pub fn diff(diff: &Diff) -> String {
     let findings =
         fold::folded(diff.findings()).into_iter().map(|finding| (String::new(), finding));
-    let changed = Some(Vec::from_iter(changes::sentences(&diff.changes)).join("\n"))
+    let changed = Some(Vec::from_iter(changes::sentences(&changes::untold(diff))).join("\n"))
         .filter(|text| !text.is_empty());
     commands(findings, diff.warnings(), changed.into_iter().chain(summary::notes(diff)).collect())
         + &diff.summary()

@@ -8,14 +8,14 @@ use super::EncodeError;
 use crate::base::{Micros, Text};
 use crate::model::{Finding, Warning};
 use crate::report::wording::entry::Entry;
-use crate::report::wording::{changes, words};
+use crate::report::wording::{changes, diagnosis, words};
 use crate::report::{Diff, Matrix};
 
 pub fn diff(diff: &Diff) -> Result<String, EncodeError> {
     let rows = diff.comparison.rows.iter().map(|row| (&row.name, row.times.candidate));
     let mut suite = suite("bootdiff", rows, diff.findings());
-    if !diff.changes.is_empty() {
-        suite.set_system_out(Vec::from_iter(changes::sentences(&diff.changes)).join("\n"));
+    if !changes::untold(diff).is_empty() {
+        suite.set_system_out(Vec::from_iter(changes::sentences(&changes::untold(diff))).join("\n"));
     }
     document(vec![suite], diff.warnings())
 }
@@ -75,7 +75,7 @@ fn case(class: &str, name: &str, findings: &[&Finding]) -> TestCase {
         case.status = TestCaseStatus::non_success(NonSuccessKind::Failure);
         case.status
             .set_type(failing.kind.to_string())
-            .set_message(words::sentence(failing))
+            .set_message(diagnosis::sentence(failing))
             .set_description(description);
     } else if !description.is_empty() {
         case.set_system_out(description);

@@ -51,8 +51,8 @@ pub fn diff(diff: &Diff) -> String {
         out += &table(&["Gate", "Component", "Finding"], 3, rows);
         out += "\n";
     }
-    if !diff.changes.is_empty() {
-        let rows = changes::lines(&diff.changes, changes::LINES)
+    if !changes::untold(diff).is_empty() {
+        let rows = changes::lines(&changes::untold(diff), changes::LINES)
             .into_iter()
             .map(|(whose, what)| vec![escaped(&whose), escaped(&what)]);
         out += &(table(&["Component", changes::TITLE], 2, rows) + "\n");

@@ -1,15 +1,45 @@
 //! What changed between runs, in words.
 
+use std::collections::HashSet;
+
 use indexmap::{IndexMap, IndexSet};
 
+use super::fold;
 use crate::base::{clipped, counted, some_of};
-use crate::model::{Aspect, Difference, SpecChange};
+use crate::model::{ADDED_TO_PODS, Aspect, Difference, Finding, SpecChange};
+use crate::report::Diff;
 
 pub const TITLE: &str = "Changed";
 /// How many lines a report has, unless it is asked for all.
 pub const LINES: usize = 12;
 /// A digest or a commit is known by its beginning.
 const VERSION_CHARS: usize = 24;
+
+/// How many of its changes a finding shows. The others stand under the title.
+pub const BESIDE_FINDING: usize = 3;
+
+/// What a finding shows of its changes. One image that changed in several containers is one.
+pub fn of_finding(finding: &Finding) -> IndexSet<String> {
+    let mut all: IndexSet<_> = finding.changed.iter().map(words).collect();
+    all.truncate(if finding.is_proven() { BESIDE_FINDING } else { 0 });
+    all
+}
+
+/// The changes that no finding shows.
+pub fn untold(diff: &Diff) -> Vec<SpecChange> {
+    let mut told = HashSet::new();
+    for finding in fold::folded(diff.findings()) {
+        told.extend(
+            of_finding(&finding)
+                .into_iter()
+                .map(|words| (super::words::subjects(&finding)[0].clone(), words)),
+        );
+    }
+    let is_told = |change: &&SpecChange| {
+        told.contains(&(change.component.clone(), words(&change.difference)))
+    };
+    diff.changes.iter().filter(|change| !is_told(change)).cloned().collect()
+}
 
 /// One line for each difference, however many objects have it: whose it is, and what it is.
 pub fn lines(changes: &[SpecChange], most: usize) -> Vec<(String, String)> {
@@ -39,18 +69,37 @@ pub fn sentences(changes: &[SpecChange]) -> impl Iterator<Item = String> {
     lines(changes, LINES).into_iter().map(|(whose, what)| format!("changed in {whose}: {what}"))
 }
 
+/// The same as [`words`] with no more of a field's path than tells it apart, for the verdict.
+pub fn brief(difference: &Difference) -> String {
+    let mut short = difference.clone();
+    if let (Aspect::Field, Some(path)) = (difference.what, &difference.of) {
+        let path = path.split_once(' ').map_or(&**path, |(_, path)| path);
+        let in_claim =
+            path.strip_prefix("volumeClaimTemplates.").and_then(|rest| rest.split_once('.'));
+        short.of = Some(in_claim.map_or(path, |(_, field)| field).into());
+    }
+    match (&short.from, &short.to, &short.of) {
+        (None, None, Some(name)) => name.to_string(),
+        _ => words(&short),
+    }
+}
+
 /// `image nova 2025.1 → 2025.2`, `cpu limit 500m → 100m` or `new env LOG_LEVEL`.
 pub fn words(Difference { what, of, from, to }: &Difference) -> String {
     let subject = match (what, of) {
         (Aspect::Node, Some(property)) => format!("node {property} "),
+        (Aspect::Field, Some(path)) if &**path == ADDED_TO_PODS => {
+            "containers added to its pods: ".into()
+        }
+        (Aspect::Field | Aspect::Tool, Some(name)) => format!("{name} "),
+        (Aspect::Config, Some(key)) => format!("ConfigMap entry {key} "),
         (Aspect::Resources, _) => String::new(),
         _ => format!("{what} "),
     };
     let (from, to) = match (from, to) {
         (Some(from), Some(to)) => (from, to),
-        (None, to) => {
-            return format!("new {subject}{}", clipped(to.as_deref().unwrap_or_default(), 160));
-        }
+        (None, None) => return subject.trim_end().into(),
+        (None, Some(to)) => return format!("new {subject}{}", clipped(to, 160)),
         (Some(from), None) => return format!("no more {subject}{}", clipped(from, 160)),
     };
     // What both begin with is said once: the image's path, the chart's name or the resource.
@@ -72,6 +121,9 @@ pub fn words(Difference { what, of, from, to }: &Difference) -> String {
             } else {
                 format!("{subject}{name} {short_from} → {short_to}")
             }
+        }
+        None if *what == Aspect::Revision && !from.contains('@') => {
+            format!("{subject}{} → {}", clipped(from, VERSION_CHARS), clipped(to, VERSION_CHARS))
         }
         None => format!("{subject}{} → {}", clipped(from, 160), clipped(to, 160)),
     }

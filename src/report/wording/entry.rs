@@ -106,10 +106,7 @@ fn reasons(finding: &Finding) -> Vec<String> {
     if finding.culprit().is_none() {
         lines.extend(finding.notes.iter().take(NOTES).map(Text::to_string));
     }
-    let changed: Vec<_> = finding.changed.iter().map(changes::words).collect();
-    if !changed.is_empty() {
-        lines.push(format!("changed: {}", some_of(&changed, 3)));
-    }
+    lines.extend(changes::of_finding(finding).iter().map(|what| format!("changed: {what}")));
     lines
 }
 

@@ -1,6 +1,7 @@
 //! Results in words. Each thing is worded once, here, and the formats only lay the words out.
 
 pub mod changes;
+pub mod diagnosis;
 pub mod entry;
 pub mod fold;
 pub mod story;

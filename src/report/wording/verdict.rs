@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 
+use super::diagnosis;
 use super::words::{self, usually};
 use crate::base::{counted, some_of};
 use crate::model::{Finding, FindingKind, Link, Standing, StopReason, Verdict};
@@ -48,8 +49,8 @@ fn others(finding: &Finding) -> String {
     let verb = if is_guess { "may have held up" } else { "held up" };
     match &finding.held_up[..] {
         [] => String::new(),
-        [only] => format!(", and {verb} {}", only.component),
-        several => format!(", and {verb} {} others", several.len()),
+        [only] => format!("; it {verb} {}", only.component),
+        several => format!("; it {verb} {} others", several.len()),
     }
 }
 
@@ -65,7 +66,12 @@ fn lead(headline: Headline<'_>) -> String {
                 }
             }
             None => {
-                format!("{} {}{}", finding.components[0], words::sentence(finding), others(finding))
+                format!(
+                    "{}: {}{}",
+                    finding.components[0],
+                    diagnosis::sentence(finding),
+                    others(finding)
+                )
             }
         },
         Headline::Missing { gone, incomplete, of } => {
@@ -87,7 +93,12 @@ fn lead(headline: Headline<'_>) -> String {
                 .cause()
                 .map(|cause| format!(" ({})", words::phase(cause.phase)))
                 .unwrap_or_default();
-            format!("{} is {delta} slower{cause}{}", finding.components[0], others(finding))
+            format!(
+                "{} is {delta} slower{cause}{}{}",
+                finding.components[0],
+                diagnosis::changed(finding),
+                others(finding)
+            )
         }
         Headline::Only(finding) => {
             let largest = finding.change().and_then(|change| change.largest.as_ref());

@@ -1,5 +1,6 @@
 //! Gives each milestone its component, and the role that it has unless a comparison hides it.
 
+mod charts;
 mod guess;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -114,6 +115,7 @@ impl Catalogue<'_> {
         let around = Around::of(sightings);
         let known = sightings.iter().map(|sighting| self.known(sighting, &around)).collect();
         let mut assigned = guess::complete(sightings, known);
+        charts::split(sightings, &mut assigned);
         // A step such as `deployment/web` names a workload without saying whose it is.
         let names_workload = |step: &Sighting| step.is_hearsay() && step.name.contains('/');
         let has_kubectl = sightings.iter().any(names_workload);

@@ -101,7 +101,8 @@ pub struct Milestone {
     chart: Option<Text>,
     #[serde(skip_serializing_if = "Option::is_none")]
     replicas: Option<u32>,
-    /// What it was asked to run. A key is an aspect such as `image`, with the name of its container if it has one.
+    /// What it was asked to run. A key is an aspect such as `image`, with its container or its field. A value
+    /// such as `text 3f` is the fingerprint of a free text.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     spec: BTreeMap<String, Text>,
     /// Nothing dates its readiness, so it is judged only for its health and its presence.

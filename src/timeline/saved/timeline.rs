@@ -134,6 +134,9 @@ struct Coverage {
     breaks: Vec<Span>,
     #[serde(skip_serializing_if = "Option::is_none")]
     hosts: Option<usize>,
+    /// The version of each tool for which it prints one.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    versions: BTreeMap<Text, Text>,
 }
 
 impl From<&model::Coverage> for Coverage {
@@ -153,6 +156,7 @@ impl From<&model::Coverage> for Coverage {
             namespaces: coverage.namespaces.clone(),
             breaks: spans(&coverage.breaks),
             hosts: coverage.hosts,
+            versions: coverage.versions.clone(),
         }
     }
 }
@@ -170,6 +174,7 @@ impl Coverage {
             has_start: self.has_start,
             breaks: intervals(&self.breaks),
             hosts: self.hosts,
+            versions: self.versions.clone(),
             watched: self.watched.clone(),
             refused: self.refused.clone(),
             namespaces: self.namespaces.clone(),

@@ -42,7 +42,7 @@ struct Finding<'a> {
     place: Option<Text>,
     #[serde(flatten)]
     detail: &'a model::Detail,
-    /// What its workloads were given differently.
+    /// What its objects were given differently, the nearest to its symptom first.
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     changed: &'a [Difference],
     /// What the candidate complained about meanwhile, and the baseline did not.

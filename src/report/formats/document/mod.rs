@@ -63,6 +63,7 @@ impl<'a> From<&'a Diff> for DiffDocument<'a> {
         Self {
             schema: DIFF,
             verdict: diff.verdict(),
+            diagnosis: diff.diagnosis(),
             baselines: diff.baselines.iter().map(|baseline| (&*baseline.run).into()).collect(),
             candidate: (&*diff.candidate.run).into(),
             names: &diff.names,

@@ -41,6 +41,9 @@ pub struct DiffDocument<'a> {
     #[schemars(extend("const" = DIFF))]
     pub schema: &'static str,
     pub verdict: Verdict,
+    /// The parts of the verdict's sentence, if it leads with a failure or a slowdown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diagnosis: Option<crate::report::diagnosis::Diagnosis>,
     pub baselines: Vec<Run<'a>>,
     pub candidate: Run<'a>,
     /// How the candidate's names were translated into those of the first baseline.

@@ -120,7 +120,7 @@ pub fn diff(diff: &Diff) -> Result<String, EncodeError> {
         runs: labels.zip(about),
         premises: summary::premises(diff, false).collect(),
         notes: summary::notes(diff),
-        changes: changes::lines(&diff.changes, 10 * changes::LINES),
+        changes: changes::lines(&changes::untold(diff), 10 * changes::LINES),
         is_parallel: diff.comparison.traced.candidate.schedule().overlaps,
         has_waiting: drawn().any(|component| component.waiting.length() > Micros::ZERO),
         has_outage: diff.candidate.milestones().any(|workload| workload.seen.outage().is_some()),

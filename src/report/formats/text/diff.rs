@@ -316,8 +316,10 @@ impl Table<'_> {
 }
 
 fn changed(screen: &mut Screen, diff: &Diff) {
-    let lines =
-        changes::lines(&diff.changes, if screen.verbose { usize::MAX } else { changes::LINES });
+    let lines = changes::lines(
+        &changes::untold(diff),
+        if screen.verbose { usize::MAX } else { changes::LINES },
+    );
     let width = widest(lines.iter().map(|(whose, _)| whose)).min(screen.width * 4 / 10);
     if !lines.is_empty() {
         screen.end().space(2).put(changes::TITLE, BOLD).end();

@@ -1,0 +1,207 @@
+//! Why a finding came about, as far as the runs show: its symptom, and the change that lies nearest to that.
+//!
+//! Nothing here knows a fault by name. A change is near if the symptom mentions its new value or shares words
+//! with it, or if `KINDRED` says that such symptoms come from such fields.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::base::Text;
+use crate::model::{Aspect, Complaint, Detail, Finding, FindingKind, SpecChange};
+use crate::read::last_words;
+use crate::timeline::Timeline;
+
+/// The beginnings of a symptom's words, and those of the fields that may bring it about.
+const KINDRED: [(&[&str], &[&str]); 8] = [
+    (
+        &["schedul"],
+        &["affinity", "selector", "toleration", "topology", "request", "scheduler", "priority"],
+    ),
+    (&["probe", "readiness", "unhealthy"], &["probe", "port", "config"]),
+    (&["oom", "memory"], &["memory"]),
+    (&["pull"], &["image", "pull"]),
+    (&["claim", "volume", "mount"], &["volume", "storage", "access", "secret"]),
+    (
+        &["crash", "exit", "restart", "hook"],
+        &["image", "env", "args", "command", "config", "security", "pods"],
+    ),
+    (&["readiness", "start", "init"], &["image", "cpu", "env", "config", "container", "pods"]),
+    (&["scaled"], &["replicas"]),
+];
+/// A shorter value, such as `1`, stands in a message by chance.
+pub const TELLING_BYTES: usize = 3;
+
+/// What went wrong in one component.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Diagnosis {
+    pub component: Text,
+    /// What its source says about its state.
+    pub symptom: Text,
+    /// The line of its log, or the Event, that says most.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub said: Option<Text>,
+    /// The change that is nearest to the symptom. It lies in this component, or in one that it needs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub change: Option<SpecChange>,
+}
+
+impl Diagnosis {
+    /// Nothing, unless the finding is a failure or a slowdown.
+    pub fn of(finding: &Finding) -> Option<Self> {
+        let (symptom, said) = match &finding.detail {
+            Detail::Failure(failure) => {
+                let message = failure.message.as_deref().unwrap_or("failed");
+                let name = finding.milestones.first().filter(|name| !name.contains(' '));
+                let symptom = name
+                    .and_then(|name| message.strip_prefix(&**name)?.strip_prefix(": "))
+                    .unwrap_or(message);
+                (symptom.into(), said(finding, symptom))
+            }
+            Detail::Change(change) if finding.kind == FindingKind::Slower => (
+                change
+                    .cause
+                    .as_ref()
+                    .map_or("slower".into(), |cause| format!("slower in {}", cause.phase).into()),
+                None,
+            ),
+            _ => return None,
+        };
+        let (component, change) =
+            (finding.components.first()?.clone(), finding.nearest_change.clone());
+        Some(Self { component, symptom, said, change })
+    }
+
+    fn text(&self) -> String {
+        format!("{} {}", self.symptom, self.said.as_deref().unwrap_or_default())
+    }
+}
+
+/// An error that the container or the step printed, or else its latest Warning Event. Nothing, if that only repeats
+/// the symptom.
+fn said(finding: &Finding, symptom: &str) -> Option<Text> {
+    let known = words(symptom);
+    let is_news = |line: &&Text| {
+        let own = words(line);
+        own.iter().filter(|word| known.contains(*word)).count() * 2 < own.len()
+    };
+    let printed = last_words::most_telling(finding.last_words());
+    let error = printed.filter(|line| last_words::sounds_like_error(line.as_bytes()));
+    let events = finding.evidence.iter().filter(|said| said.kind == Complaint::Event);
+    let event = events
+        .filter(|said| !said.message.starts_with("BackOff"))
+        .max_by_key(|said| (said.until, said.count));
+    error.or(event.map(|event| &event.message)).filter(is_news).cloned()
+}
+
+/// The words of a message or a path, in lower case: `readinessProbe.port` has three.
+fn words(text: &str) -> BTreeSet<String> {
+    let mut spaced = String::new();
+    for c in text.chars() {
+        if c.is_uppercase() && spaced.ends_with(char::is_lowercase) {
+            spaced.push(' ');
+        }
+        spaced.push(c);
+    }
+    let all =
+        spaced.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() >= TELLING_BYTES);
+    all.map(str::to_lowercase).collect()
+}
+
+/// How near a change lies to a symptom. A change that comes with every run is the last resort.
+fn nearness(change: &SpecChange, symptom: &str) -> (bool, usize) {
+    let (difference, said) = (&change.difference, words(symptom));
+    let (of, to) = (
+        difference.of.as_deref().unwrap_or_default(),
+        difference.to.as_deref().unwrap_or_default(),
+    );
+    // The name of a container says nothing about what has changed in it.
+    let field = match difference.what {
+        Aspect::Field => of.split_once(' ').map_or(of, |(_, path)| path),
+        Aspect::Resources => to,
+        _ => "",
+    };
+    let field = words(&format!("{} {field}", difference.what));
+    let old = words(difference.from.as_deref().unwrap_or_default());
+    let is_mentioned = words(to).difference(&old).any(|word| said.contains(word));
+    let begins = |words: &BTreeSet<String>, stems: &[&str]| {
+        words.iter().any(|word| stems.iter().any(|stem| word.starts_with(stem)))
+    };
+    let is_kindred =
+        KINDRED.iter().any(|(symptoms, fields)| begins(&said, symptoms) && begins(&field, fields));
+    let score = 4 * usize::from(is_mentioned)
+        + 2 * field.intersection(&said).count()
+        + usize::from(is_kindred);
+    (score > 0 && (is_mentioned || !change.is_routine), score)
+}
+
+/// Gives each finding the changes of its component, the nearest first, and puts the changes that matter first.
+pub fn relate(
+    findings: &mut crate::compare::decide::Findings,
+    changes: &mut [SpecChange],
+    run: &Timeline,
+) {
+    let mut by_component: HashMap<&Text, Vec<&SpecChange>> = HashMap::new();
+    for change in &*changes {
+        by_component.entry(&change.component).or_default().push(change);
+    }
+    let mut needs: HashMap<&Text, BTreeSet<&Text>> = HashMap::new();
+    for milestone in run.milestones() {
+        for wait in &milestone.waits {
+            needs
+                .entry(milestone.component_name())
+                .or_default()
+                .insert(run.milestones[wait.on].component_name());
+        }
+    }
+    let tools: Vec<_> =
+        changes.iter().filter(|change| change.difference.what == Aspect::Tool).collect();
+    let (mut failing, mut awaited) = (HashSet::new(), HashSet::new());
+    findings.describe(|finding| {
+        let name = match (finding.kind, finding.culprit()) {
+            (_, Some((name, _))) => name.clone(),
+            (FindingKind::Slower | FindingKind::Failed | FindingKind::Outage, _) => {
+                finding.components[0].clone()
+            }
+            _ => return,
+        };
+        let symptom = Diagnosis::of(finding).map(|diagnosis| diagnosis.text()).unwrap_or_default();
+        let needed = needs.get(&name).into_iter().flatten().copied();
+        let mut own = by_component.get(&name).cloned().unwrap_or_default();
+        own.sort_by_cached_key(|change| {
+            (Reverse(nearness(change, &symptom)), !finding.milestones.contains(&change.object))
+        });
+        finding.changed = own.iter().map(|change| change.difference.clone()).collect();
+        // Where several things have changed and none is near, naming one would be a guess.
+        let others = needed
+            .clone()
+            .filter_map(|other| by_component.get(other))
+            .flatten()
+            .chain(&tools)
+            .copied();
+        let mut candidates: Vec<_> =
+            own.iter().copied().filter(|change| !change.is_routine).collect();
+        if candidates.is_empty() {
+            candidates = others.filter(|change| !change.is_routine).collect();
+            candidates.sort_by_cached_key(|change| Reverse(nearness(change, &symptom)));
+        }
+        let is_only = candidates.windows(2).all(|two| two[0].difference == two[1].difference);
+        let nearest = own
+            .first()
+            .into_iter()
+            .chain(candidates.first())
+            .find(|change| nearness(change, &symptom).0);
+        finding.nearest_change = nearest
+            .or(if is_only { candidates.first() } else { None })
+            .map(|change| (*change).clone());
+        if finding.fails {
+            awaited.extend(needed);
+            failing.insert(name);
+        }
+    });
+    changes.sort_by_key(|change| {
+        (!failing.contains(&change.component), !awaited.contains(&change.component))
+    });
+}

@@ -1,0 +1,67 @@
+//! A diagnosis in one sentence: the symptom, what was said, and the nearest change.
+
+use super::{changes, words};
+use crate::base::{abridged, clipped};
+use crate::model::{Detail, Finding, SpecChange};
+use crate::report::diagnosis::{Diagnosis, TELLING_BYTES};
+
+/// With the component's name and those that it held up, the sentence fits three lines of a narrow terminal.
+const SENTENCE_CHARS: usize = 185;
+const CHANGE_CHARS: usize = 75;
+/// The least room that the symptom keeps beside what was said.
+const SYMPTOM_CHARS: usize = 48;
+
+/// What happened to a finding's subject. For a failure, that includes why.
+pub fn sentence(finding: &Finding) -> String {
+    let (Detail::Failure(failure), Some(diagnosis)) = (&finding.detail, Diagnosis::of(finding))
+    else {
+        return words::sentence(finding);
+    };
+    let task = finding.milestones.first().and_then(|name| words::task(name));
+    let mut symptom = match (&failure.message, task) {
+        (Some(_), Some(task)) => format!("{task} failed on {}", diagnosis.symptom),
+        (Some(_), None) => diagnosis.symptom.to_string(),
+        (None, _) => words::sentence(finding),
+    };
+    let mut change = changed(finding);
+    if let Some(with_old_value) =
+        diagnosis.change.as_ref().and_then(|change| with_old_value(&symptom, change))
+    {
+        (symptom, change) = (with_old_value, String::new());
+    }
+    let room = SENTENCE_CHARS - change.chars().count();
+    let Some(said) = &diagnosis.said else { return abridged(&symptom, room) + &change };
+    // The counts at the end of a symptom say less than the reason does.
+    while symptom.chars().count() + said.chars().count() > room
+        && let Some(comma) = symptom.rfind(", ")
+    {
+        symptom.truncate(comma);
+    }
+    let symptom = clipped(&symptom, room.saturating_sub(said.chars().count()).max(SYMPTOM_CHARS));
+    format!("{symptom}: {}{change}", abridged(said, room.saturating_sub(symptom.chars().count())))
+}
+
+/// `; changed: port 8000 → 8080`. It says what has changed, and never that this is the cause.
+pub fn changed(finding: &Finding) -> String {
+    let Some(change) = &finding.nearest_change else { return String::new() };
+    let is_elsewhere =
+        !words::subjects(finding).contains(&change.component) && change.component != change.object;
+    let place = if is_elsewhere {
+        format!(" in {}", clipped(&change.component, 24))
+    } else {
+        String::new()
+    };
+    format!("; changed{place}: {}", abridged(&changes::brief(&change.difference), CHANGE_CHARS))
+}
+
+/// If the symptom states the new value, the old one needs no more than a bracket behind it.
+fn with_old_value(symptom: &str, change: &SpecChange) -> Option<String> {
+    let (from, to) = (change.difference.from.as_ref()?, change.difference.to.as_ref()?);
+    let (setting, new) = to.rsplit_once(' ').unwrap_or(("", to));
+    let old = from.strip_prefix(setting)?.trim_start();
+    let (before, after) = symptom.split_once(&format!(" {new}"))?;
+    let is_whole = new.len() >= TELLING_BYTES
+        && (after.is_empty() || after.starts_with([' ', ',']))
+        && !old.contains(' ');
+    is_whole.then(|| format!("{before} {new} (was {old}){after}"))
+}
