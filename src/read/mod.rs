@@ -56,7 +56,7 @@ impl<'a> Readers<'a> {
         Self { rules: rules::Rules::new(own), ..Self::default() }
     }
 
-    /// Whether no reader is at work so far, and none would take up any of these lines.
+    /// Whether none of these lines can be a milestone for any reader, or wake one.
     #[cfg(feature = "watch")]
     pub fn sleep_through(&self, lines: &[u8]) -> bool {
         // A server's records name a Go file or are JSON. Colours and JSON's escapes may hide any sign.

@@ -10,11 +10,17 @@ use crate::read::log::Feed;
 use crate::read::select::Log;
 use crate::timeline::load::Loader;
 
+/// Up to this much output, every line is searched for errors to quote.
+const READ_IN_FULL: usize = 8 << 20;
+/// If this much arrives at once, the command prints faster than it is read, and would be slowed down.
+const FLOOD: usize = 2 << 10;
+
 /// What the command has printed so far. The lines themselves are not kept.
 #[derive(Clone)]
 pub struct Output<'a> {
     feed: Feed<Readers<'a>>,
     lines: u64,
+    bytes: usize,
     words: LastWords,
     /// Why the rest could not be read.
     failure: Option<String>,
@@ -26,6 +32,7 @@ impl<'a> Output<'a> {
         Self {
             feed: Feed::new(loader.readers()),
             lines: 0,
+            bytes: 0,
             words: LastWords::default(),
             failure: None,
         }
@@ -33,14 +40,17 @@ impl<'a> Output<'a> {
 
     /// Takes whole lines that arrived at one time.
     pub fn read(&mut self, mut lines: &[u8], arrived: SystemTime) {
-        self.words.hear_all(lines);
-        // Of lines that mean nothing, only the last is read, since a step may begin with it.
-        if self.feed.sink().sleep_through(lines)
+        self.bytes += lines.len();
+        // Of a flood of lines that mean nothing, only the last is read, since a step may begin with it.
+        if self.bytes > READ_IN_FULL
+            && lines.len() > FLOOD
+            && self.feed.sink().sleep_through(lines)
             && let Some(end) = memchr::memrchr(b'\n', lines.trim_ascii_end())
         {
             self.lines += memchr::memchr_iter(b'\n', &lines[..=end]).count() as u64;
             lines = &lines[end + 1..];
         }
+        self.words.hear_all(lines);
         let mut stamped = format!("{} ", humantime::format_rfc3339_micros(arrived)).into_bytes();
         let stamp_bytes = stamped.len();
         for line in lines.split_inclusive(|byte| *byte == b'\n') {

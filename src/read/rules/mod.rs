@@ -1,6 +1,8 @@
 //! The one reader whose rules are data: the files in `readers/`, and the configuration's own.
 
 mod pattern;
+#[cfg(feature = "watch")]
+mod sieve;
 mod step;
 mod steps;
 mod tracker;
@@ -140,7 +142,8 @@ impl<'a> Rules<'a> {
 
     #[cfg(feature = "watch")]
     pub fn sleeps_through(&self, lines: &[u8]) -> bool {
-        self.trackers.is_empty() && self.signs.as_ref().is_some_and(|signs| !signs.is_match(lines))
+        self.signs.as_ref().is_some_and(|signs| !signs.is_match(lines))
+            && self.trackers.iter().all(|tracker| tracker.passes_over(lines))
     }
 
     /// `before` is the time of the line before.

@@ -283,6 +283,11 @@ pub struct Said {
 }
 
 impl Pattern {
+    #[cfg(feature = "watch")]
+    pub fn as_str(&self) -> &str {
+        self.0.regex.as_str()
+    }
+
     pub fn marks(&self) -> Mark {
         self.0.marks
     }

@@ -16,6 +16,8 @@ pub struct Tracker<'a> {
     patterns: &'a [Pattern],
     /// Nothing for the configuration's bare `patterns`.
     rules: Option<&'a RuleSet>,
+    #[cfg(feature = "watch")]
+    sieve: std::sync::OnceLock<Option<aho_corasick::AhoCorasick>>,
     pub is_replaced: bool,
     earlier: Vec<Track>,
     /// The current run. Its track begins with the first stamp.
@@ -51,6 +53,15 @@ impl<'a> Tracker<'a> {
     /// Whether it reads the output of a script, which begins when its deployment does.
     pub fn is_of_script(&self) -> bool {
         self.rules.is_some_and(|rules| !rules.first_only)
+    }
+
+    /// Whether none of its patterns can match any of these lines.
+    #[cfg(feature = "watch")]
+    pub fn passes_over(&self, lines: &[u8]) -> bool {
+        self.sieve
+            .get_or_init(|| super::sieve::of(self.patterns))
+            .as_ref()
+            .is_some_and(|signs| !signs.is_match(lines))
     }
 
     pub fn wrapped(&self) -> &'a [Text] {
