@@ -141,6 +141,10 @@ impl<'a> Job<'a> {
         self.outputs.show(report, self.terminal)
     }
 
+    pub fn warnings_of(&self, diff: &bootdiff::Diff) -> Vec<Warning> {
+        if self.outputs.verbose { diff.warnings().to_vec() } else { diff.pertinent_warnings() }
+    }
+
     pub fn finish(&self, report: &impl Report, warnings: &[Warning]) -> Result<(), Error> {
         self.write_files(report)?;
         self.show(report, warnings)

@@ -81,7 +81,7 @@ fn run(cli: Cli, terminal: &Terminal) -> Result<ExitStatus, Error> {
                 baselines => Diff::new(&baselines, &candidate, &job.config)?,
             };
             let kept = history.map(|folder| diff.add_to_history(folder)).transpose();
-            job.finish(&diff, diff.warnings())?;
+            job.finish(&diff, &job.warnings_of(&diff))?;
             kept?;
             diff.passed()
         }

@@ -30,7 +30,7 @@ pub use self::identity::{
 };
 pub use self::run::{Company, Facts, Run};
 pub use self::sighting::{
-    Copies, End, Kind, Place, Rollout, Sighting, Silence, StatusWords, WATCH,
+    Copies, End, Kind, Place, Rollout, Sighting, Silence, StatusWords, THE_COMMAND, WATCH,
 };
 pub use self::spec::{ADDED_TO_PODS, Aspect, Setting, Spec, fingerprint};
 pub use self::verdict::{Sides, Verdict};

@@ -14,6 +14,10 @@ use crate::model::{Aspect, Outage, Spell};
 /// The tool of the milestones that say why a watch ended badly.
 pub const WATCH: &str = "watch";
 
+/// The name of such a milestone if the watched command has failed. Documents list it among the components, and
+/// reports for people do not.
+pub const THE_COMMAND: &str = "the command";
+
 /// What sort of thing a milestone is.
 #[derive(
     Clone,

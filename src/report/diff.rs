@@ -171,6 +171,14 @@ impl Diff {
         &self.comparison.warnings
     }
 
+    /// The warnings that bear on the findings. That the noise is not known matters only if something is late.
+    pub fn pertinent_warnings(&self) -> Vec<Warning> {
+        let matters = |warning: &&Warning| {
+            warning.code != Code::FewRuns || super::wording::summary::is_about_time(self)
+        };
+        self.warnings().iter().filter(matters).cloned().collect()
+    }
+
     /// The only baseline or the most typical, as it was compared.
     pub(crate) fn typical(&self) -> &Timeline {
         &self.comparison.traced.baseline

@@ -283,7 +283,7 @@ fn add_ending(Facts { run, sightings }: &mut Facts, ending: &Ending, last_words:
             let said = last_words::most_telling(&last_words)
                 .map(|line| format!(", and last said: {line}"));
             witness = Witness::of_words(last_words);
-            ("the command".into(), format!("{reason}{}", said.unwrap_or_default()))
+            (crate::model::THE_COMMAND.into(), format!("{reason}{}", said.unwrap_or_default()))
         }
         Ending::Cluster(reason) => ("the cluster".into(), reason.clone()),
         Ending::Silence => {

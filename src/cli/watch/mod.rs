@@ -102,7 +102,7 @@ pub fn run(args: &Watch, terminal: &Terminal) -> Result<bool, Error> {
     }
     terminal.notes(notes.into_iter(), true);
     if is_reported {
-        job.show(&diff, if is_of_health_alone { &[] } else { diff.warnings() })?;
+        job.show(&diff, &if is_of_health_alone { Vec::new() } else { job.warnings_of(&diff) })?;
     }
     trouble.map_or(written, Err)?;
     if let Some(folder) = folder {

@@ -36,6 +36,14 @@ pub fn describe(
         measure: shown.measure,
         spread: case.usual.times.band(&name, shown.piece).map(|band| band.spread),
         is_of_part: shown.piece != Piece::Whole,
+        whole: timing
+            .cut
+            .get(&name)
+            .and_then(|samples| samples.get(Piece::Whole))
+            .map(|whole| whole.measure)
+            .filter(|whole| {
+                shown.piece == Piece::Whole && whole.delta - growth > growth.scaled(PHASE_SHARE)
+            }),
         cause: grown_phase(case, &name, samples)
             .filter(|cause| cause.measure.delta > growth.scaled(PHASE_SHARE)),
         silence: longest_silence(case, &name)

@@ -6,7 +6,7 @@ use super::Report;
 use crate::base::{clipped, counted};
 use crate::model::{Finding, Warning};
 use crate::report::wording::entry::Entry;
-use crate::report::wording::{changes, fold, story, summary, verdict, words};
+use crate::report::wording::{changes, diagnosis, fold, story, summary, verdict, words};
 use crate::report::{Diff, Matrix};
 
 /// GitHub drops what is over ten of one severity in a step, and cuts a message at 4,096.
@@ -24,8 +24,11 @@ pub fn diff(diff: &Diff) -> String {
         fold::folded(diff.findings()).into_iter().map(|finding| (String::new(), finding));
     let changed = Some(Vec::from_iter(changes::sentences(&changes::untold(diff))).join("\n"))
         .filter(|text| !text.is_empty());
-    commands(findings, diff.warnings(), changed.into_iter().chain(summary::notes(diff)).collect())
-        + &diff.summary()
+    commands(
+        findings,
+        &diff.pertinent_warnings(),
+        changed.into_iter().chain(summary::notes(diff, false)).collect(),
+    ) + &diff.summary()
         + "\n"
 }
 
@@ -50,9 +53,12 @@ fn commands<'a>(
     for (run, finding) in findings {
         let entry = Entry::plain(&finding);
         let subject = format!("{run}{}", entry.subject);
+        // The first line is all that a list of annotations shows, so it has the cause.
+        let lines = Vec::from_iter(entry.lines.iter().map(|(_, line)| format!("\n{line}")));
+        let lead = if words::is_of_the_command(&finding) { run } else { format!("{subject}: ") };
         let annotation = Annotation {
             title: format!("{subject}: {}", words::label(&finding)),
-            message: format!("{subject}: {}", entry.text().collect::<Vec<_>>().join("\n")),
+            message: format!("{lead}{}{}", diagnosis::sentence(&finding), lines.concat()),
         };
         if finding.fails { &mut errors } else { &mut notices }.push(annotation);
     }

@@ -4,13 +4,14 @@ use super::Report;
 use crate::base::{Measure, clipped, counted};
 use crate::compare::gate;
 use crate::model::{Finding, Run, Verdict, Warning};
-use crate::report::wording::entry::Entry;
+use crate::report::wording::entry::{Entry, Weight};
 use crate::report::wording::{changes, fold, story, summary, verdict, words};
 use crate::report::{Diff, Matrix, Row};
 use crate::timeline::Timeline;
 
 /// A comment may have 65,536 characters, and a report has up to three tables and its warnings.
-const TABLE_BYTES: usize = 18_000;
+const TABLE_BYTES: usize = 16_000;
+const QUOTED_FINDINGS: usize = 4;
 const WARNINGS: usize = 12;
 const FAULTS: usize = 60;
 /// More runs than this get a summary in place of a column each.
@@ -42,14 +43,19 @@ pub fn diff(diff: &Diff) -> String {
     out += &format!("{} against {}", runs.candidate, runs.baseline);
     if summary::has_ledger(diff) {
         let Measure { baseline, candidate, delta } = diff.comparison.ledger.total;
-        out += &format!(": end to end {baseline} → {candidate} ({})", delta.signed());
+        out += &format!(
+            ": {} {baseline} → {candidate} ({})",
+            summary::total_title(diff),
+            delta.signed()
+        );
     }
     out += &format!(".{}\n\n", link(&diff.candidate.run));
-    out += &warnings(diff.warnings());
+    out += &warnings(&diff.pertinent_warnings());
     if !diff.findings().is_empty() {
         let rows = fold::folded(diff.findings()).into_iter().map(|found| finding(&found));
         out += &table(&["Gate", "Component", "Finding"], 3, rows);
         out += "\n";
+        out += &quotes(words::gravest_first(diff.findings()));
     }
     if !changes::untold(diff).is_empty() {
         let rows = changes::lines(&changes::untold(diff), changes::LINES)
@@ -57,7 +63,7 @@ pub fn diff(diff: &Diff) -> String {
             .map(|(whose, what)| vec![escaped(&whose), escaped(&what)]);
         out += &(table(&["Component", changes::TITLE], 2, rows) + "\n");
     }
-    out += &paragraphs(summary::premises(diff, false).chain(summary::notes(diff)));
+    out += &paragraphs(summary::premises(diff, false).chain(summary::notes(diff, false)));
     if let Some(lines) = gate::accepting(diff.findings()) {
         // Indented, since no name can end such a block as it could a fence.
         let block: String =
@@ -72,8 +78,12 @@ pub fn diff(diff: &Diff) -> String {
         out +=
             &folded("Where the time went", &table(&["Component", "Change"], 1, ledger.into_iter()));
     }
-    let cells = |row: &Row| [escaped(&row.name)].into_iter().chain(words::durations(row)).collect();
-    let rows = diff.comparison.rows.iter().map(cells);
+    let findings = words::by_component(diff.findings());
+    let cells = |row: &Row| {
+        let beside = findings.get(&row.name).map_or(&[][..], Vec::as_slice);
+        [escaped(&row.name)].into_iter().chain(words::durations_beside(row, beside)).collect()
+    };
+    let rows = summary::rows(diff).map(cells);
     let header = ["Component", "Baseline", "Candidate", "Change"];
     out + &folded("All components", &table(&header, 1, rows))
 }
@@ -93,10 +103,11 @@ pub fn matrix(matrix: &Matrix) -> String {
     }
     findings.sort_by_key(|(_, finding)| finding.gravity());
     if !findings.is_empty() {
+        let quotes = quotes(findings.iter().map(|(_, found)| &**found));
         let rows = findings.into_iter().map(|(run, found)| {
             [vec![escaped(&words::run_name(run)) + &link(run)], finding(&found)].concat()
         });
-        out += &(table(&["Run", "Gate", "Component", "Finding"], 4, rows) + "\n");
+        out += &(table(&["Run", "Gate", "Component", "Finding"], 4, rows) + "\n" + &quotes);
     }
     let shown = matrix.runs().take(if matrix.runs.len() <= COLUMNS { COLUMNS } else { 0 });
     let labels: Vec<_> = shown.map(|(label, _)| escaped(label)).collect();
@@ -137,9 +148,29 @@ fn paragraphs(lines: impl Iterator<Item = String>) -> String {
 }
 
 fn finding(finding: &Finding) -> Vec<String> {
-    let entry = Entry::plain(finding);
+    let mut entry = Entry::plain(finding);
+    entry.lines.retain(|(weight, _)| *weight != Weight::Quote);
     let text = entry.text().map(escaped).collect::<Vec<_>>().join("<br>");
     vec![if finding.fails { "**fails**" } else { "passes" }.into(), escaped(&entry.subject), text]
+}
+
+/// The last lines of what failed, each in a block of code. Its fence is longer than any in the text.
+fn quotes<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> String {
+    let mut out = String::new();
+    for finding in findings
+        .into_iter()
+        .filter(|finding| !finding.last_words().is_empty())
+        .take(QUOTED_FINDINGS)
+    {
+        let lines = finding.last_words().join("\n");
+        let longest = lines.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+        let fence = "`".repeat((longest + 1).max(3));
+        out += &format!(
+            "What **{}** said last:\n\n{fence}text\n{lines}\n{fence}\n\n",
+            escaped(&words::subject(finding))
+        );
+    }
+    out
 }
 
 fn warnings(warnings: &[Warning]) -> String {

@@ -17,6 +17,13 @@ pub fn sentence(finding: &Finding) -> String {
     else {
         return words::sentence(finding);
     };
+    if words::is_of_the_command(finding) {
+        let change = changed(finding);
+        return abridged(
+            &words::of_the_command(&diagnosis.symptom),
+            SENTENCE_CHARS - change.chars().count(),
+        ) + &change;
+    }
     let task = finding.milestones.first().and_then(|name| words::task(name));
     let mut symptom = match (&failure.message, task) {
         (Some(_), Some(task)) => format!("{task} failed on {}", diagnosis.symptom),

@@ -5,7 +5,7 @@ use super::words::{self, phase, task, without_namespace};
 use crate::base::{Micros, Spread, Text, counted, some_of};
 use crate::model::{
     Cause, Change, Detail, Finding, FindingKind, GrownPart, Link, Phase, Silence, Standing,
-    StopReason, Witness, split_namespace,
+    StopReason, THE_COMMAND, Witness, split_namespace,
 };
 
 /// How many components one line names, where there is room.
@@ -81,6 +81,9 @@ fn reasons(finding: &Finding) -> Vec<String> {
     let mut lines = match &finding.detail {
         Detail::Change(change) => of_change(change),
         Detail::Failure(failure) => {
+            if words::is_of_the_command(finding) {
+                return Vec::new();
+            }
             let task = finding.milestones.first().and_then(|name| task(name));
             let said: Vec<_> =
                 task.into_iter().chain(failure.message.as_ref().map(Text::to_string)).collect();
@@ -113,6 +116,12 @@ fn reasons(finding: &Finding) -> Vec<String> {
 fn of_change(change: &Change) -> Vec<String> {
     let mut lines =
         Vec::from_iter(change.cause.as_ref().map(cause).or(change.part.as_ref().map(part)));
+    if let Some(whole) = change.whole {
+        lines.push(format!(
+            "it also waited {} longer for others",
+            whole.delta - change.measure.delta
+        ));
+    }
     if let Some(Silence { length, after }) = &change.silence {
         lines.push(format!("it printed nothing for {length} after: {after}"));
     }
@@ -154,7 +163,7 @@ fn consequences(finding: &Finding, most: usize) -> Vec<String> {
     let mut lines = Vec::new();
     for (is_guess, lead) in [(false, "held up"), (true, "may have held up")] {
         let victims =
-            finding.held_up.iter().filter(|victim| (victim.link == Link::Guessed) == is_guess);
+            words::victims(finding).filter(|victim| (victim.link == Link::Guessed) == is_guess);
         let quiet = victims.clone().filter(|victim| victim.error.is_none());
         let names: Vec<_> = quiet.map(|victim| &*victim.component).collect();
         if !names.is_empty() {
@@ -169,6 +178,10 @@ fn consequences(finding: &Finding, most: usize) -> Vec<String> {
             lines.push(format!("{lead}: {} more with errors", errors.len() - most));
         }
     }
+    let command = finding.held_up.iter().find(|victim| &*victim.component == THE_COMMAND);
+    lines.extend(command.and_then(|command| {
+        Some(format!("then {}", words::of_the_command(command.error.as_ref()?)))
+    }));
     if let Some((culprit, _)) = finding.culprit() {
         let others: Vec<_> = finding.components().filter(|name| *name != &**culprit).collect();
         if !others.is_empty() {

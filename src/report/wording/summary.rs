@@ -6,8 +6,8 @@ use super::words;
 use crate::base::{Both, Micros, Text, clipped, counted, some_of};
 use crate::compare::tolerance::Thresholds;
 use crate::compare::usual::Yardstick;
-use crate::model::{Complaint, Doubt, Evidence, Finding, FindingKind, Standing};
-use crate::report::{Diff, Headline, Matrix};
+use crate::model::{Complaint, Doubt, Evidence, Finding, FindingKind, Standing, THE_COMMAND};
+use crate::report::{Diff, Headline, Matrix, Row};
 use crate::timeline::{Schedule, Timeline, Win};
 
 const PRINTED_ERRORS: usize = 2;
@@ -16,8 +16,16 @@ const RECOGNISED_CHARS: usize = 80;
 const PATH_LEGS: usize = 30;
 const LONG_STEP: Micros = Micros::seconds(600);
 
-/// How long the baseline's log is, or the median of several, and how long the candidate's is.
+/// The times from the first shared milestone to the last stand for the runs if they cover this share of each log.
+const NEARLY_ALL: f64 = 0.75;
+
+/// How long the baseline took, or the median of several, and how long the candidate did.
 pub fn lengths(diff: &Diff) -> Both<Micros> {
+    let total = diff.comparison.ledger.total;
+    if shares_nearly_all(diff) { Both::new(total.baseline, total.candidate) } else { logs(diff) }
+}
+
+fn logs(diff: &Diff) -> Both<Micros> {
     let usual = match Micros::median(diff.baselines.iter().map(|baseline| baseline.run.end)) {
         Some(median) if diff.voters > 1 => median,
         _ => diff.typical().run.end,
@@ -25,13 +33,24 @@ pub fn lengths(diff: &Diff) -> Both<Micros> {
     Both::new(usual, diff.candidate.run.end)
 }
 
-/// Says why the end-to-end times are shorter than the lengths of the logs in the header.
-pub fn what_the_total_covers(diff: &Diff) -> &'static str {
+fn shares_nearly_all(diff: &Diff) -> bool {
     let total = diff.comparison.ledger.total;
-    let is_shorter = lengths(diff)
-        .zip(Both::new(total.baseline, total.candidate))
-        .any(|(log, shared)| log - shared > log.scaled(0.05));
-    if is_shorter { "counting only what both runs show" } else { "first to last shared milestone" }
+    let shared = Both::new(total.baseline, total.candidate);
+    has_ledger(diff) && logs(diff).zip(shared).all(|(log, shared)| shared >= log.scaled(NEARLY_ALL))
+}
+
+/// What the ledger's total is the time of.
+pub fn total_title(diff: &Diff) -> &'static str {
+    if shares_nearly_all(diff) { "end to end" } else { "the shared part" }
+}
+
+pub fn is_broken(diff: &Diff) -> bool {
+    matches!(diff.headline(), Some(Headline::Broken(_)))
+}
+
+/// The rows that a person reads.
+pub fn rows(diff: &Diff) -> impl Iterator<Item = &Row> + Clone {
+    diff.comparison.rows.iter().filter(|row| &*row.name != THE_COMMAND)
 }
 
 pub const WINS: &str = "Where to win, along the critical path";
@@ -88,7 +107,14 @@ pub fn premises(diff: &Diff, is_verbose: bool) -> impl Iterator<Item = String> {
     upgrade(&diff.candidate)
         .into_iter()
         .chain(words::names(&diff.names, if is_verbose { usize::MAX } else { 6 }))
-        .chain(noise(diff))
+        .chain(if is_verbose || is_about_time(diff) { noise(diff) } else { None })
+}
+
+/// Whether the run is whole, and has a finding for which the noise and the critical path matter.
+pub fn is_about_time(diff: &Diff) -> bool {
+    let is_late =
+        |finding: &Finding| matches!(finding.kind, FindingKind::Slower | FindingKind::Drift);
+    !is_broken(diff) && diff.findings().iter().any(is_late)
 }
 
 /// The translation of each run's names, for the first few runs that have one.
@@ -117,7 +143,29 @@ fn noise(diff: &Diff) -> Option<String> {
 }
 
 /// What holds for the whole comparison, and is said once.
-pub fn notes(diff: &Diff) -> Vec<String> {
+pub fn notes(diff: &Diff, is_verbose: bool) -> Vec<String> {
+    let mut notes =
+        [printed_errors(diff), crashes(diff), Vec::from_iter(unread_log(diff))].concat();
+    if is_verbose || is_about_time(diff) {
+        notes.extend(critical_path(diff.comparison.traced.candidate.schedule()));
+    }
+    if is_verbose || !is_broken(diff) {
+        notes.extend(limits_of_timing(diff));
+    }
+    notes
+}
+
+fn unread_log(diff: &Diff) -> Option<String> {
+    let has_crashed_unheard = |finding: &Finding| {
+        finding.fails
+            && finding.last_words().is_empty()
+            && finding.message().is_some_and(|said| said.contains("crash"))
+    };
+    let remedy = "to see why it crashed, give `watch` --pod-logs, or save `kubectl cluster-info dump -A` with the dump";
+    diff.findings().iter().any(has_crashed_unheard).then(|| remedy.into())
+}
+
+fn limits_of_timing(diff: &Diff) -> Vec<String> {
     let findings = words::by_component(diff.findings());
     let has_time = |name: &Text| {
         findings
@@ -148,9 +196,7 @@ pub fn notes(diff: &Diff) -> Vec<String> {
         (!names.is_empty())
             .then(|| format!("not timed: {} ({})", some_of(&names, 4), doubt.reason()))
     });
-    let path = critical_path(diff.comparison.traced.candidate.schedule());
-    let incidents = printed_errors(diff).into_iter().chain(crashes(diff));
-    incidents.chain(path).chain(inferred).chain(unjudged).collect()
+    inferred.into_iter().chain(unjudged).collect()
 }
 
 /// The crashes that no finding shows, of the workloads that do not crash in the baselines.
@@ -213,7 +259,7 @@ pub fn critical_path(schedule: &Schedule) -> Option<String> {
 
 /// The length of a run that broke says nothing about where its time went.
 pub fn has_ledger(diff: &Diff) -> bool {
-    !diff.comparison.ledger.rows.is_empty() && !matches!(diff.headline(), Some(Headline::Broken(_)))
+    !diff.comparison.ledger.rows.is_empty() && !is_broken(diff)
 }
 
 /// The largest changes in deployment order, and the rest as one row.

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 
-use super::diagnosis;
 use super::words::{self, usually};
+use super::{diagnosis, summary};
 use crate::base::{counted, some_of};
 use crate::model::{Finding, FindingKind, Link, Standing, StopReason, Verdict};
 use crate::report::{Diff, Headline, Matrix};
@@ -45,9 +45,10 @@ fn tally<'a>(findings: impl Iterator<Item = &'a Finding>) -> String {
 }
 
 fn others(finding: &Finding) -> String {
-    let is_guess = finding.held_up.iter().any(|victim| victim.link == Link::Guessed);
+    let victims: Vec<_> = words::victims(finding).collect();
+    let is_guess = victims.iter().any(|victim| victim.link == Link::Guessed);
     let verb = if is_guess { "may have held up" } else { "held up" };
-    match &finding.held_up[..] {
+    match &victims[..] {
         [] => String::new(),
         [only] => format!("; it {verb} {}", only.component),
         several => format!("; it {verb} {} others", several.len()),
@@ -65,6 +66,7 @@ fn lead(headline: Headline<'_>) -> String {
                     _ => format!("the log ends in {name} after {time}"),
                 }
             }
+            None if words::is_of_the_command(finding) => diagnosis::sentence(finding),
             None => {
                 format!(
                     "{}: {}{}",
@@ -120,6 +122,11 @@ pub fn of_diff(diff: &Diff) -> Vec<String> {
     let findings: Vec<_> = findings
         .into_iter()
         .filter(|found| !(has_told_some && found.fails && found.kind == FindingKind::Missing))
+        .collect();
+    // What a failure kept from starting is no news beside it, and neither is what cannot fail.
+    let findings: Vec<_> = findings
+        .into_iter()
+        .filter(|found| !summary::is_broken(diff) || (found.fails && !found.follows_failure()))
         .collect();
     if diff.voters == 0 {
         parts.push("nothing was compared".into());

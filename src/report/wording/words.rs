@@ -5,11 +5,13 @@ use std::collections::HashMap;
 use crate::base::stamp::Date;
 use crate::base::{Both, Measure, Micros, Text, counted, some_of};
 use crate::model::{
-    Company, Complaint, Detail, Direction, Evidence, Finding, FindingKind, Health, NamePair,
-    Outage, Phase, Run, Sides, Sighting, StopReason, task_of,
+    Company, Complaint, Coverage, Detail, Direction, Evidence, Finding, FindingKind, Health,
+    NamePair, Outage, Phase, Run, Sides, Sighting, StopReason, THE_COMMAND, Victim, WATCH, task_of,
 };
 use crate::report::{MatrixRow, Paired, Row};
 use crate::timeline::{Basis, Component, Milestone, Win};
+
+pub const ORIGIN_WIDTH: usize = 22;
 
 /// The sign that stands for a kind where there is no colour.
 pub fn mark(kind: FindingKind) -> char {
@@ -35,7 +37,7 @@ pub fn mark_of(finding: &Finding) -> char {
 
 pub fn name(kind: FindingKind) -> String {
     match kind {
-        FindingKind::BeyondBaseline => "outside the baseline's log".into(),
+        FindingKind::BeyondBaseline => "only in this run".into(),
         FindingKind::OpenEnd => "may have hung".into(),
         FindingKind::Unchecked => "not checked".into(),
         kind => kind.to_string().replace('-', " "),
@@ -71,6 +73,23 @@ pub fn subject_of(components: &[Text]) -> String {
         [] => "the whole run".into(),
         names => some_of(names, 3),
     }
+}
+
+pub fn is_of_the_command(finding: &Finding) -> bool {
+    finding.components.first().is_some_and(|name| &**name == THE_COMMAND)
+}
+
+/// `the command exited with status 1` for `it exited with status 1`.
+pub fn of_the_command(reason: &str) -> String {
+    match reason.strip_prefix("it ") {
+        Some(rest) => format!("{THE_COMMAND} {rest}"),
+        None => format!("{THE_COMMAND} failed: {reason}"),
+    }
+}
+
+/// The components that waited for a finding's subject.
+pub fn victims(finding: &Finding) -> impl Iterator<Item = &Victim> + Clone {
+    finding.held_up.iter().filter(|victim| &*victim.component != THE_COMMAND)
 }
 
 pub fn usually(usual: Option<Micros>) -> String {
@@ -119,7 +138,16 @@ pub fn headline(finding: &Finding) -> String {
                 {
                     format!("starts {delta} later")
                 }
-                _ if change.is_of_part => format!("one part is {kind} by {amount}"),
+                _ if change.is_of_part => {
+                    let phase = change.cause.as_ref().map(|cause| phase(cause.phase));
+                    let part = change.part.as_ref().map(|part| {
+                        task(&part.from).unwrap_or(without_namespace(&part.from).into())
+                    });
+                    format!(
+                        "{kind} by {amount} in {}",
+                        phase.or(part).unwrap_or("one of its steps".into())
+                    )
+                }
                 _ => format!("{kind} by {amount}"),
             }
         }
@@ -128,6 +156,12 @@ pub fn headline(finding: &Finding) -> String {
                 "outage: {} had no ready pod for {lasted}",
                 without_namespace(&finding.milestones[0])
             )
+        }
+        (Detail::Failure(failure), _) if is_of_the_command(finding) => {
+            let reason = failure.message.as_deref().unwrap_or("it failed");
+            // What it last said is among the quoted lines, unless the run was saved without those.
+            let brief = reason.split_once(", and last said").filter(|_| failure.witness.is_some());
+            of_the_command(brief.map_or(reason, |(how, _)| how))
         }
         (Detail::Failure(failure), _) if failure.after == Micros::ZERO => "failed".into(),
         (Detail::Failure(failure), _) => {
@@ -148,7 +182,9 @@ pub fn headline(finding: &Finding) -> String {
 /// The headline with the durations, for formats that have no columns beside it.
 pub fn sentence(finding: &Finding) -> String {
     match &finding.detail {
-        Detail::Change(change) if finding.kind != FindingKind::OverBudget => {
+        Detail::Change(change)
+            if !matches!(finding.kind, FindingKind::OverBudget | FindingKind::Drift) =>
+        {
             let Measure { baseline, candidate, .. } = change.measure;
             format!("{} ({baseline} → {candidate})", headline(finding))
         }
@@ -261,7 +297,8 @@ pub fn durations(row: &Row) -> [String; 3] {
     [shown.baseline + &spread, shown.candidate, row.delta.map(Micros::signed).unwrap_or_default()]
 }
 
-/// The same for the component in which a run stopped, which is held against its whole usual time.
+/// The same with the numbers of a component's finding, so that a delay has one number everywhere. One in which a
+/// run stopped is held against its whole usual time.
 pub fn durations_beside(row: &Row, findings: &[&Finding]) -> [String; 3] {
     let stopped = |finding: &&Finding| match (&finding.detail, finding.culprit()) {
         (_, Some((_, stop))) => {
@@ -269,6 +306,18 @@ pub fn durations_beside(row: &Row, findings: &[&Finding]) -> [String; 3] {
         }
         (Detail::Failure(failure), _) if finding.is_proven() => {
             Some([duration(failure.usual), failure.after.to_string(), String::new()])
+        }
+        (Detail::Change(change), _) if finding.kind == FindingKind::Slower => {
+            let Measure { baseline, candidate, delta } = change.measure;
+            let spread = change
+                .spread
+                .filter(|spread| spread.runs > 1)
+                .map(|spread| format!(" ±{}", spread.deviation));
+            Some([
+                format!("{baseline}{}", spread.unwrap_or_default()),
+                candidate.to_string(),
+                delta.signed(),
+            ])
         }
         _ => None,
     };
@@ -300,9 +349,14 @@ pub fn names(pairs: &[NamePair], most: usize) -> Option<String> {
     (!all.is_empty()).then(|| format!("names: {}", some_of(&all, most)))
 }
 
-/// The Kubernetes version, or else the sources.
+/// The Kubernetes version, or else as many of the sources as a header has room for.
 pub fn origin(run: &Run) -> String {
-    run.kubernetes.as_ref().map_or_else(|| run.source_names(), Text::to_string)
+    let sources = run.coverage.iter().map(Coverage::name).filter(|name| name != WATCH);
+    let add = |so_far: String, next: String| match so_far.len() + next.len() + 2 {
+        ..=ORIGIN_WIDTH => format!("{so_far}, {next}"),
+        _ => so_far,
+    };
+    run.kubernetes.as_ref().map_or_else(|| sources.reduce(add).unwrap_or_default(), Text::to_string)
 }
 
 /// A whole hash is cut to the length that git shows.

@@ -62,13 +62,14 @@ struct Waterfall {
 }
 
 pub fn diff(diff: &Diff) -> Result<String, EncodeError> {
-    let all = &diff.comparison.rows;
+    let all: Vec<_> = summary::rows(diff).collect();
     let findings = words::by_component(diff.findings());
     // What was not reached takes one line, and does not stretch the axis.
     let stops = diff.findings().iter().filter(|finding| finding.proven_stop().is_some());
     let stopped: HashSet<_> = stops.flat_map(|finding| &finding.components).collect();
     let (unreached, shown): (Vec<_>, Vec<_>) = all
         .iter()
+        .copied()
         .zip(0..)
         .partition(|(row, _)| row.sides == Sides::Baseline && stopped.contains(&row.name));
     let axis = Axis::over(shown.iter().flat_map(|(row, _)| diff.drawn(row).each()).flatten());
@@ -115,11 +116,12 @@ pub fn diff(diff: &Diff) -> Result<String, EncodeError> {
     let names: Vec<_> = unreached.iter().map(|(row, _)| &*row.name).collect();
     let drawn = || all.iter().flat_map(|row| diff.drawn(row).each()).flatten();
     let summary = verdict::of_diff(diff).join("; ");
+    let warnings = diff.pertinent_warnings();
     let page = DiffPage {
-        head: PageHead::new(title, Some(diff.verdict()), summary, diff.warnings()),
+        head: PageHead::new(title, Some(diff.verdict()), summary, &warnings),
         runs: labels.zip(about),
         premises: summary::premises(diff, false).collect(),
-        notes: summary::notes(diff),
+        notes: summary::notes(diff, false),
         changes: changes::lines(&changes::untold(diff), 10 * changes::LINES),
         is_parallel: diff.comparison.traced.candidate.schedule().overlaps,
         has_waiting: drawn().any(|component| component.waiting.length() > Micros::ZERO),

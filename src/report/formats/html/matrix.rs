@@ -9,7 +9,7 @@ use crate::base::{Micros, Text};
 use crate::model::{Company, Finding, FindingKind};
 use crate::report::formats::EncodeError;
 use crate::report::wording::{story, summary, verdict, words};
-use crate::report::{Cell, Matrix, MatrixRow};
+use crate::report::{Cell, Matrix, MatrixRow, Shift};
 use crate::timeline::Milestone;
 
 /// Up to this many runs, each cell has room for its duration.
@@ -18,6 +18,8 @@ const WIDE_RUNS: usize = 10;
 const NARROW_RUNS: usize = 45;
 /// Findings past this many are folded, so that the map is not pages away.
 const UNFOLDED: usize = 12;
+/// How many runs are named under a chart.
+const DAYS: usize = 4;
 
 #[derive(Template)]
 #[template(path = "matrix.html")]
@@ -28,8 +30,8 @@ struct MatrixPage<'a> {
     /// Each statement, with the number of its row and the address of its run.
     story: Vec<(String, usize, Option<&'a str>)>,
     has_shifts: bool,
-    /// Whether the runs have an order, so that a line through them means something.
-    is_ordered: bool,
+    /// The whole run and each component that has shifted, if the runs have an order.
+    courses: Vec<Course>,
     density: &'static str,
     /// Each run's name and address, and whether the name is shown.
     runs: Vec<(String, Option<&'a str>, bool)>,
@@ -46,6 +48,17 @@ struct HeatRow<'a> {
     milestones: Vec<&'a Milestone>,
     /// Indices into the page's findings.
     findings: Vec<usize>,
+}
+
+/// A large chart of one row, with a scale on both sides.
+struct Course {
+    row: usize,
+    /// The durations at the top and in the middle.
+    scale: [Micros; 2],
+    /// The names of some runs, each with its place.
+    days: Vec<(String, String)>,
+    /// How large each shift was and when it came, with its place.
+    shifts: Vec<(String, String)>,
 }
 
 struct Square {
@@ -112,7 +125,7 @@ pub fn matrix<'a>(matrix: &'a Matrix) -> Result<String, EncodeError> {
         findings,
         story: story.collect(),
         has_shifts: !matrix.shifts.is_empty(),
-        is_ordered: matrix.company != Company::Fleet,
+        courses: courses(matrix),
         density: if count <= WIDE_RUNS {
             "wide"
         } else if count <= NARROW_RUNS {
@@ -154,6 +167,48 @@ fn place(run: usize, runs: usize) -> f64 {
     run as f64 * 100.0 / (runs - 1).max(1) as f64
 }
 
+fn courses(matrix: &Matrix) -> Vec<Course> {
+    let count = matrix.runs.len();
+    let day = |run: usize| words::day(&matrix.runs[run].run);
+    let mut courses = Vec::new();
+    if matrix.company == Company::Fleet || count <= WIDE_RUNS {
+        return courses;
+    }
+    for (number, row) in matrix.all_rows().enumerate() {
+        let is_its_own =
+            |shift: &&Shift| shift.component.as_deref().unwrap_or(Matrix::WHOLE_RUN) == &*row.name;
+        let label = |shift: &Shift| {
+            (
+                format!("{:.1}%", place(shift.run, count)),
+                format!("{} on {}", shift.levels.delta.signed(), day(shift.run)),
+            )
+        };
+        let shifts: Vec<_> = matrix.shifts.iter().filter(is_its_own).map(label).collect();
+        if !shifts.is_empty() || number == matrix.rows.len() {
+            let days = (0..DAYS).map(|step| step * (count - 1) / (DAYS - 1));
+            let days = days.map(|run| (format!("{:.1}%", place(run, count)), day(run))).collect();
+            let top = top(matrix, row);
+            courses.push(Course { row: number, scale: [top, top.scaled(0.5)], days, shifts });
+        }
+    }
+    courses.rotate_right(1);
+    courses.truncate(UNFOLDED);
+    courses
+}
+
+/// The length of a run that broke says nothing, so a chart passes over it.
+fn points<'a>(matrix: &'a Matrix, row: &'a MatrixRow) -> impl Iterator<Item = (usize, Micros)> {
+    let whole = (0..matrix.runs.len()).filter(|&run| !matrix.runs[run].run.was_incomplete());
+    whole.filter_map(|run| Some((run, row.cell(run).duration?)))
+}
+
+/// A round duration at the top of a row's chart.
+fn top(matrix: &Matrix, row: &MatrixRow) -> Micros {
+    let most = points(matrix, row).map(|(_, duration)| duration).max().unwrap_or_default();
+    let step = if most > Micros::seconds(240) { 120 } else { 10 };
+    Micros::seconds((most.as_seconds() as i64 / step + 1) * step)
+}
+
 /// The whole run has the marks of all components.
 fn marks(matrix: &Matrix, row: &MatrixRow) -> Vec<(String, &'static str)> {
     let is_whole = &*row.name == Matrix::WHOLE_RUN;
@@ -172,17 +227,14 @@ fn marks(matrix: &Matrix, row: &MatrixRow) -> Vec<(String, &'static str)> {
     all.map(|(run, class)| (format!("{:.1}", place(run, matrix.runs.len())), class)).collect()
 }
 
-/// A path in a box of 100 by 20. The length of a run that broke says nothing, so the path passes over it.
+/// A path in a box of 100 by 20.
 fn sparkline(matrix: &Matrix, row: &MatrixRow) -> String {
-    let runs = matrix.runs.len();
-    let whole = (0..runs).filter(|&run| !matrix.runs[run].run.was_incomplete());
-    let points: Vec<_> = whole.filter_map(|run| Some((run, row.cell(run).duration?))).collect();
-    let most = points.iter().map(|(_, duration)| *duration).max().unwrap_or_default();
+    let (runs, top) = (matrix.runs.len(), top(matrix, row));
     let mut path = String::new();
-    for (run, duration) in points {
+    for (run, duration) in points(matrix, row) {
         let command = if path.is_empty() || matrix.company == Company::Fleet { 'M' } else { 'L' };
-        let height = 19.0 - duration.share_of(most) * 17.0;
-        path += &format!("{command}{:.1} {height:.1}h0", place(run, runs));
+        let height = 20.0 - duration.share_of(top) * 20.0;
+        path += &format!("{command}{:.1} {height:.2}h0", place(run, runs));
     }
     path
 }

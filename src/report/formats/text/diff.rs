@@ -17,7 +17,8 @@ const UNFOLDED: usize = 5;
 const EVIDENCE_LINES: usize = 3;
 const NAMES: usize = 12;
 const LEDGER_ROWS: usize = 5;
-const ORIGIN_WIDTH: usize = 20;
+/// The most lines of a run that passes, with its verdict and the empty line before that.
+const PASS_LINES: usize = 12;
 const BAR_WIDTH: usize = 30;
 const HEADINGS: [&str; 3] = ["baseline", "candidate", "change"];
 
@@ -32,8 +33,8 @@ struct Table<'a> {
 }
 
 pub fn diff(diff: &Diff, style: &Style) -> String {
-    let rows = &diff.comparison.rows;
     let mut screen = Screen::new(style);
+    let rows = shown_rows(diff, screen.verbose);
     heading(&mut screen, diff);
 
     let entries = match screen.verbose {
@@ -75,13 +76,18 @@ pub fn diff(diff: &Diff, style: &Style) -> String {
     // A component that only one run has, and that a folded entry names, needs no row of its own.
     let needs_row = |name: &Text| !is_folded.contains(name) || findings.contains_key(name);
     let rows: Vec<_> =
-        rows.iter().filter(|row| row.sides == Sides::Both || needs_row(&row.name)).collect();
+        rows.into_iter().filter(|row| row.sides == Sides::Both || needs_row(&row.name)).collect();
     let victims = diff.findings().iter().flat_map(|finding| &finding.held_up);
     let held_up = victims.map(|victim| (&victim.component, victim.link)).collect();
     let mut table = Table { screen, findings, stretches, held_up, name_width, widths };
 
-    table.columns(' ', "component", &HEADINGS.map(String::from), DIM).end();
-    table.rows(&rows);
+    if !rows.is_empty() {
+        table.columns(' ', "component", &HEADINGS.map(String::from), DIM).end();
+    }
+    table.rows(&rows, diff.candidate.touched().1 > 0);
+    for finding in diff.findings().iter().filter(|finding| words::is_of_the_command(finding)) {
+        table.block(finding, &words::headline(finding));
+    }
     for finding in folded {
         table.stretch(finding);
     }
@@ -94,20 +100,40 @@ pub fn diff(diff: &Diff, style: &Style) -> String {
     let mut screen = table.screen;
     changed(&mut screen, diff);
     ledger(&mut screen, diff, name_width.max(10) + 2);
-    for (index, note) in summary::notes(diff).iter().enumerate() {
-        if index == 0 { screen.end() } else { &mut screen }.space(2).wrap(note, DIM);
+    for (index, note) in summary::notes(diff, screen.verbose).iter().enumerate() {
+        if index == 0 { screen.blank_line() } else { &mut screen }.space(2).wrap(note, DIM);
     }
     if let Some(lines) = gate::accepting(diff.findings())
         && screen.verbose
     {
         screen.end().wrap("To accept these changes, add to bootdiff.yaml:", BOLD).verbatim(&lines);
     }
-    screen.verdict(diff.verdict(), &verdict::of_diff(diff))
+    let parts = verdict::of_diff(diff);
+    if diff.passed() && !screen.verbose {
+        let wraps = widest([parts.join("; ")]) + 6 > screen.width;
+        screen.cut_to(PASS_LINES - 2 - 2 * usize::from(wraps));
+    }
+    screen.verdict(diff.verdict(), &parts)
+}
+
+/// A run that passes shows only the rows that have a finding, and an upgrade also what it has rolled out.
+fn shown_rows(diff: &Diff, is_verbose: bool) -> Vec<&Row> {
+    let is_upgrade = diff.candidate.touched().1 > 0;
+    let named: HashSet<_> =
+        diff.findings().iter().flat_map(|finding| &finding.components).collect();
+    let has_no_time = |row: &Row| row.times.all(|time| time.is_none());
+    let is_shown = |row: &&Row| match is_upgrade {
+        _ if is_verbose || named.contains(&row.name) => true,
+        true => !row.is_untouched.candidate && !has_no_time(row),
+        false => !diff.passed(),
+    };
+    summary::rows(diff).filter(is_shown).collect()
 }
 
 fn heading(screen: &mut Screen, diff: &Diff) {
     let (runs, labels) = (Both::new(diff.typical(), &diff.candidate), summary::labels(diff));
-    let origin_width = widest(runs.each().map(|run| words::origin(&run.run))).min(ORIGIN_WIDTH);
+    let origin_width =
+        widest(runs.each().map(|run| words::origin(&run.run))).min(words::ORIGIN_WIDTH);
     let label_width = widest(labels.as_ref().each()).min(screen.width - 17 - origin_width);
     let marks = Both::new(("--- ", RED), ("+++ ", GREEN));
     let about = summary::lengths(diff).zip(summary::particulars(diff));
@@ -144,9 +170,10 @@ impl Table<'_> {
         &mut self.screen
     }
 
-    fn rows(&mut self, rows: &[&Row]) {
+    fn rows(&mut self, rows: &[&Row], is_upgrade: bool) {
         let is_quiet = |row: &Row| {
             !self.screen.verbose
+                && !(is_upgrade && rows.len() <= 2 * UNFOLDED)
                 && !self.findings.contains_key(&row.name)
                 && !self.stretches.contains_key(&row.name)
         };
@@ -322,7 +349,7 @@ fn changed(screen: &mut Screen, diff: &Diff) {
     );
     let width = widest(lines.iter().map(|(whose, _)| whose)).min(screen.width * 4 / 10);
     if !lines.is_empty() {
-        screen.end().space(2).put(changes::TITLE, BOLD).end();
+        screen.blank_line().space(2).put(changes::TITLE, BOLD).end();
     }
     for (whose, what) in &lines {
         screen.space(4).left(whose, width, PLAIN).space(2).wrap(what, PLAIN);
@@ -334,15 +361,18 @@ fn ledger(screen: &mut Screen, diff: &Diff, name_width: usize) {
     if !summary::has_ledger(diff) {
         return;
     }
-    let covered = summary::what_the_total_covers(diff);
-    let times = format!("{} → {}, {covered}", total.baseline, total.candidate);
-    screen.end().space(2).left("end to end", name_width, BOLD);
-    screen.right(&total.delta.signed(), 10, BOLD).space(2).wrap(&times, DIM);
-
-    // Where the runs took as long as each other, the parts are not worth the room.
-    let is_worth_it = screen.verbose
-        || diff.comparison.ledger.rows.iter().any(|(_, delta)| delta.abs() >= Micros::seconds(5));
-    if !is_worth_it {
+    let title = summary::total_title(diff);
+    let name_width = name_width.max(title.len() + 1);
+    screen.blank_line().space(2).left(title, name_width, BOLD).right(
+        &total.delta.signed(),
+        10,
+        BOLD,
+    );
+    screen.space(2).wrap(&format!("{} → {}", total.baseline, total.candidate), DIM);
+    // A slower component has its own row. Only drift needs the parts, to show where it comes from.
+    if !screen.verbose
+        && !diff.findings().iter().any(|finding| finding.proves(&[FindingKind::Drift]))
+    {
         return;
     }
     let rows = summary::ledger(diff, if screen.verbose { usize::MAX } else { LEDGER_ROWS });

@@ -164,10 +164,23 @@ impl Screen {
         self.out += lines;
     }
 
+    /// Keeps no more than `most` lines. The empty ones go first, and the last then says what else is left out.
+    pub fn cut_to(&mut self, most: usize) {
+        let mut lines: Vec<_> = self.out.split_inclusive('\n').collect();
+        if lines.len() > most {
+            lines.retain(|line| *line != "\n");
+        }
+        let hidden = if lines.len() > most { lines.split_off(most - 1).len() } else { 0 };
+        self.out = lines.concat();
+        if hidden > 0 {
+            self.space(2).put(&format!("and {hidden} more lines: see --verbose"), DIM).end();
+        }
+    }
+
     /// The verdict is the last line, with the first of `parts` and all that fit beside it.
     pub fn verdict(mut self, verdict: Verdict, parts: &[String]) -> String {
         let ink = if verdict == Verdict::Pass { GREEN } else { RED };
-        let beside = if parts.join("; ").width() + 6 <= self.end().room() {
+        let beside = if parts.join("; ").width() + 6 <= self.blank_line().room() {
             parts.len()
         } else {
             parts.len().min(1)
