@@ -1,6 +1,7 @@
 name: release
 on:
-  push: {tags: ["v*"]}
+  # A tag such as v1 is moved for the users of the Action, and is no release.
+  push: {tags: ["v[0-9]+.[0-9]+.[0-9]+"]}
 
 jobs:
   build:
@@ -16,6 +17,8 @@ jobs:
       TARGET: ${{ matrix.target }}
     steps:
       - uses: actions/checkout@v6
+      - name: The tag must be the crate's version
+        run: grep -qx "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
       - run: rustup update stable && rustup target add "$TARGET"
       # Zig can link against glibc 2.17, so that the program also starts on old distributions.
       - if: runner.os == 'Linux'
