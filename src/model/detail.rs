@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{Phase, Witness};
 use crate::base::{Measure, Micros, Spread, Text};
-use crate::model::Silence;
+use crate::model::{Silence, Symptom};
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(untagged)]
@@ -41,6 +41,8 @@ pub struct Failure {
     pub message: Option<Text>,
     #[serde(flatten)]
     pub witness: Option<Box<Witness>>,
+    #[serde(skip)]
+    pub symptom: Option<Symptom>,
     /// How long the component had been at work, and how long it usually takes.
     pub after: Micros,
     pub usual: Option<Micros>,

@@ -182,7 +182,17 @@ fn joined(block: &str, mut fields: Vec<Difference>) -> Difference {
         (!all.is_empty()).then(|| all.join(", ").into())
     };
     let (from, to) = (side(|field| &field.from), side(|field| &field.to));
-    Difference { what: Aspect::Field, of: Some(block.into()), from, to }
+    // If all lie in one part of the block, as in `affinity.podAntiAffinity`, that part says more.
+    let part = |field: &Difference| {
+        Some(field.of.as_ref()?[block.len() + 1..].split_once('.')?.0.to_owned())
+    };
+    let path = match part(&fields[0]) {
+        Some(first) if fields.iter().all(|field| part(field).as_ref() == Some(&first)) => {
+            format!("{block}.{first}")
+        }
+        _ => block.into(),
+    };
+    Difference { what: Aspect::Field, of: Some(path.into()), from, to }
 }
 
 /// The members of one list that another lacks.

@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::base::Text;
-use crate::model::{Aspect, Complaint, Detail, Finding, FindingKind, SpecChange};
+use crate::model::{Aspect, Complaint, Detail, Finding, FindingKind, SpecChange, Symptom};
 use crate::read::last_words;
 use crate::timeline::Timeline;
 
@@ -58,7 +58,7 @@ impl Diagnosis {
                 let symptom = name
                     .and_then(|name| message.strip_prefix(&**name)?.strip_prefix(": "))
                     .unwrap_or(message);
-                (symptom.into(), said(finding, symptom))
+                (symptom.into(), said(finding, symptom, failure.symptom > Some(Symptom::Pending)))
             }
             Detail::Change(change) if finding.kind == FindingKind::Slower => (
                 change
@@ -79,21 +79,36 @@ impl Diagnosis {
     }
 }
 
-/// An error that the container or the step printed, or else its latest Warning Event. Nothing, if that only repeats
-/// the symptom.
-fn said(finding: &Finding, symptom: &str) -> Option<Text> {
-    let known = words(symptom);
-    let is_news = |line: &&Text| {
-        let own = words(line);
-        own.iter().filter(|word| known.contains(*word)).count() * 2 < own.len()
-    };
+/// An error that the container or the step printed, or else its latest Warning Event. If the object `shows_error`
+/// itself, an Event can add only what killed it.
+fn said(finding: &Finding, symptom: &str, shows_error: bool) -> Option<Text> {
     let printed = last_words::most_telling(finding.last_words());
-    let error = printed.filter(|line| last_words::sounds_like_error(line.as_bytes()));
+    let error =
+        printed.filter(|line| last_words::sounds_like_error(line.as_bytes())).map(|line| &**line);
     let events = finding.evidence.iter().filter(|said| said.kind == Complaint::Event);
+    let is_killer = |said: &str| {
+        ["Liveness probe", "Startup probe", "PostStart"].iter().any(|name| said.contains(name))
+    };
+    let events = events
+        .filter(|said| !shows_error || (symptom.contains("crash") && is_killer(&said.message)));
     let event = events
-        .filter(|said| !said.message.starts_with("BackOff"))
-        .max_by_key(|said| (said.until, said.count));
-    error.or(event.map(|event| &event.message)).filter(is_news).cloned()
+        .max_by_key(|said| (said.until, said.count))
+        .map(|event| without_reason(&event.message));
+    error.or(event).filter(|line| !repeats(line, symptom)).map(Text::from)
+}
+
+/// An Event's message without the one word that it begins with, such as `Unhealthy`.
+pub fn without_reason(message: &str) -> &str {
+    message
+        .split_once(": ")
+        .filter(|(reason, _)| !reason.contains(' '))
+        .map_or(message, |(_, rest)| rest)
+}
+
+/// Whether a line has hardly a word that an `earlier` one lacks.
+pub fn repeats(line: &str, earlier: &str) -> bool {
+    let own = words(line);
+    own.intersection(&words(earlier)).count() * 5 >= own.len() * 4
 }
 
 /// The words of a message or a path, in lower case: `readinessProbe.port` has three.
@@ -158,6 +173,9 @@ pub fn relate(
     }
     let tools: Vec<_> =
         changes.iter().filter(|change| change.difference.what == Aspect::Tool).collect();
+    let mut unusual = changes.iter().filter(|change| !change.is_routine);
+    let only_change =
+        unusual.next().filter(|first| unusual.all(|other| other.difference == first.difference));
     let (mut failing, mut awaited) = (HashSet::new(), HashSet::new());
     findings.describe(|finding| {
         let name = match (finding.kind, finding.culprit()) {
@@ -186,6 +204,10 @@ pub fn relate(
         if candidates.is_empty() {
             candidates = others.filter(|change| !change.is_routine).collect();
             candidates.sort_by_cached_key(|change| Reverse(nearness(change, &symptom)));
+        }
+        // If one thing alone has changed in the whole run, that is worth knowing even where no tie is declared.
+        if candidates.is_empty() && !matches!(&finding.detail, Detail::Failure(own) if own.symptom == Some(Symptom::OwnError)) {
+            candidates.extend(only_change);
         }
         let is_only = candidates.windows(2).all(|two| two[0].difference == two[1].difference);
         let nearest = own

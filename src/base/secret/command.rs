@@ -7,7 +7,7 @@ use regex::{Captures, Regex};
 
 /// Each alternative has one group, which is the whole command. One that was cut short has no closing quote.
 static QUOTED: LazyLock<Regex> = LazyLock::new(|| {
-    let lead = r#"\b(?i:command|cmd|exec|process|hook)(?: timed out)?(?:\\*["'])?[:=]?\s*"#;
+    let lead = r#"\b(?i:command|cmd|exec|process|hook)(?: timed out)?(?:(?:\\*["'])?[:=]\s*|\s+)"#;
     let forms = [
         // The kubelet's own form. Timelines of earlier releases hold it without its quotes, and cut short.
         r#"probe [\w ]+: command (?:timed out: )?\\*"?(.+?)(?:\\*"? timed out|…$)"#.to_owned(),

@@ -214,6 +214,7 @@ mod tests {
             "registry.example/nova@sha256:0123456789abcdef0123",
             "password : Generate one",
             "command 'helm' was not found in '/usr/bin'",
+            "judge only the command's output",
             "Readiness probe failed: command timed out: \"ping\" timed out after 1s",
             "npm_install_dependencies : Fetch",
         ] {

@@ -64,7 +64,13 @@ fn finding(case: &Case<'_>, name: &Text, mut group: Vec<&Milestone>) -> Finding 
     let doubt = is_usual.then_some(Doubt::AlsoUnready);
     Finding {
         milestones: group.iter().map(|failed| failed.seen.name.clone()).collect(),
-        detail: Detail::Failure(Failure { message, witness, after, usual }),
+        detail: Detail::Failure(Failure {
+            message,
+            witness,
+            symptom: first.health.symptom(),
+            after,
+            usual,
+        }),
         ..Finding::new(FindingKind::Failed, vec![name.clone()], doubt)
     }
 }

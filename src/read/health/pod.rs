@@ -158,7 +158,11 @@ fn fault(pod: &Item, container: &ContainerStatus, has_recovered: bool) -> Option
 
     // The status may have rewritten the image, so that is taken from the specification.
     let specified = pod.spec.all_containers().find(|(name, ..)| *name == container.name.text());
-    let times = counted(restarts as usize, "restart");
+    let times = if restarts > 0 {
+        format!(", {}", counted(restarts as usize, "restart"))
+    } else {
+        String::new()
+    };
     let (symptom, what) = match (waiting, exit) {
         (Some(reason), _) if CANNOT_PULL.contains(&reason) => {
             let image = specified.and_then(|(_, image, _)| image.as_deref());
@@ -177,12 +181,12 @@ fn fault(pod: &Item, container: &ContainerStatus, has_recovered: bool) -> Option
             match limit {
                 Some(limit) => (
                     symptom,
-                    format!("{reason} at its limit of {limit}, {word}, exit code {code}, {times}"),
+                    format!("{reason} at its limit of {limit}, {word}, exit code {code}{times}"),
                 ),
-                None => (symptom, format!("{word}, exit code {code} ({reason}), {times}")),
+                None => (symptom, format!("{word}, exit code {code} ({reason}){times}")),
             }
         }
-        (Some("CrashLoopBackOff"), _) => (Symptom::Error, format!("crash loop, {times}")),
+        (Some("CrashLoopBackOff"), _) => (Symptom::Error, format!("crash loop{times}")),
         (Some(reason), _) if reason.ends_with("Error") => {
             // A Secret may still be on its way, but one that exists without the key will not get it by waiting.
             let said = container.state.waiting.as_ref().map_or("", |state| state.message.text());

@@ -145,6 +145,9 @@ impl Fields {
         match value {
             Value::Null => {}
             Value::Object(_) if key == "labels" => self.keep_labels(path, value, &DERIVED_LABELS),
+            Value::Object(_) if matches!(key, "matchLabels" | "nodeSelector") => {
+                self.keep_labels(path, value, &[])
+            }
             Value::Object(fields) if fields.is_empty() && key == "emptyDir" => {
                 self.keep(path, "true")
             }

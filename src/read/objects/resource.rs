@@ -147,6 +147,9 @@ impl Resource {
             Some(health) => {
                 let is_routine = self.routine_since.is_some_and(|begun| now - begun < ROUTINE);
                 let mut seen = self.timed(if is_routine { &Health::Ready } else { health }, since);
+                if let Some(status) = seen.status.as_mut().filter(|_| is_routine) {
+                    Arc::make_mut(status).insert("Ready".into(), "True".into());
+                }
                 seen.needs.extend(children.cloned());
                 Some(seen)
             }

@@ -7,7 +7,8 @@ use crate::report::diagnosis::{Diagnosis, TELLING_BYTES};
 
 /// With the component's name and those that it held up, the sentence fits three lines of a narrow terminal.
 const SENTENCE_CHARS: usize = 185;
-const CHANGE_CHARS: usize = 75;
+/// The least room that a change keeps.
+const CHANGE_CHARS: usize = 85;
 /// The least room that the symptom keeps beside what was said.
 const SYMPTOM_CHARS: usize = 48;
 
@@ -18,10 +19,10 @@ pub fn sentence(finding: &Finding) -> String {
         return words::sentence(finding);
     };
     if words::is_of_the_command(finding) {
-        let change = changed(finding);
+        let change = changed(finding, diagnosis.symptom.chars().count());
         return abridged(
             &words::of_the_command(&diagnosis.symptom),
-            SENTENCE_CHARS - change.chars().count(),
+            SENTENCE_CHARS.saturating_sub(change.chars().count()),
         ) + &change;
     }
     let task = finding.milestones.first().and_then(|name| words::task(name));
@@ -30,13 +31,15 @@ pub fn sentence(finding: &Finding) -> String {
         (Some(_), None) => diagnosis.symptom.to_string(),
         (None, _) => words::sentence(finding),
     };
-    let mut change = changed(finding);
+    let taken =
+        symptom.chars().count() + diagnosis.said.as_ref().map_or(0, |said| said.chars().count());
+    let mut change = changed(finding, taken);
     if let Some(with_old_value) =
         diagnosis.change.as_ref().and_then(|change| with_old_value(&symptom, change))
     {
         (symptom, change) = (with_old_value, String::new());
     }
-    let room = SENTENCE_CHARS - change.chars().count();
+    let room = SENTENCE_CHARS.saturating_sub(change.chars().count());
     let Some(said) = &diagnosis.said else { return abridged(&symptom, room) + &change };
     // The counts at the end of a symptom say less than the reason does.
     while symptom.chars().count() + said.chars().count() > room
@@ -48,8 +51,9 @@ pub fn sentence(finding: &Finding) -> String {
     format!("{symptom}: {}{change}", abridged(said, room.saturating_sub(symptom.chars().count())))
 }
 
-/// `; changed: port 8000 → 8080`. It says what has changed, and never that this is the cause.
-pub fn changed(finding: &Finding) -> String {
+/// `; changed: port 8000 → 8080`. It says what has changed, and never that this is the cause. The rest of the
+/// sentence has `taken` this many characters.
+pub fn changed(finding: &Finding, taken: usize) -> String {
     let Some(change) = &finding.nearest_change else { return String::new() };
     let is_elsewhere =
         !words::subjects(finding).contains(&change.component) && change.component != change.object;
@@ -58,7 +62,8 @@ pub fn changed(finding: &Finding) -> String {
     } else {
         String::new()
     };
-    format!("; changed{place}: {}", abridged(&changes::brief(&change.difference), CHANGE_CHARS))
+    let whole = format!("; changed{place}: {}", changes::brief(&change.difference));
+    abridged(&whole, SENTENCE_CHARS.saturating_sub(taken + 2).max(CHANGE_CHARS))
 }
 
 /// If the symptom states the new value, the old one needs no more than a bracket behind it.
@@ -69,6 +74,7 @@ fn with_old_value(symptom: &str, change: &SpecChange) -> Option<String> {
     let (before, after) = symptom.split_once(&format!(" {new}"))?;
     let is_whole = new.len() >= TELLING_BYTES
         && (after.is_empty() || after.starts_with([' ', ',']))
+        && !after.starts_with(" (")
         && !old.contains(' ');
     is_whole.then(|| format!("{before} {new} (was {old}){after}"))
 }

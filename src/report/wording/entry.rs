@@ -4,9 +4,10 @@ use super::changes;
 use super::words::{self, phase, task, without_namespace};
 use crate::base::{Micros, Spread, Text, counted, some_of};
 use crate::model::{
-    Cause, Change, Detail, Finding, FindingKind, GrownPart, Link, Phase, Silence, Standing,
-    StopReason, THE_COMMAND, Witness, split_namespace,
+    Cause, Change, Detail, Evidence, Finding, FindingKind, GrownPart, Link, Phase, Silence,
+    Standing, StopReason, THE_COMMAND, Witness, split_namespace,
 };
+use crate::report::diagnosis::{repeats, without_reason};
 
 /// How many components one line names, where there is room.
 pub const ALL_NAMES: usize = 60;
@@ -53,7 +54,13 @@ impl Entry {
             Weight::Quote,
             witness.iter().flat_map(|said| &said.last_words).map(Text::to_string).collect(),
         );
-        add(Weight::Evidence, finding.evidence.iter().map(words::placed_complaint).collect());
+        let is_news = |said: &&Evidence| {
+            finding.message().is_none_or(|message| !repeats(without_reason(&said.message), message))
+        };
+        add(
+            Weight::Evidence,
+            finding.evidence.iter().filter(is_news).map(words::placed_complaint).collect(),
+        );
         add(Weight::Pointer, Vec::from_iter(whereabouts(finding)));
         add(Weight::Command, Vec::from_iter(witness.and_then(command)));
         add(Weight::Consequence, consequences(finding, most));

@@ -1,12 +1,13 @@
 //! Many findings of one kind become one entry, so that they do not bury the others.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use indexmap::{IndexMap, IndexSet};
 
 use super::words;
 use crate::base::Micros;
-use crate::model::FindingKind::{Failed, Moved, OverBudget, Slower};
+use crate::model::FindingKind::{Added, BeyondBaseline, Failed, Moved, OverBudget, Slower};
 use crate::model::{Detail, Finding};
 
 /// From this many, findings that differ only in their component are one entry.
@@ -17,6 +18,14 @@ const TOLD: usize = 6;
 /// The findings with the gravest first, and with those of one kind folded where there are many.
 pub fn folded<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<Cow<'a, Finding>> {
     let mut sorted: Vec<_> = findings.into_iter().collect();
+    // What is left behind only because it failed, such as the pod of a test, is no newcomer.
+    let failures = sorted.iter().filter(|finding| finding.proves(&[Failed]));
+    let failed: HashSet<_> = failures.flat_map(|finding| &finding.milestones).collect();
+    sorted.retain(|finding| {
+        finding.fails
+            || !matches!(finding.kind, Added | BeyondBaseline)
+            || !finding.milestones.iter().all(|name| failed.contains(name))
+    });
     sorted.sort_by_key(|finding| finding.gravity());
     let mut groups: IndexMap<_, Vec<&Finding>> = IndexMap::new();
     for (position, finding) in sorted.into_iter().enumerate() {

@@ -98,7 +98,7 @@ fn lead(headline: Headline<'_>) -> String {
             format!(
                 "{} is {delta} slower{cause}{}{}",
                 finding.components[0],
-                diagnosis::changed(finding),
+                diagnosis::changed(finding, cause.len() + 30),
                 others(finding)
             )
         }

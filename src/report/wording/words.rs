@@ -256,9 +256,9 @@ pub fn complaint(evidence: &Evidence) -> String {
 }
 
 pub fn placed_complaint(evidence: &Evidence) -> String {
-    match evidence.place.to_string() {
-        place if place.is_empty() => complaint(evidence),
-        place => format!("{} ({place})", complaint(evidence)),
+    match evidence.place.line {
+        0 => complaint(evidence),
+        _ => format!("{} ({})", complaint(evidence), evidence.place),
     }
 }
 

@@ -121,9 +121,12 @@ fn shown_rows(diff: &Diff, is_verbose: bool) -> Vec<&Row> {
     let is_upgrade = diff.candidate.touched().1 > 0;
     let named: HashSet<_> =
         diff.findings().iter().flat_map(|finding| &finding.components).collect();
+    let held_up: HashSet<_> = diff.findings().iter().flat_map(Finding::victims).collect();
     let has_no_time = |row: &Row| row.times.all(|time| time.is_none());
     let is_shown = |row: &&Row| match is_upgrade {
         _ if is_verbose || named.contains(&row.name) => true,
+        // The failure that held it up names it.
+        _ if summary::is_broken(diff) && held_up.contains(&row.name) => false,
         true => !row.is_untouched.candidate && !has_no_time(row),
         false => !diff.passed(),
     };
@@ -311,7 +314,8 @@ impl Table<'_> {
     fn details(&mut self, finding: &Finding) {
         let screen = &mut self.screen;
         let entry = Entry::of(finding, if screen.verbose { ALL_NAMES } else { NAMES });
-        let complaints = finding.evidence.len();
+        let complaints =
+            entry.lines.iter().filter(|(weight, _)| *weight == Weight::Evidence).count();
         let shown = if screen.verbose || complaints == EVIDENCE_LINES + 1 {
             complaints
         } else {

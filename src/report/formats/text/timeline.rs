@@ -37,6 +37,13 @@ pub fn timeline(timeline: &Timeline, style: &Style) -> String {
     let opened = timeline.by_component();
     for component in timeline.components() {
         let members = &opened[&component.name];
+        // What kubectl has merely applied has no time, and is shown only if it failed.
+        let is_only_applied = |member: &&Milestone| {
+            member.seen.is_hearsay() && member.seen.is_clockless && member.fault.is_none()
+        };
+        if !screen.verbose && members.iter().all(is_only_applied) {
+            continue;
+        }
         let faults: Vec<_> = members.iter().filter(|member| member.fault.is_some()).collect();
         let ink = match component.role {
             _ if !faults.is_empty() => RED,
