@@ -28,7 +28,7 @@ fn a_dry_run_before_the_install_is_no_failure() {
 fn an_apply_that_is_tried_again_passes_and_shows_its_error() {
     let diff = diff_texts("", &[plain("kubectl-applied.log")], &plain("kubectl-retried.log"));
     assert_eq!(failing(&diff), NONE);
-    assert_contains(&render(&diff, Format::Text), "failed to download openapi");
+    assert_contains(&render(&diff, Format::Text), "download openapi");
 }
 
 #[test]

@@ -32,6 +32,7 @@ patterns:
   - {match: '^Rollback was a success', name: helm rollback, marks: failure, message: a release was rolled back}
   # A dry run prints the same closing lines as a real one, with this status.
   - {match: '^STATUS: pending-\w+$', marks: skip}
+  - {match: '^STATUS: deployed$', marks: present}
   - {match: '^(STATUS: failed|Phase: +Failed)$', marks: blame, message: $1}
   # An error that ends in "1 error occurred:" goes on like this.
   - {match: '^\s*\* (.+)', marks: quote, message: $1}

@@ -401,6 +401,8 @@ impl<'a> Steps<'a> {
         now: Micros,
         place: Place,
     ) -> Result<()> {
+        // What has ended before this line was no dry run.
+        self.last_ended = None;
         let Some(name) = said.name.clone() else { return Ok(()) };
         if !self.is_finished && !self.all.contains_key(&name) {
             let mut step = self.new_step(said, name.clone(), pattern, now, place)?;
