@@ -138,6 +138,7 @@ impl Coverage {
     }
 
     /// Notes that the objects of a kind could not be listed.
+    #[cfg(feature = "watch")]
     pub fn refuse_kind(&mut self, kind: &str, reason: &str) {
         self.refused.insert(format!("{kind} objects ({reason})").into());
     }

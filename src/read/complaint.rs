@@ -15,6 +15,7 @@ static BOILERPLATE: LazyLock<Regex> = LazyLock::new(|| {
     let parts = [
         r" (?:no new claims to deallocate, )?preemption: .*",
         r"\(combined from similar events\): ",
+        r#" \(pod: "[^"]*", container: [\w-]+\)"#,
         r"rpc error: code = \w+ desc = ",
         r"Error creating: ",
         r"(?i:create) \w+ \S+ (?:for Pod \S+ )?in StatefulSet \S+ failed error: ",

@@ -21,8 +21,8 @@ const QUOTED_CHARS: usize = 300;
 const ENCODED_CHARS: usize = 40;
 
 static ERROR: LazyLock<Regex> = LazyLock::new(|| {
-    let words = "errors?|fatal|panic|emerg|fail|failed|failure|exception|denied|forbidden|invalid|refused|timed out|\
-                 cannot|could not|unable to|not found|no such";
+    let words = "errors?|fatal|panic|emerg|fail|failed|failure|exception|denied|forbidden|invalid|illegal|refused|\
+                 timed out|unrecogni[sz]ed|cannot|could not|unable to|not found|no such";
     Regex::new(&format!(r"(?-u)\b(?i:{words})\b|[a-z](?:Error|Exception)\b")).expect("it is valid")
 });
 

@@ -242,7 +242,7 @@ pub struct Container {
     pub image: Words,
     pub resources: Loose<Resources>,
     pub env: Loose<Vec<Reference>>,
-    pub ports: Loose<Vec<Reference>>,
+    pub ports: Loose<Vec<Port>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -271,7 +271,7 @@ pub struct InitContainer {
     pub name: Words,
     pub image: Words,
     pub resources: Loose<Resources>,
-    pub ports: Loose<Vec<Reference>>,
+    pub ports: Loose<Vec<Port>>,
     pub command: Loose<Vec<Words>>,
     pub args: Loose<Vec<Words>>,
     pub env: Loose<Vec<Variable>>,

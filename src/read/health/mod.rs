@@ -17,4 +17,5 @@ pub use self::status::{
 };
 pub use self::workload::{WorkloadStatus, of_workload};
 
+pub const UNNOTICED: &str = "no controller has taken it up";
 const STALE: &str = "its controller has not seen its latest change";

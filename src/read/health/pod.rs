@@ -67,7 +67,7 @@ pub fn of_pod(pod: &Item) -> Health {
     }
 }
 
-pub const UNSCHEDULED: &str = "no scheduler has taken up its pod";
+pub const UNSCHEDULED: &str = "its pod is not scheduled, and no scheduler has said why";
 
 fn is_placed(pod: &Item) -> bool {
     pod.spec.node_name.is_some()

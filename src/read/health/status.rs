@@ -135,7 +135,7 @@ pub const UNMATCHED: Remark = Remark {
 pub const UNSERVED: Remark = Remark {
     field: "targetPort",
     word: "Unmatched",
-    message: "the Service's target port is a name that no port of its pods has",
+    message: "its pods have no port with the name and protocol of the Service's target port",
 };
 
 impl Remark {

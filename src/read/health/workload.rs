@@ -1,6 +1,6 @@
 //! The health of a workload, from its own status and from that of its pods.
 
-use super::STALE;
+use super::{STALE, UNNOTICED};
 use crate::model::{Health, ReadyCount, Sort, Symptom, Trouble};
 use crate::read::document::item::Item;
 
@@ -42,10 +42,14 @@ impl WorkloadStatus {
                 })
             }
         };
-        let health = if health == Some(Health::Ready) && item.is_stale() {
-            Some(Health::pending(STALE))
-        } else {
-            health
+        let is_unnoticed = item.metadata.generation.is_some()
+            && item.status.observed_generation.is_none()
+            && item.status.replicas.unwrap_or(0) == 0
+            && sort != Sort::Job;
+        let health = match health {
+            Some(Health::Ready) if item.is_stale() => Some(Health::pending(STALE)),
+            Some(Health::Unready(_)) if is_unnoticed => Some(Health::pending(UNNOTICED)),
+            _ => health,
         };
         let updated = item.status.updated_replicas.or(*item.status.updated_number_scheduled);
         let is_up_to_date = !item.is_stale()

@@ -179,10 +179,24 @@ impl Fields {
             if name.is_some() && (fields.len() > 1 || key == "env") {
                 fields.retain(|(key, _)| !matches!(key.as_str(), "name" | "metadata"));
             }
-            for (key, value) in fields {
-                self.walk(&path, key, value, false);
+            for (field, value) in fields {
+                match (key, field.as_str()) {
+                    ("initContainers", "env") => self.keep_as_one(&path, field, value),
+                    _ => self.walk(&path, field, value, false),
+                }
             }
         }
+    }
+
+    /// One fingerprint for a whole block. The variables of an init container mostly say what it waits for, and
+    /// their names would only fill a saved timeline.
+    fn keep_as_one(&mut self, above: &str, key: &str, value: &Value) {
+        let mut block = Self::default();
+        block.walk("", key, value, false);
+        self.config_maps.extend(block.config_maps);
+        let all = block.values.iter().map(|(path, value)| format!("{path}:{value}"));
+        self.values
+            .insert(format!("{above}{key}"), fingerprint(key, &Vec::from_iter(all).join(" ")));
     }
 
     fn walk_custom(&mut self, path: String, value: &Value, depth: usize) {

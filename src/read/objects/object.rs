@@ -15,7 +15,7 @@ use super::ties::{Digest, Selector, Service};
 use super::{fields, spec};
 use crate::base::{Micros, Text, generated};
 use crate::model::{Health, Kind, Place, Sighting, Sort, Spec, in_namespace};
-use crate::read::document::item::{Item, Metadata};
+use crate::read::document::item::{Item, Metadata, Port};
 use crate::read::health;
 
 pub enum Object {
@@ -60,14 +60,15 @@ impl Object {
             ("Service", _) => {
                 let (status, spec) = (resource::status_of(item), spec::of_service(item));
                 let health = health::of_service(item);
-                let targets = item.spec.ports.each().filter_map(|port| port.target_port.as_str());
+                let named_target = |port: &Port| {
+                    let name =
+                        port.target_port.as_str().filter(|name| name.parse::<u16>().is_err())?;
+                    Some(Digest::of_port(name, port))
+                };
                 Self::Service(Box::new(Service {
                     seen: Sighting { status, spec, health, ..seen(Kind::Service) },
                     selector: Selector::of(&item.spec.selector),
-                    targets: targets
-                        .filter(|port| port.parse::<u16>().is_err())
-                        .map(Digest::of_name)
-                        .collect(),
+                    targets: item.spec.ports.each().filter_map(named_target).collect(),
                 }))
             }
             _ => Self::Resource(Resource::new(item, kind, seen(Kind::Resource))?.into()),

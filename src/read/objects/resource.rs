@@ -63,7 +63,7 @@ impl Resource {
             in_namespace(need.namespace.as_deref().unwrap_or(namespace), need.name.text())
         };
         let needs: Vec<_> = item.spec.depends_on.each().map(name_of).collect();
-        let untouched = || Health::pending("no controller has taken it up");
+        let untouched = || Health::pending(health::UNNOTICED);
         let health = health::of_resource(item, kind).or_else(|| is_deployer(kind).then(untouched));
         let name_prefix =
             item.metadata.generate_name.as_deref().map(|prefix| in_namespace(namespace, prefix));

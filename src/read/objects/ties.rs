@@ -10,7 +10,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::base::Text;
 use crate::model::{Sighting, in_namespace, split_namespace};
-use crate::read::document::item::{Item, Loose, PodTemplate};
+use crate::read::document::item::{Item, Loose, PodTemplate, Port};
 
 /// The most words that are kept of one workload's init containers, some of which hold whole scripts.
 const MENTIONS: usize = 512;
@@ -27,6 +27,11 @@ impl Digest {
     pub fn of_name(name: &str) -> Self {
         let (namespace, bare) = split_namespace(name);
         Self::of(namespace.unwrap_or_default(), bare)
+    }
+
+    /// Kubernetes finds a port of this name only if it also has the same protocol.
+    pub fn of_port(name: &str, port: &Port) -> Self {
+        Self::of(name, port.protocol.as_deref().unwrap_or("TCP"))
     }
 }
 
@@ -87,7 +92,7 @@ impl Ties {
             spec.containers.each().map(|main| &main.ports).chain(of_inits).flat_map(Loose::each)
         });
         Self {
-            ports: ports.map(|port| Digest::of_name(port.name.text())).collect(),
+            ports: ports.map(|port| Digest::of_port(port.name.text(), port)).collect(),
             mentions: mentions.into_iter().collect(),
             labels: template.map(|pods| Selector::of(&pods.metadata.labels)).unwrap_or_default(),
             parent: owned.or(applied).or(synced),
