@@ -130,13 +130,21 @@ pub fn shortened(text: &str, most: usize) -> String {
 
 /// A long error without its middle. Its cause often stands at the very end.
 pub fn abridged(text: &str, most: usize) -> String {
+    /// A word that the cut goes through is left out, unless more than this is left of it.
+    const STUMP_BYTES: usize = 12;
     let text = secret::masked(text);
-    match text.char_indices().nth_back(most / 3) {
-        Some((end, _)) if text.chars().count() > most => {
-            clipped(&text, most * 2 / 3) + &text[end..]
-        }
-        _ => text.into_owned(),
+    if text.chars().count() <= most {
+        return text.into_owned();
     }
+    let end = text.char_indices().nth_back(most / 3).map_or(0, |(at, _)| at);
+    let (mut head, mut tail) = (clipped(&text, most * 2 / 3), &text[end..]);
+    if let Some(space) = head.rfind(' ').filter(|at| head.len() - at <= STUMP_BYTES) {
+        head.replace_range(space.., " …");
+    }
+    if let Some(space) = tail.find(' ').filter(|at| *at <= STUMP_BYTES) {
+        tail = &tail[space..];
+    }
+    head + tail
 }
 
 /// The first `most` characters, with a mark where the rest was cut.

@@ -21,6 +21,17 @@ pub struct Difference {
     pub to: Option<Text>,
 }
 
+impl Difference {
+    /// The same without the container's name, so that one image that changed in several containers is one change.
+    pub(crate) fn in_any_container(&self) -> Self {
+        let names_container = matches!(
+            self.what,
+            Aspect::Image | Aspect::Resources | Aspect::Env | Aspect::Container
+        );
+        Self { of: if names_container { None } else { self.of.clone() }, ..self.clone() }
+    }
+}
+
 /// A difference, and where it is.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[schemars(rename = "Change")]

@@ -6,6 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use indexmap::IndexSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -71,7 +72,9 @@ impl Diagnosis {
         };
         let (component, change) =
             (finding.components.first()?.clone(), finding.nearest_change.clone());
-        Some(Self { component, symptom, said, change })
+        // The verdict goes on after both.
+        let unstopped = |text: Text| Text::from(text.trim_end_matches('.'));
+        Some(Self { component, symptom: unstopped(symptom), said: said.map(unstopped), change })
     }
 
     fn text(&self) -> String {
@@ -191,7 +194,8 @@ pub fn relate(
         own.sort_by_cached_key(|change| {
             (Reverse(nearness(change, &symptom)), !finding.milestones.contains(&change.object))
         });
-        finding.changed = own.iter().map(|change| change.difference.clone()).collect();
+        let changed = own.iter().map(|change| change.difference.in_any_container());
+        finding.changed = Vec::from_iter(IndexSet::<_>::from_iter(changed));
         // Where several things have changed and none is near, naming one would be a guess.
         let others = needed
             .clone()
@@ -205,8 +209,12 @@ pub fn relate(
             candidates = others.filter(|change| !change.is_routine).collect();
             candidates.sort_by_cached_key(|change| Reverse(nearness(change, &symptom)));
         }
-        // If one thing alone has changed in the whole run, that is worth knowing even where no tie is declared.
-        if candidates.is_empty() && !matches!(&finding.detail, Detail::Failure(own) if own.symptom == Some(Symptom::OwnError)) {
+        // If one thing alone has changed in the whole run, it may have broken this even where no tie is declared.
+        let may_be_others_doing = match &finding.detail {
+            Detail::Failure(own) => own.symptom != Some(Symptom::OwnError),
+            _ => finding.kind != FindingKind::Slower,
+        };
+        if candidates.is_empty() && may_be_others_doing {
             candidates.extend(only_change);
         }
         let is_only = candidates.windows(2).all(|two| two[0].difference == two[1].difference);

@@ -113,7 +113,7 @@ impl Diff {
                 .push(Warning::new(Code::OddBaseline, message).about(left_out.label()));
         }
         // Whether a silence ends the bootstrap depends on the other runs, so these are the narrowed ones'.
-        comparison.warnings.extend(runs.iter().chain([&narrowed]).flat_map(warnings::of_run));
+        comparison.warnings.extend(warnings::of_runs(&runs, &narrowed));
         Ok(Self::of(baselines, runs.len(), candidate, comparison))
     }
 

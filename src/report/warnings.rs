@@ -14,6 +14,20 @@ pub fn of_run(timeline: &Timeline) -> impl Iterator<Item = Warning> {
     timeline.warnings().iter().map(|warning| warning.about(timeline.label()))
 }
 
+/// The warnings of all runs. An account's limits are the same in each of its runs, and are said once.
+pub fn of_runs(baselines: &[Timeline], candidate: &Timeline) -> Vec<Warning> {
+    let is_shared = |warning: &&Warning| {
+        warning.code == Code::PartialView && candidate.warnings().contains(warning)
+    };
+    let mut all = Vec::new();
+    for baseline in baselines {
+        let own = baseline.warnings().iter().filter(|warning| !is_shared(warning));
+        all.extend(own.map(|warning| warning.about(baseline.label())));
+    }
+    all.extend(of_run(candidate));
+    all
+}
+
 pub fn of_comparison(
     pair: &Pair<'_>,
     findings: &[Finding],
@@ -36,7 +50,10 @@ fn other_sort(pair: &Pair<'_>, findings: &[Finding]) -> Option<Warning> {
     if !findings.iter().any(Finding::is_proven) || !pair.candidate.milestones.iter().any(is_later) {
         return None;
     }
-    let remedy = match pair.sides().map(|side| side.timeline.touched().1 > 0) {
+    let has_left_alone = |run: &Timeline| {
+        run.milestones.iter().any(|own| own.seen.kind.is_in_cluster() && own.seen.is_untouched())
+    };
+    let remedy = match pair.sides().map(|side| has_left_alone(side.timeline)) {
         Both { baseline: true, candidate: false } => {
             "is timed from the creation of its cluster, and the baseline from --since; give --since"
         }

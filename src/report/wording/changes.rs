@@ -18,7 +18,7 @@ const VERSION_CHARS: usize = 24;
 /// How many of its changes a finding shows. The others stand under the title.
 pub const BESIDE_FINDING: usize = 3;
 
-/// What a finding shows of its changes. One image that changed in several containers is one.
+/// What a finding shows of its changes.
 pub fn of_finding(finding: &Finding) -> IndexSet<String> {
     let mut all: IndexSet<_> = finding.changed.iter().map(words).collect();
     all.truncate(if finding.is_proven() { BESIDE_FINDING } else { 0 });

@@ -48,7 +48,10 @@ pub fn sentence(finding: &Finding) -> String {
         symptom.truncate(comma);
     }
     let symptom = clipped(&symptom, room.saturating_sub(said.chars().count()).max(SYMPTOM_CHARS));
-    format!("{symptom}: {}{change}", abridged(said, room.saturating_sub(symptom.chars().count())))
+    format!(
+        "{symptom}: {}{change}",
+        abridged(said, (room + 1).saturating_sub(symptom.chars().count()))
+    )
 }
 
 /// `; changed: port 8000 → 8080`. It says what has changed, and never that this is the cause. The rest of the

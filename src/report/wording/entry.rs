@@ -4,8 +4,8 @@ use super::changes;
 use super::words::{self, phase, task, without_namespace};
 use crate::base::{Micros, Spread, Text, counted, some_of};
 use crate::model::{
-    Cause, Change, Detail, Evidence, Finding, FindingKind, GrownPart, Link, Phase, Silence,
-    Standing, StopReason, THE_COMMAND, Witness, split_namespace,
+    Cause, Change, Complaint, Detail, Evidence, Finding, FindingKind, GrownPart, Link, Phase,
+    Silence, Standing, StopReason, THE_COMMAND, Witness, split_namespace,
 };
 use crate::report::diagnosis::{repeats, without_reason};
 
@@ -55,7 +55,10 @@ impl Entry {
             witness.iter().flat_map(|said| &said.last_words).map(Text::to_string).collect(),
         );
         let is_news = |said: &&Evidence| {
-            finding.message().is_none_or(|message| !repeats(without_reason(&said.message), message))
+            finding.message().is_none_or(|message| {
+                let is_same_crash = said.kind == Complaint::Crash && message.contains("crash");
+                !is_same_crash && !repeats(without_reason(&said.message), message)
+            })
         };
         add(
             Weight::Evidence,

@@ -26,11 +26,17 @@ pub fn lengths(diff: &Diff) -> Both<Micros> {
 }
 
 fn logs(diff: &Diff) -> Both<Micros> {
-    let usual = match Micros::median(diff.baselines.iter().map(|baseline| baseline.run.end)) {
+    let usual = match Micros::median(diff.baselines.iter().map(length)) {
         Some(median) if diff.voters > 1 => median,
-        _ => diff.typical().run.end,
+        _ => length(diff.typical()),
     };
-    Both::new(usual, diff.candidate.run.end)
+    Both::new(usual, length(&diff.candidate))
+}
+
+/// The time that `watch` waits at the end, to see that all stays well, is no part of the run.
+fn length(run: &Timeline) -> Micros {
+    let last = run.judged_window().map(|window| window.to);
+    run.run.command_end.map_or(run.run.end, |end| end.max(last.unwrap_or(end)))
 }
 
 fn shares_nearly_all(diff: &Diff) -> bool {
@@ -45,7 +51,11 @@ pub fn total_title(diff: &Diff) -> &'static str {
 }
 
 pub fn is_broken(diff: &Diff) -> bool {
-    matches!(diff.headline(), Some(Headline::Broken(_)))
+    match diff.headline() {
+        Some(Headline::Broken(_)) => true,
+        Some(Headline::Only(finding)) => finding.kind == FindingKind::Outage,
+        _ => false,
+    }
 }
 
 /// The rows that a person reads.
@@ -142,10 +152,14 @@ fn noise(diff: &Diff) -> Option<String> {
     ))
 }
 
+/// What went wrong during the run, and no finding shows.
+pub fn incidents(diff: &Diff) -> Vec<String> {
+    [printed_errors(diff), crashes(diff), Vec::from_iter(unread_log(diff))].concat()
+}
+
 /// What holds for the whole comparison, and is said once.
 pub fn notes(diff: &Diff, is_verbose: bool) -> Vec<String> {
-    let mut notes =
-        [printed_errors(diff), crashes(diff), Vec::from_iter(unread_log(diff))].concat();
+    let mut notes = incidents(diff);
     if is_verbose || is_about_time(diff) {
         notes.extend(critical_path(diff.comparison.traced.candidate.schedule()));
     }
@@ -210,8 +224,13 @@ fn crashes(diff: &Diff) -> Vec<String> {
             finding.evidence.iter().filter(is_crash).filter_map(|crash| crash.about.as_ref()),
         );
     }
-    let faults = diff.candidate.faults().map(|fault| &fault.seen.name);
-    known.extend(faults);
+    // What was held up may well have crashed while it waited.
+    let held_up: HashSet<_> = diff.findings().iter().flat_map(Finding::victims).collect();
+    let explained = diff
+        .candidate
+        .milestones()
+        .filter(|own| own.fault.is_some() || held_up.contains(own.component_name()));
+    known.extend(explained.map(|workload| &workload.seen.name));
     let is_new = |crash: &&Evidence| crash.about.as_ref().is_some_and(|name| !known.contains(name));
     let new = Evidence::summary(diff.candidate.run.evidence.iter().filter(is_crash).filter(is_new));
     new.iter().take(PRINTED_ERRORS).map(words::complaint).collect()

@@ -32,10 +32,32 @@ struct Table<'a> {
     widths: [usize; 3],
 }
 
+/// How much a report says about the run's time, apart from its rows.
+#[derive(Clone, Copy, PartialEq)]
+enum Timing {
+    Told,
+    /// A run that passes has few lines, and its findings and changes need them more.
+    LeftOut,
+}
+
 pub fn diff(diff: &Diff, style: &Style) -> String {
+    let mut screen = above_verdict(diff, style, Timing::Told);
+    let parts = verdict::of_diff(diff);
+    if diff.passed() && !screen.verbose {
+        let wraps = widest([parts.join("; ")]) + 6 > screen.width;
+        let room = PASS_LINES - 2 - 2 * usize::from(wraps);
+        if screen.filled_lines() > room {
+            screen = above_verdict(diff, style, Timing::LeftOut);
+        }
+        screen.cut_to(room);
+    }
+    screen.verdict(diff.verdict(), &parts)
+}
+
+fn above_verdict(diff: &Diff, style: &Style, timing: Timing) -> Screen {
     let mut screen = Screen::new(style);
     let rows = shown_rows(diff, screen.verbose);
-    heading(&mut screen, diff);
+    heading(&mut screen, diff, timing);
 
     let entries = match screen.verbose {
         true => diff.findings().iter().map(Cow::Borrowed).collect(),
@@ -73,10 +95,13 @@ pub fn diff(diff: &Diff, style: &Style) -> String {
         names.max(inner + 2 + usize::from(has_workloads) * " (Service)".len()).min(most).max(9);
     screen.keep_apart(rows.iter().map(|row| &*row.name), name_width);
     let is_folded: HashSet<_> = folded.clone().flat_map(|found| &found.components).collect();
-    // A component that only one run has, and that a folded entry names, needs no row of its own.
+    // A component that a folded entry names needs no row of its own if only one run has it, or if the run passes.
+    let shows_times = !diff.passed() || diff.candidate.touched().1 > 0;
     let needs_row = |name: &Text| !is_folded.contains(name) || findings.contains_key(name);
-    let rows: Vec<_> =
-        rows.into_iter().filter(|row| row.sides == Sides::Both || needs_row(&row.name)).collect();
+    let rows: Vec<_> = rows
+        .into_iter()
+        .filter(|row| (shows_times && row.sides == Sides::Both) || needs_row(&row.name))
+        .collect();
     let victims = diff.findings().iter().flat_map(|finding| &finding.held_up);
     let held_up = victims.map(|victim| (&victim.component, victim.link)).collect();
     let mut table = Table { screen, findings, stretches, held_up, name_width, widths };
@@ -99,8 +124,12 @@ pub fn diff(diff: &Diff, style: &Style) -> String {
     }
     let mut screen = table.screen;
     changed(&mut screen, diff);
-    ledger(&mut screen, diff, name_width.max(10) + 2);
-    for (index, note) in summary::notes(diff, screen.verbose).iter().enumerate() {
+    let mut notes = summary::incidents(diff);
+    if timing == Timing::Told {
+        ledger(&mut screen, diff, name_width.max(10) + 2);
+        notes = summary::notes(diff, screen.verbose);
+    }
+    for (index, note) in notes.iter().enumerate() {
         if index == 0 { screen.blank_line() } else { &mut screen }.space(2).wrap(note, DIM);
     }
     if let Some(lines) = gate::accepting(diff.findings())
@@ -108,12 +137,7 @@ pub fn diff(diff: &Diff, style: &Style) -> String {
     {
         screen.end().wrap("To accept these changes, add to bootdiff.yaml:", BOLD).verbatim(&lines);
     }
-    let parts = verdict::of_diff(diff);
-    if diff.passed() && !screen.verbose {
-        let wraps = widest([parts.join("; ")]) + 6 > screen.width;
-        screen.cut_to(PASS_LINES - 2 - 2 * usize::from(wraps));
-    }
-    screen.verdict(diff.verdict(), &parts)
+    screen
 }
 
 /// A run that passes shows only the rows that have a finding, and an upgrade also what it has rolled out.
@@ -133,7 +157,7 @@ fn shown_rows(diff: &Diff, is_verbose: bool) -> Vec<&Row> {
     summary::rows(diff).filter(is_shown).collect()
 }
 
-fn heading(screen: &mut Screen, diff: &Diff) {
+fn heading(screen: &mut Screen, diff: &Diff, timing: Timing) {
     let (runs, labels) = (Both::new(diff.typical(), &diff.candidate), summary::labels(diff));
     let origin_width =
         widest(runs.each().map(|run| words::origin(&run.run))).min(words::ORIGIN_WIDTH);
@@ -149,7 +173,11 @@ fn heading(screen: &mut Screen, diff: &Diff) {
         screen.right(&length, 9, DIM).space(3);
         screen.beside_or_under(&particulars.join("  "), 4, DIM);
     }
-    for premise in summary::premises(diff, screen.verbose) {
+    let premises = match timing {
+        Timing::Told => Vec::from_iter(summary::premises(diff, screen.verbose)),
+        Timing::LeftOut => Vec::from_iter(summary::upgrade(&diff.candidate)),
+    };
+    for premise in premises {
         screen.space(4).wrap(&premise, DIM);
     }
     screen.end();
@@ -174,9 +202,9 @@ impl Table<'_> {
     }
 
     fn rows(&mut self, rows: &[&Row], is_upgrade: bool) {
+        let shows_all = self.screen.verbose || (is_upgrade && rows.len() <= 2 * UNFOLDED);
         let is_quiet = |row: &Row| {
-            !self.screen.verbose
-                && !(is_upgrade && rows.len() <= 2 * UNFOLDED)
+            !shows_all
                 && !self.findings.contains_key(&row.name)
                 && !self.stretches.contains_key(&row.name)
         };

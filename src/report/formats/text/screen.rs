@@ -164,6 +164,10 @@ impl Screen {
         self.out += lines;
     }
 
+    pub fn filled_lines(&self) -> usize {
+        self.out.lines().filter(|line| !line.is_empty()).count()
+    }
+
     /// Keeps no more than `most` lines. The empty ones go first, and the last then says what else is left out.
     pub fn cut_to(&mut self, most: usize) {
         let mut lines: Vec<_> = self.out.split_inclusive('\n').collect();
