@@ -124,7 +124,7 @@ fn a_fatal_record_fails_a_run_unless_the_server_starts_again() {
         (failing(&diff), diff.findings()[0].message()),
         (vec!["failed kubernetes".into()], Some("etcd is gone"))
     );
-    assert_contains(&bootdiff::Report::summary(&diff), "kubernetes failed after 1h07m");
+    assert_contains(&bootdiff::Report::summary(&diff), "kubernetes: etcd is gone");
     let again = full().keeping(|record| record.at < 1.6).retimed(|at| at + 4010.0);
     assert_eq!(failing(&diff_texts("", &[full().text()], &(died.text() + &again.text()))), NONE);
 }

@@ -229,7 +229,9 @@ fn an_error_keeps_its_end_and_its_further_lines() {
         &diff_texts("", &[stamped(&[start, (9.0, "NAME: web")])], &candidate),
         Format::Markdown,
     );
-    assert_contains(&text, "spec 1 error occurred:<br>job migrate failed: BackoffLimitExceeded");
+    assert_contains(&text, ": job migrate failed: BackoffLimitExceeded\n");
+    assert_contains(&text, "spec 1 error occurred:");
+    assert_contains(&text, "```text\njob migrate failed: BackoffLimitExceeded\n");
 }
 
 #[test]

@@ -77,7 +77,10 @@ fn a_failure_counts_in_a_source_that_cannot_be_placed_or_that_the_baseline_lacks
         .write("run/ansible.log", recorded("ansible/failed.log"));
     let outcome = desk.run("diff full.log run");
     assert_contains(&outcome.err, "cannot be placed in time");
-    assert_contains(outcome.out.lines().last().unwrap(), "FAIL  keystone failed");
+    assert_contains(
+        outcome.out.lines().last().unwrap(),
+        "FAIL  keystone: task \"Wait until ready\" failed",
+    );
 }
 
 #[test]
@@ -135,7 +138,7 @@ fn a_fault_in_a_source_that_the_baseline_lacks_has_its_own_row() {
     let failed = against("fatal: [node]: FAILED! => {\"msg\": \"no valid host\"}");
     let text = render(&failed, Format::Text);
     assert_contains(&text, "task \"Boot a server\" on node: no valid host");
-    assert_contains(&text, "FAIL  smoke failed after 1m10s");
+    assert_contains(&text, "x smoke                                 ?      1m10s");
 
     let interrupted = against("FAILED - RETRYING: [node]: Boot a server (9 retries left).");
     assert_eq!(failing(&interrupted), ["not-reached smoke"]);

@@ -83,7 +83,8 @@ fn what_a_pairs_noise_excuses_is_shown_and_can_be_made_to_fail() {
     assert_eq!((excused.passed(), strict.passed()), (true, false));
     assert_eq!(excused.findings().len(), strict.findings().len());
     assert_eq!(json(&excused)["findings"][0]["doubt"], "pair-noise");
-    assert_contains(&render(&excused, Format::Text), "noise: a step of one minute may vary by");
+    assert_contains(&render(&excused, Format::Text), "so this may be noise");
+    assert_contains(&render(&excused, Format::Markdown), "a step of one minute may vary by");
 }
 
 #[test]

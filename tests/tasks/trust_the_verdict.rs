@@ -241,7 +241,10 @@ fn an_outcome_of_a_later_release_is_no_success() {
     let later = saved
         .replace("outcome: starting", "outcome: vaporised")
         .replace("outcome: unready", "outcome: vaporised");
-    assert_contains(&diff_texts("", &[usual], &later).summary(), "db failed");
+    assert_contains(
+        &diff_texts("", &[usual], &later).summary(),
+        "db: this release does not know its outcome",
+    );
 }
 
 /// What fails between two runs of Deployments, each with the seconds at which it was created and ready.

@@ -83,7 +83,7 @@ fn a_command_that_fails_fails_the_run_and_is_not_saved() {
         watch(&desk, "--save --fail-on none -- sh deploy 'echo no room >&2; exit 3'");
     assert_eq!((status, baselines(&desk)), (1, 1));
     assert_contains(out.lines().last().unwrap(), "FAIL");
-    assert_contains(&out, "it exited with status 3, and last said: no room");
+    assert_contains(&out, "the command exited with status 3, and last said: no room");
 }
 
 #[test]
@@ -265,11 +265,11 @@ fn a_kind_that_may_not_be_listed_is_unchecked() {
 
 #[test]
 fn a_run_that_fails_as_unchecked_is_not_saved() {
-    let (desk, server) = (with_baseline([]), Server::start());
+    let (desk, server) = (with_baseline([a_pod()]), Server::start());
     let begun = now() - 600.0;
     server.put(deployment("first", begun, Some(begun + 10.0)));
     server.put(deployment("cart", begun, Some(begun + 10.0)));
-    server.forbid("jobs");
+    server.forbid("pods");
     desk.write("kubeconfig", server.kubeconfig());
     let Outcome { status, err, .. } = watch(&desk, "--fail-on unchecked --save -- true");
     assert_eq!((status, baselines(&desk)), (1, 1));
@@ -284,6 +284,10 @@ fn no_cluster_is_trouble_if_the_baselines_have_one() {
 }
 
 /// A cluster in which the baseline's Deployments have been running for a day.
+fn a_pod() -> Value {
+    objects::pod("ReplicaSet", "first", 0.0, objects::running(1.0, 10.0))
+}
+
 fn running_cluster() -> (Desk, Server) {
     let (desk, server, born) = (with_baseline([]), Server::start(), now() - 86_400.0);
     server.put(deployment("first", born, Some(born + 10.0)));
@@ -351,8 +355,9 @@ fn a_watch_that_is_cut_off_before_it_has_settled_does_not_pass() {
 
 #[test]
 fn a_later_diff_of_the_timeline_agrees_with_the_watch() {
-    let (desk, server) = running_cluster();
-    server.forbid("jobs");
+    let (desk, (_, server)) = (with_baseline([a_pod()]), running_cluster());
+    desk.write("kubeconfig", server.kubeconfig());
+    server.forbid("pods");
     assert_eq!(watch(&desk, "--timeline run.yaml -- true").status, 1);
     let found = findings(&desk);
     assert_eq!(desk.run("diff green run.yaml --report json=diff.json").status, 1);
@@ -428,4 +433,53 @@ fn a_reader_that_stops_reading_does_not_cost_the_reports() {
     );
     assert_eq!(child.wait().unwrap().code(), Some(1));
     assert_contains(&desk.read("run.yaml"), "the --timeout of 1s was reached");
+}
+
+#[test]
+fn a_kind_that_the_baselines_lack_too_may_be_refused() {
+    let (desk, server) = running_cluster();
+    server.forbid("nodes");
+    let Outcome { status, out, err } = watch(&desk, "-- true");
+    assert_eq!(status, 0, "{out}{err}");
+    assert_contains(&err, "these kinds could not be listed: Node");
+}
+
+#[test]
+fn an_account_that_can_list_no_workloads_never_passes() {
+    let (desk, server) = running_cluster();
+    for plural in ["deployments", "statefulsets", "daemonsets"] {
+        server.forbid(plural);
+    }
+    let Outcome { status, out, err } = watch(&desk, "--fail-on none --save -- true");
+    assert!(status != 0 && baselines(&desk) == 1, "{out}{err}");
+    assert_contains(&out, "no workloads could be");
+}
+
+#[test]
+fn only_the_namespaces_that_are_named_are_asked_for() {
+    let (desk, server) = running_cluster();
+    assert_eq!(watch(&desk, "-n shop -- true").status, 0);
+    let mut asked = server.requests();
+    asked.retain(|request| request.contains("/deployments"));
+    assert!(
+        !asked.is_empty() && asked.iter().all(|request| request.contains("/namespaces/shop/")),
+        "{asked:?}"
+    );
+}
+
+#[test]
+fn after_a_push_a_run_without_a_rollout_is_unchecked() {
+    let (desk, _server) = running_cluster();
+    // In this baseline, the command had ended a second before the first rollout began.
+    let pushed = render(&read(objects::dump([])), bootdiff::Format::Yaml)
+        .replace("\nend:", "\ncommand_end: 0.0\nend:")
+        .replace("at: 0.0", "at: 1.0");
+    std::fs::remove_dir_all(desk.path("green")).unwrap();
+    desk.write("green/pushed.yaml", pushed);
+    let Outcome { status, out, .. } = watch(&desk, "--give-up-after 1s -- true");
+    assert!(
+        status == 1 && findings(&desk).iter().any(|found| found.starts_with("unchecked")),
+        "{out}"
+    );
+    assert_contains(&out, "a rollout or a new revision");
 }
