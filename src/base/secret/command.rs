@@ -11,11 +11,15 @@ static QUOTED: LazyLock<Regex> = LazyLock::new(|| {
     let forms = [
         // The kubelet's own form. Timelines of earlier releases hold it without its quotes, and cut short.
         r#"probe [\w ]+: command (?:timed out: )?\\*"?(.+?)(?:\\*"? timed out|…$)"#.to_owned(),
+        r"\bhook \(\[(.+?)\]\) for ".to_owned(),
         format!(r"{lead}['(]?\[(.+)\]"),
         format!(r#"{lead}"((?:\\.|[^"\\])+)"#),
         format!(r#"{lead}\\+"(.+)\\""#),
         format!(r"{lead}'(.+?)(?:':|' (?:returned|timed|died|failed|exited|not|for)\b|'$|$)"),
         format!(r"{lead}`([^`]+)"),
+        // A shell that traces its commands, and Node.js.
+        r"(?:^|\dZ )\++ (.+)".to_owned(),
+        r"\bCommand failed: (\S+ (?:.+ )?-.+)".to_owned(),
     ];
     Regex::new(&forms.join("|")).expect("the forms are valid")
 });

@@ -53,8 +53,10 @@ static SHAPES: LazyLock<Regex> = LazyLock::new(|| {
         r#""(?:stringD|d)ata\\?":\s*\{([^}]+)"#.to_owned(),
         r"(?:stringD|\bd)ata:map\[([^\]]+)".to_owned(),
 r"(?i:password|identified\s+(?:with\s+\w+\s+)?by)\s+'([^']+)".to_owned(),
-r"\bredis-cli\s(?:\S+\s+){0,8}?-a\s+(\S+)".to_owned(),
-        r#"(?i:[?&;](?:sig|key))=([^\s"'&]+)"#.to_owned(),
+r"\b(?:redis-cli\s(?:\S+\s+){0,8}?-a|mongo\w*\s(?:\S+\s+){0,8}?-p|sqlcmd\s(?:\S+\s+){0,8}?-P)\s+(\S+)".to_owned(),
+        r#"\b(?:requirepass|masterauth)\s+"?([^\s"']+)"#.to_owned(),
+        r"jdbc:oracle:\w+:\w+/([^\s@]+)@".to_owned(),
+        r#"(?i:[?&;](?:sig|key|auth))=([^\s"'&]+)"#.to_owned(),
         r#"(?i:cookie):\s*([^"'\s=]+=[^"']*)"#.to_owned(),
         r#""auth\\?":\s*\\?"([^"\\]+)"#.to_owned(),
         r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(.+)".to_owned(),
@@ -110,9 +112,9 @@ pub fn masked(text: &str) -> Cow<'_, str> {
 
 /// Compiling the shapes takes as long as an ordinary comparison, and most texts are plain names.
 fn may_hold_one(text: &str) -> bool {
-    const SIGNS: [&str; 20] = [
-        ".|", " -a ", " -u", " -p", "--", "hook", "telegram", "@", "bearer", "eyj", "token", "=",
-        ":", "value", "</", " '", " \"", " \\", " `", "[",
+    const SIGNS: [&str; 23] = [
+        "+ ", "requirepass", "masterauth", ".|", " -a ", " -u", " -p", "--", "hook", "telegram",
+        "@", "bearer", "eyj", "token", "=", ":", "value", "</", " '", " \"", " \\", " `", "[",
     ];
     let lower = text.to_ascii_lowercase();
     // The names of Ansible's tasks have ` : ` in them.
@@ -188,6 +190,14 @@ mod tests {
             (
                 "Liveness probe failed: command ctl auth hunt…",
                 "Liveness probe failed: command ctl ***…",
+            ),
+            ("+ rabbitmqctl add_user app hunter2", "+ rabbitmqctl ***"),
+            ("Command failed: dump -x hunter2", "Command failed: dump ***"),
+            ("mongosh -u root -p hunter2: refused", "mongosh -u root -p *** refused"),
+            ("near 'requirepass hunter2'", "near 'requirepass ***'"),
+            (
+                "hook ([sh -c [ -f a ] || b hunter2]) for Container: command 'sh -c [ -f a ] || b hunter2' exited",
+                "hook ([sh ***]) for Container: command 'sh ***' exited",
             ),
             ("-----BEGIN PRIVATE KEY----- made up", "-----BEGIN PRIVATE KEY-----***"),
         ] {
