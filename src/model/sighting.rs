@@ -233,6 +233,8 @@ pub struct Sighting {
     pub workload: Option<Arc<Workload>>,
     /// Nothing dates its readiness, so it is judged only for its health and its presence.
     pub is_clockless: bool,
+    /// Whether the run has written it, and not only waited for it. Nothing, if its source cannot tell.
+    pub is_applied: Option<bool>,
     /// What its status says, as in `phase: Running` and `Ready: True`.
     pub status: Option<Arc<StatusWords>>,
     /// Set if it stands for several objects, whose names are generated.

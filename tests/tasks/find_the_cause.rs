@@ -113,10 +113,6 @@ fn the_plain_output_of_kind_kubectl_and_helm_is_a_deploy_log() {
     }
 }
 
-fn stamped(lines: &[(f64, &str)]) -> String {
-    lines.iter().map(|(second, line)| format!("{} {line}\n", stamp(*second))).collect()
-}
-
 #[test]
 fn what_was_applied_and_never_waited_for_is_not_unfinished() {
     let lines = [

@@ -1,6 +1,6 @@
 //! A run is judged by what it brought about. The messages of kubectl and Helm are quoted, and decide little.
 
-use bootdiff::Format;
+use bootdiff::{Format, Report};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
@@ -137,4 +137,47 @@ proptest! {
         }).collect();
         prop_assert!(!diff_texts("", &[job(&lines)], &job(&rest)).passed(), "{}", lost);
     }
+}
+
+#[test]
+fn a_wait_for_the_old_version_does_not_make_up_for_a_refused_apply() {
+    let run = |first: &str| {
+        stamped(&[
+            (0.0, "configmap/api configured"),
+            (1.0, first),
+            (2.0, "deployment.apps/worker configured"),
+            (9.0, "deployment \"api\" successfully rolled out"),
+        ])
+    };
+    let refused = "for: \"api.yaml\": error when patching \"api.yaml\": image not signed";
+    let diff = diff_texts("", &[run("deployment.apps/api configured")], &run(refused));
+    assert_eq!(failing(&diff), ["missing api"]);
+    assert_contains(&diff.summary(), "image not signed");
+}
+
+#[test]
+fn the_status_of_a_release_does_not_make_up_for_its_upgrade() {
+    let run = |first: &str| {
+        stamped(&[
+            (0.0, "Release \"db\" has been upgraded. Happy Helming!"),
+            (9.0, first),
+            (9.0, "NAME: api"),
+            (9.0, "STATUS: deployed"),
+        ])
+    };
+    let baseline = run("Release \"api\" has been upgraded. Happy Helming!");
+    let diff = diff_texts("", &[baseline], &run("Error: UPGRADE FAILED: cannot patch"));
+    assert_eq!(failing(&diff), ["missing api"]);
+}
+
+#[test]
+fn a_new_object_of_an_unknown_kind_has_failed_until_it_is_applied() {
+    let refused = "error: resource mapping not found for name: \"api\" namespace: \"\" from \"a.yaml\": \
+                   no matches for kind \"ServiceMonitor\" in version \"monitoring.coreos.com/v1\"";
+    let applied = "servicemonitor.monitoring.coreos.com/api created";
+    assert_eq!(
+        failing_with("kubectl-1.log", &[refused, "service/a created"]),
+        ["failed kubectl apply"]
+    );
+    assert_eq!(failing_with("kubectl-1.log", &[refused, applied]), NONE);
 }

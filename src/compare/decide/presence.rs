@@ -121,6 +121,7 @@ fn lacking<'a>(case: &Case<'a>, absent: &[Absence<'a>]) -> Vec<Mention<'a>> {
             mentions.push(Mention { note, ..Mention::new(FindingKind::Missing, now, None) });
         }
     }
+    mentions.extend(not_applied(case));
     // A failure, even a doubted one, already says why its component did not finish.
     let failed = case.faults.iter().filter(|fault| fault.seen.health.has_failed());
     let failed: FxHashSet<_> = failed.map(|fault| fault.component_name()).collect();
@@ -131,6 +132,24 @@ fn lacking<'a>(case: &Case<'a>, absent: &[Absence<'a>]) -> Vec<Mention<'a>> {
         {
             let note = Some(format!("{} began and never ended", fault.seen.name));
             mentions.push(Mention { note, ..Mention::new(FindingKind::NotReached, fault, None) });
+        }
+    }
+    mentions
+}
+
+/// A wait succeeds on the old version too, so it does not make up for an apply that the baseline has.
+fn not_applied<'a>(case: &Case<'a>) -> Vec<Mention<'a>> {
+    let mut mentions = Vec::new();
+    for (index, now) in case.pair.candidate.milestones.iter().enumerate() {
+        let was_applied =
+            case.pair.twin(index).is_some_and(|was| was.seen.is_applied == Some(true));
+        if was_applied
+            && now.seen.is_applied == Some(false)
+            && now.may_fail()
+            && now.fault.is_none()
+        {
+            let note = Some(format!("{} is there, but was not applied", now.seen.name));
+            mentions.push(Mention { note, ..Mention::new(FindingKind::Missing, now, None) });
         }
     }
     mentions
@@ -166,13 +185,18 @@ fn doubt(case: &Case<'_>, absence: &Absence<'_>, has_stopped: bool) -> Option<Do
 
 fn extra<'a>(case: &Case<'a>) -> Vec<Mention<'a>> {
     let (old, new) = (&case.pair.baseline, &case.pair.candidate);
+    // The timelines of earlier releases lack the objects that were only applied.
+    let knows_applies = old.milestones.iter().any(|was| was.seen.is_applied.is_some());
     let mut mentions = Vec::new();
     for Absence { milestone, stretch, .. } in Placer::new(new, old, None).unpaired() {
         // A step that was left alone is nothing that this run has added.
         let is_old_step = milestone.seen.kind == Kind::Step && milestone.seen.is_untouched();
+        let was_unrecorded =
+            !knows_applies && milestone.seen.is_applied.is_some() && milestone.seen.is_clockless;
         if !case.usual.votes.is_known(milestone)
             && !milestone.seen.is_bare_failure()
             && !is_old_step
+            && !was_unrecorded
         {
             let kind = if stretch == Stretch::Inside {
                 FindingKind::Added

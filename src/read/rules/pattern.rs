@@ -16,7 +16,7 @@ const TEXT_CHARS: usize = 200;
 
 const MESSAGE_CHARS: usize = 400;
 
-/// `$$`, `${name}` or `$name`.
+/// `$$`, `${name}` or `$name`. As in a shell, `${name,,}` is the capture in lower case.
 static REFERENCE: LazyLock<regex::Regex> = LazyLock::new(|| {
     regex::Regex::new(r"\$(?:\$|\{([^}]*)\}|([0-9A-Za-z_]+))").expect("it is valid")
 });
@@ -144,6 +144,9 @@ struct Written {
     /// The line shows that a retry has made up for a failure of its milestone, or for all if it is a `finish`.
     #[serde(default)]
     mends: bool,
+    /// The line shows that the run has written its milestone, and not only waited for it or looked at it.
+    #[serde(default)]
+    applies: bool,
     /// The milestone whose work this line shows to be complete. Until then, its end is only provisional.
     confirms: Option<String>,
     /// Without a name, the line is only about an open milestone whose name begins with this.
@@ -201,7 +204,7 @@ impl TryFrom<Written> for Pattern {
 }
 
 fn referenced<'t>(found: &regex::Captures<'t>) -> Option<&'t str> {
-    found.get(1).or(found.get(2)).map(|name| name.as_str())
+    found.get(1).or(found.get(2)).map(|name| name.as_str().trim_end_matches(",,"))
 }
 
 impl JsonSchema for Pattern {
@@ -276,6 +279,7 @@ pub struct Said {
     pub at: Option<Moment>,
     pub goes_on: bool,
     pub mends: bool,
+    pub applies: bool,
     pub confirms: Option<Text>,
     pub among: Option<Text>,
     pub after_silence: bool,
@@ -294,6 +298,10 @@ impl Pattern {
 
     pub fn states_duration(&self) -> bool {
         self.0.took.is_some()
+    }
+
+    pub fn applies(&self) -> bool {
+        self.0.applies
     }
 
     pub fn confirms(&self) -> bool {
@@ -331,6 +339,7 @@ impl Pattern {
             marks: *marks,
             goes_on: self.0.goes_on,
             mends: self.0.mends,
+            applies: self.0.applies,
             among: self.0.among.clone(),
             after_silence: self.0.after_silence,
             confirms: expand(self.0.confirms.as_deref()),
@@ -363,7 +372,8 @@ fn expand(template: &str, captures: &Captures<'_>, line: &Line<'_>) -> Option<St
         }
         let capture =
             name.parse().map_or_else(|_| captures.name(name), |number| captures.get(number));
-        String::from_utf8_lossy(capture.map_or(&[][..], |capture| capture.as_bytes())).into_owned()
+        let text = String::from_utf8_lossy(capture.map_or(&[][..], |capture| capture.as_bytes()));
+        if found[0].ends_with(",,}") { text.to_lowercase() } else { text.into_owned() }
     });
     Some(expanded.trim().to_owned()).filter(|text| !text.is_empty())
 }

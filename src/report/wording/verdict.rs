@@ -6,10 +6,12 @@ use indexmap::IndexMap;
 
 use super::words::{self, usually};
 use super::{diagnosis, summary};
-use crate::base::{counted, some_of};
+use crate::base::{Text, abridged, counted, some_of};
 use crate::model::{Finding, FindingKind, Link, Standing, StopReason, Verdict};
 use crate::report::{Diff, Headline, Matrix};
 use crate::timeline::Timeline;
+
+const ERROR_CHARS: usize = 130;
 
 pub fn word(verdict: Verdict) -> &'static str {
     if verdict == Verdict::Pass { "PASS" } else { "FAIL" }
@@ -110,6 +112,21 @@ fn lead(headline: Headline<'_>) -> String {
     }
 }
 
+/// A script that goes on after an error leaves something undone, and its last error is then the likeliest reason.
+fn error_beside_absence(diff: &Diff) -> Option<Text> {
+    let leads_with_absence = match diff.headline()? {
+        Headline::Missing { .. } => true,
+        Headline::Only(found) => {
+            matches!(found.kind, FindingKind::Missing | FindingKind::NotReached)
+        }
+        _ => false,
+    };
+    let mut errors = if leads_with_absence { diff.candidate.printed_errors() } else { Vec::new() };
+    // One that is about a step was mended by that step's next try.
+    errors.retain(|error| error.about.is_none());
+    errors.into_iter().max_by_key(|error| error.until).map(|error| error.message)
+}
+
 /// What follows the verdict: the culprit if there is one, and the count of the findings.
 pub fn of_diff(diff: &Diff) -> Vec<String> {
     let (findings, unjudged) =
@@ -117,6 +134,9 @@ pub fn of_diff(diff: &Diff) -> Vec<String> {
     let (unchecked, findings): (Vec<_>, Vec<_>) =
         findings.iter().partition(|found| found.kind == FindingKind::Unchecked);
     let mut parts = Vec::from_iter(diff.headline().map(lead));
+    if let Some((first, error)) = parts.first_mut().zip(error_beside_absence(diff)) {
+        *first += &format!("; the log has an error: {}", abridged(&error, ERROR_CHARS));
+    }
     // The lead has counted these.
     let has_told_some = matches!(diff.headline(), Some(Headline::Missing { .. }));
     let findings: Vec<_> = findings

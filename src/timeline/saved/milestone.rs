@@ -108,6 +108,9 @@ pub struct Milestone {
     /// Nothing dates its readiness, so it is judged only for its health and its presence.
     #[serde(default, skip_serializing_if = "is_false")]
     clockless: bool,
+    /// Whether a tool has written it, and not only waited for it or looked at it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    applied: Option<bool>,
     /// The short words of its status, by the condition or the field that holds each.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     status: model::StatusWords,
@@ -229,6 +232,7 @@ impl From<&timeline::Milestone> for Milestone {
             replicas,
             spec,
             clockless: seen.is_clockless,
+            applied: seen.is_applied,
             status: seen.status.as_deref().cloned().unwrap_or_default(),
             copies: seen.copies,
             rollout_after: if let Rollout::Later(age) = seen.rollout { Some(age) } else { None },
@@ -324,6 +328,7 @@ impl Milestone {
             needs: self.needs,
             poll: self.poll,
             is_clockless: self.clockless,
+            is_applied: self.applied,
             spec: (spec != Spec::default()).then(|| spec.into()),
             status: (!self.status.is_empty()).then(|| self.status.into()),
             copies: self.copies,

@@ -309,3 +309,7 @@ pub fn stamp(second: f64) -> String {
 pub fn failing_as_far_as_checked(diff: &Diff) -> Vec<String> {
     failing(diff).into_iter().filter(|finding| !finding.starts_with("unchecked")).collect()
 }
+
+pub fn stamped(lines: &[(f64, &str)]) -> String {
+    lines.iter().map(|(second, line)| format!("{} {line}\n", stamp(*second))).collect()
+}

@@ -16,14 +16,15 @@ patterns:
   - {match: '\[debug\] (?:getting history for release|preparing upgrade for) (\S+)', name: $1, component: $1}
   - {match: 'msg="(?:getting history for release|preparing upgrade)" \w+=(\S+)', name: $1, component: $1}
   - {match: 'msg="creating release" key=sh\.helm\.release\.v1\.(\S+)\.v\d+', name: $1, component: $1}
-  - {match: '^Release "(\S+)" does not exist\. Installing it now', name: $1, component: $1}
+  - {match: '^Release "(\S+)" does not exist\. Installing it now', name: $1, component: $1, applies: true}
   # A plain install of Helm 3 names its release only when it is done.
   - {match: '\[debug\] Original chart version', name: ''}
   - {match: '(?:^|Run |\+ )helm (?:install|upgrade(?: --install| -i)?) ([a-z0-9][a-z0-9.-]*) ', name: $1, marks: announce}
   - {match: '\[debug\] (\w+ is not ready: .+)', marks: quote, message: $1}
   # The closing lines go to standard output, which the log may lack.
   - {match: '\[debug\] wait for resources succeeded', marks: may-end}
-  - {match: '^Release "(\S+)" has been upgraded', name: $1, component: $1, marks: end, after-silence: true, mends: true}
+  - {match: '^Release "(\S+)" has been upgraded', name: $1, component: $1, marks: end, after-silence: true, mends: true,
+     applies: true}
   # `helm status` prints this too, so it makes up for no failure.
   - {match: '^NAME: (\S+)$', name: $1, component: $1, marks: end, after-silence: true}
   - {match: '^Error: ((?:UPGRADE FAILED: |INSTALLATION FAILED: )?release (\S+) failed, .*)', name: $2, component: $2, marks: error, message: $1, after-silence: true}
@@ -34,5 +35,7 @@ patterns:
   - {match: '^STATUS: pending-\w+$', marks: skip}
   - {match: '^STATUS: deployed$', marks: present}
   - {match: '^(STATUS: failed|Phase: +Failed)$', marks: blame, message: $1}
+  # Releases may be installed side by side, so these must not become another one's last words.
+  - {match: '^(?:(?:LAST DEPLOYED|NAMESPACE|REVISION|DESCRIPTION): |TEST SUITE: None)', marks: nothing}
   # An error that ends in "1 error occurred:" goes on like this.
   - {match: '^\s*\* (.+)', marks: quote, message: $1}

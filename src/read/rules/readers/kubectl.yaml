@@ -12,10 +12,13 @@ patterns:
     name: $1/$2
     component: $2
     marks: may-end
+    applies: true
   - match: '^([a-z0-9]+)[\w.-]*/(\S+) (?:created|configured|unchanged|serverside-applied)$'
     name: $1/$2
     component: kubectl apply
     marks: present
+    applies: true
+    mends: true
   - &ready
     {match: '^(deployment|statefulset|daemonset|job)\.\w+/(\S+) condition met$', name: $1/$2, component: $2,
      marks: end, mends: true, after-silence: true}
@@ -52,6 +55,13 @@ patterns:
     name: kubectl apply
     marks: error
     message: $1
+  - match: '^(?:error: \[?)?resource mapping not found for name: "(\S+)" .*(no matches for kind "(\w+)".*)'
+    name: ${3,,}/$1
+    component: kubectl apply
+    marks: error
+    message: $2
+  # A refused patch takes several lines, and the last has the reason.
+  - {match: '^for: "[^"]*": (.+)', marks: error, message: $1}
   - {match: '^(?:error: |error validating "|resource mapping not found|Error from server|The connection to the server |Unable to connect to the server).*', marks: error, message: $0}
   # Anything else that kubectl has done, such as "deleted" or "patched", is a success too.
   - {match: '^[\w.-]+(?:/\S+| "\S+") [a-z]+ed(?: from \S+ namespace)?$', marks: present}

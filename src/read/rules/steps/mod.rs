@@ -177,7 +177,11 @@ impl<'a> Steps<'a> {
                 reason.is_outlived = true;
             }
         }
+        let applied = if said.applies { said.name.clone() } else { None };
         let reached = self.follow(said, pattern, now, stamped, place);
+        if let Some(step) = applied.and_then(|name| self.all.get_mut(&name)) {
+            step.seen.is_applied = Some(true);
+        }
         self.speaker = self.find_speaker();
         reached
     }
@@ -384,8 +388,11 @@ impl<'a> Steps<'a> {
         };
         let poll =
             self.rules.and_then(|rules| rules.poll).map(|seconds| Micros::seconds(seconds.into()));
+        let tells_applies =
+            self.rules.is_some_and(|rules| rules.patterns.iter().any(Pattern::applies));
         let seen = Sighting {
             owner,
+            is_applied: tells_applies.then_some(false),
             tool: self.tool().cloned(),
             poll,
             ..Sighting::new(at, kind, name, place)
@@ -404,7 +411,11 @@ impl<'a> Steps<'a> {
         // What has ended before this line was no dry run.
         self.last_ended = None;
         let Some(name) = said.name.clone() else { return Ok(()) };
-        if !self.is_finished && !self.all.contains_key(&name) {
+        if let Some(index) = self.position(&name) {
+            if said.mends {
+                self.mend(index);
+            }
+        } else if !self.is_finished {
             let mut step = self.new_step(said, name.clone(), pattern, now, place)?;
             step.seen.is_clockless = true;
             if said.marks == Mark::Untouched {
