@@ -159,3 +159,19 @@ fn a_history_counts_the_outages_of_each_component() {
     }
     assert_contains(&desk.run("matrix history").out, "cart had an outage in 1 of 4 runs");
 }
+
+#[test]
+fn a_pool_that_is_not_degraded_may_gain_an_unknown_condition_and_may_not_lose_it() {
+    let pool = |is_updated| {
+        let conditions =
+            [condition("Updated", is_updated, "", 40.0), condition("Degraded", false, "", 40.0)];
+        dump([object(
+            "MachineConfigPool",
+            "worker",
+            0.0,
+            json!({"status": {"conditions": conditions}}),
+        )])
+    };
+    assert_eq!(failing(&diff_texts("", &[pool(false)], &pool(true))), NONE);
+    assert_eq!(failing(&diff_texts("", &[pool(true)], &pool(false))).len(), 1);
+}

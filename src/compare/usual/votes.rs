@@ -192,11 +192,15 @@ impl<'a> Votes<'a> {
             .filter(|(field, _)| self.knows_ports || ***field != *health::UNSERVED.field)
             .map(|(field, _)| (field, None));
         // A condition that the table does not know may come or go while a known one says that all is well.
-        let is_well =
-            now.iter().any(|(field, word)| &**word == "True" && health::is_good(field, word));
-        let mut telling = changed
-            .chain(new)
-            .filter(|(field, _)| !is_well || !health::is_unknown_condition(field));
+        // `Degraded: False` says less than `Ready: True`, and excuses no condition that has ceased to hold.
+        let has_good = |state: &str| {
+            now.iter().any(|(field, word)| &**word == state && health::is_good(field, word))
+        };
+        let is_excused = |field: &str, usual: Option<&str>| {
+            health::is_unknown_condition(field)
+                && (has_good("True") || (has_good("False") && usual != Some("True")))
+        };
+        let mut telling = changed.chain(new).filter(|(field, usual)| !is_excused(field, *usual));
         telling.find_map(|(field, usual)| {
             health::departure(field, usual, now.get(field).map(|word| &**word))
         })
