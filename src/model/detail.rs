@@ -98,7 +98,7 @@ pub struct Change {
     /// Whether `measure` is that of one part, because the component as a whole hardly grew.
     #[serde(skip)]
     pub is_of_part: bool,
-    /// The change of the component with its waiting for others, if that is much larger.
+    /// The change of the component with its waiting for others, if it waited.
     #[serde(skip)]
     pub whole: Option<Measure>,
     /// If noise excuses it, by how much healthy steps of this length vary.

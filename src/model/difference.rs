@@ -9,6 +9,9 @@ use super::spec::{ADDED_TO_PODS, Aspect, Setting, Spec, is_fingerprint};
 use super::workload::repository;
 use crate::base::{Both, Text};
 
+/// The path of the annotations in which a chart puts a checksum of its configuration.
+pub const CHECKSUM: &str = "annotations.checksum";
+
 /// Something that an object was given differently. A side that lacks the thing has no value, and free text has
 /// none on either side.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
@@ -69,9 +72,8 @@ impl Spec {
         differences.extend(blocks.into_iter().map(|((block, _), fields)| joined(block, fields)));
         // A chart's checksum only says that something has changed, and the entry says what.
         if differences.iter().any(|difference| difference.what == Aspect::Config) {
-            differences.retain(|other| {
-                !other.of.as_ref().is_some_and(|path| path.starts_with("annotations.checksum"))
-            });
+            differences
+                .retain(|other| !other.of.as_ref().is_some_and(|path| path.starts_with(CHECKSUM)));
         }
         differences
     }

@@ -19,7 +19,7 @@ pub use self::coverage::{Coverage, Sight, Source};
 pub use self::detail::{
     Cause, Change, Detail, Direction, Failure, GrownPart, Move, Stop, StopReason,
 };
-pub use self::difference::{Difference, SpecChange};
+pub use self::difference::{CHECKSUM, Difference, SpecChange};
 pub use self::doubt::{Doubt, Standing, Untimed};
 pub use self::evidence::{Complaint, Evidence};
 pub use self::finding::{Finding, FindingKind, Link, Victim};

@@ -29,14 +29,14 @@ pub fn without_boilerplate(message: &str) -> Cow<'_, str> {
     BOILERPLATE.replace_all(message, "")
 }
 
-/// The message on one line, with `*` for addresses, numbers and ids. A status code and a probe's port are
-/// kept, because they say what went wrong.
+/// The message on one line, with `*` for addresses, numbers and ids. A status code, a probe's port and the
+/// amounts of a quota are kept, because they say what went wrong.
 pub fn without_particulars(text: &str) -> String {
     // Before the quotes go and the numbers are starred, which would change a credential's shape.
     let text = secret::masked(text);
     let text = text.split(" logger=").next().unwrap_or(&text);
     let text = text.replace("\\n", " ").replace("\\t", " ").replace(['\\', '"'], "");
-    let is_of_probe = text.contains(" probe ");
+    let (is_of_probe, is_of_quota) = (text.contains(" probe "), text.contains("exceeded quota"));
     let mut out = String::new();
     let mut words = text.split_whitespace().filter(|word| !matches!(*word, "<" | ">")).peekable();
     while let Some(word) = words.next() {
@@ -48,9 +48,10 @@ pub fn without_particulars(text: &str) -> String {
             let is_port = is_of_probe
                 && (out.ends_with("*:") || out.ends_with("]:"))
                 && token.parse::<u16>().is_ok();
-            let is_masked = is_particular(token)
-                && !is_port
-                && !is_status_code(token, &out, words.peek().copied());
+            let is_amount = is_of_quota && out.ends_with('=');
+            let is_telling =
+                is_port || is_amount || is_status_code(token, &out, words.peek().copied());
+            let is_masked = is_particular(token) && !is_telling;
             out.push_str(&if is_masked { "*".into() } else { generated::masked(token) });
             out.push_str(&piece[token.len()..]);
         }

@@ -59,7 +59,7 @@ impl Diagnosis {
                 let symptom = name
                     .and_then(|name| message.strip_prefix(&**name)?.strip_prefix(": "))
                     .unwrap_or(message);
-                (symptom.into(), said(finding, symptom, failure.symptom > Some(Symptom::Pending)))
+                (symptom.into(), said(finding, symptom, failure.symptom))
             }
             Detail::Change(change) if finding.kind == FindingKind::Slower => (
                 change
@@ -82,9 +82,8 @@ impl Diagnosis {
     }
 }
 
-/// An error that the container or the step printed, or else its latest Warning Event. If the object `shows_error`
-/// itself, an Event can add only what killed it.
-fn said(finding: &Finding, symptom: &str, shows_error: bool) -> Option<Text> {
+/// An error that the container or the step printed, or else its latest Warning Event.
+fn said(finding: &Finding, symptom: &str, gravity: Option<Symptom>) -> Option<Text> {
     let printed = last_words::most_telling(finding.last_words());
     let error =
         printed.filter(|line| last_words::sounds_like_error(line.as_bytes())).map(|line| &**line);
@@ -92,8 +91,10 @@ fn said(finding: &Finding, symptom: &str, shows_error: bool) -> Option<Text> {
     let is_killer = |said: &str| {
         ["Liveness probe", "Startup probe", "PostStart"].iter().any(|name| said.contains(name))
     };
-    let events = events
-        .filter(|said| !shows_error || (symptom.contains("crash") && is_killer(&said.message)));
+    // Only what is still pending is explained by any Event. A crash may have been a kill.
+    let events = events.filter(|said| {
+        gravity == Some(Symptom::Pending) || (symptom.contains("crash") && is_killer(&said.message))
+    });
     let event = events
         .max_by_key(|said| (said.until, said.count))
         .map(|event| without_reason(&event.message));

@@ -42,7 +42,7 @@ pub fn describe(
             .and_then(|samples| samples.get(Piece::Whole))
             .map(|whole| whole.measure)
             .filter(|whole| {
-                shown.piece == Piece::Whole && whole.delta - growth > growth.scaled(PHASE_SHARE)
+                shown.piece == Piece::Whole && whole.delta - growth >= Micros::seconds(1)
             }),
         cause: grown_phase(case, &name, samples)
             .filter(|cause| cause.measure.delta > growth.scaled(PHASE_SHARE)),

@@ -6,7 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::fold;
 use crate::base::{clipped, counted, some_of};
-use crate::model::{ADDED_TO_PODS, Aspect, Difference, Finding, SpecChange};
+use crate::model::{ADDED_TO_PODS, Aspect, CHECKSUM, Difference, Finding, SpecChange};
 use crate::report::Diff;
 
 pub const TITLE: &str = "Changed";
@@ -79,7 +79,7 @@ pub fn brief(difference: &Difference) -> String {
         short.of = Some(in_claim.map_or(path, |(_, field)| field).into());
     }
     match (&short.from, &short.to, &short.of) {
-        (None, None, Some(name)) => name.to_string(),
+        (None, None, Some(name)) if !name.starts_with(CHECKSUM) => name.to_string(),
         _ => words(&short),
     }
 }
@@ -90,6 +90,9 @@ pub fn words(Difference { what, of, from, to }: &Difference) -> String {
         (Aspect::Node, Some(property)) => format!("node {property} "),
         (Aspect::Field, Some(path)) if &**path == ADDED_TO_PODS => {
             "containers added to its pods: ".into()
+        }
+        (Aspect::Field, Some(path)) if path.starts_with(CHECKSUM) => {
+            format!("its configuration ({})", path.trim_start_matches("annotations."))
         }
         (Aspect::Field | Aspect::Tool, Some(name)) => format!("{name} "),
         (Aspect::Config, Some(key)) => format!("ConfigMap entry {key} "),

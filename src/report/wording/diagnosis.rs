@@ -28,6 +28,13 @@ pub fn sentence(finding: &Finding) -> String {
     let task = finding.milestones.first().and_then(|name| words::task(name));
     let mut symptom = match (&failure.message, task) {
         (Some(_), Some(task)) => format!("{task} failed on {}", diagnosis.symptom),
+        // It is a hook or a test that has crashed for good, and not the component's own program.
+        (Some(_), None)
+            if diagnosis.symptom.starts_with("crashed")
+                && let Some(name) = finding.milestones.first() =>
+        {
+            format!("{} {}", words::without_namespace(name), diagnosis.symptom)
+        }
         (Some(_), None) => diagnosis.symptom.to_string(),
         (None, _) => words::sentence(finding),
     };
