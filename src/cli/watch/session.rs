@@ -274,7 +274,9 @@ impl<'a> Session<'a> {
     /// Breaks once the run has ended, with the reason if it has ended badly.
     fn verdict(&mut self, progress: &Progress) -> ControlFlow<Option<Ending>> {
         if let Some(limit) = self.args.give_up_after {
-            if progress.is_overdue_by(limit) {
+            // While a kind is being listed, what seems overdue may be the next object to arrive.
+            let is_listing = !self.pending.is_empty() && self.silent.is_none();
+            if !is_listing && progress.is_overdue_by(limit) {
                 return Break(Some(Ending::GaveUp(progress.clone())));
             } else if self.finished.is_none() && progress.is_past_the_end_by(limit) {
                 let limit = humantime::format_duration(limit);
