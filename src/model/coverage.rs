@@ -143,10 +143,13 @@ impl Coverage {
         self.refused.insert(format!("{kind} objects ({reason})").into());
     }
 
-    /// Each refusal, with the kind of object if it is that of one kind.
+    /// Each refusal, with the kind of object if it only says that the account or the server lacks that kind. Any
+    /// other answer, such as 500, shows that something is broken.
     pub fn refusals(&self) -> impl Iterator<Item = (&Text, Option<&str>)> {
-        let refusals = self.refused.iter();
-        refusals.map(|what| (what, what.split_once(" objects (").map(|(kind, _)| kind)))
+        let lacks = [" objects (the server answers 403", " objects (the server answers 404"];
+        self.refused.iter().map(move |what| {
+            (what, lacks.iter().find_map(|answer| Some(what.split_once(answer)?.0)))
+        })
     }
 
     pub fn is_hearsay(&self) -> bool {

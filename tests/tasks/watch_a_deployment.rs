@@ -264,6 +264,23 @@ fn a_kind_that_may_not_be_listed_is_unchecked() {
 }
 
 #[test]
+fn a_kind_that_the_baselines_lack_may_be_forbidden_but_may_not_be_broken() {
+    for (code, expected) in [(403, 0), (500, 1)] {
+        let (desk, server) = (with_baseline([]), Server::start());
+        let begun = now() - 20.0;
+        server.put(deployment("first", begun, Some(begun + 10.0)));
+        server.put(deployment("cart", begun, Some(begun + 10.0)));
+        server.put(definition_of_widgets(begun));
+        server.refuse("widgets", code);
+        desk.write("kubeconfig", server.kubeconfig());
+        let Outcome { status, out, err } =
+            watch(&desk, &format!("--since {} -- true", stamp(begun)));
+        assert_eq!(status, expected, "{out}{err}");
+        assert_contains(&err, "could not be listed: Widget");
+    }
+}
+
+#[test]
 fn a_run_that_fails_as_unchecked_is_not_saved() {
     let (desk, server) = (with_baseline([a_pod()]), Server::start());
     let begun = now() - 600.0;

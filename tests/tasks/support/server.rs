@@ -15,7 +15,8 @@ struct State {
     history: Vec<Value>,
     /// The first line of each request.
     requests: Vec<String>,
-    forbidden: Vec<&'static str>,
+    /// The kinds that cannot be listed, each with the status of the answer.
+    refused: IndexMap<&'static str, u16>,
     /// A watch ends when this changes.
     restarts: usize,
     /// For each kind that is being watched, how much of the history has been sent.
@@ -76,7 +77,11 @@ impl Server {
     }
 
     pub fn forbid(&self, plural: &'static str) {
-        self.state().forbidden.push(plural);
+        self.refuse(plural, 403);
+    }
+
+    pub fn refuse(&self, plural: &'static str, code: u16) {
+        self.state().refused.insert(plural, code);
     }
 
     pub fn end_watches(&self) {
@@ -109,10 +114,9 @@ impl Server {
         let plural = path.rsplit('/').next().unwrap();
         let is_asked =
             |object: &&Value| object["kind"].as_str().unwrap().to_lowercase() + "s" == plural;
-        if self.state().forbidden.contains(&plural) {
-            let status =
-                json!({"kind": "Status", "status": "Failure", "reason": "Forbidden", "code": 403});
-            return write!(stream, "HTTP/1.1 403 Forbidden\r\nConnection: close\r\n\r\n{status}");
+        if let Some(code) = self.state().refused.get(plural) {
+            let status = json!({"kind": "Status", "status": "Failure", "code": code});
+            return write!(stream, "HTTP/1.1 {code} Refused\r\nConnection: close\r\n\r\n{status}");
         }
         write!(stream, "HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n")?;
         if !query.contains("watch=true") {
