@@ -173,9 +173,8 @@ impl Diff {
 
     /// The warnings that bear on the findings. That the noise is not known matters only if something is late.
     pub fn pertinent_warnings(&self) -> Vec<Warning> {
-        let matters = |warning: &&Warning| {
-            warning.code != Code::FewRuns || super::wording::summary::is_about_time(self)
-        };
+        let is_about_time = super::wording::summary::is_about_time(self);
+        let matters = |warning: &&Warning| warning.code != Code::FewRuns || is_about_time;
         self.warnings().iter().filter(matters).cloned().collect()
     }
 

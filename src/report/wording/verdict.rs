@@ -144,9 +144,10 @@ pub fn of_diff(diff: &Diff) -> Vec<String> {
         .filter(|found| !(has_told_some && found.fails && found.kind == FindingKind::Missing))
         .collect();
     // What a failure kept from starting is no news beside it, and neither is what cannot fail.
+    let is_broken = summary::is_broken(diff);
     let findings: Vec<_> = findings
         .into_iter()
-        .filter(|found| !summary::is_broken(diff) || (found.fails && !found.follows_failure()))
+        .filter(|found| !is_broken || (found.fails && !found.follows_failure()))
         .collect();
     if diff.voters == 0 {
         parts.push("nothing was compared".into());

@@ -34,7 +34,8 @@ patterns:
   # A dry run prints the same closing lines as a real one, with this status.
   - {match: '^STATUS: pending-\w+$', marks: skip}
   - {match: '^STATUS: deployed$', marks: present}
-  - {match: '^(STATUS: failed|Phase: +Failed)$', marks: blame, message: $1}
+  - {match: '^STATUS: failed$', marks: blame, message: $0}
+  - {match: '^Phase: +Failed$', marks: blame, message: one of its tests has failed}
   # Releases may be installed side by side, so these must not become another one's last words.
   - {match: '^(?:(?:LAST DEPLOYED|NAMESPACE|REVISION|DESCRIPTION): |TEST SUITE: None)', marks: nothing}
   # An error that ends in "1 error occurred:" goes on like this.

@@ -146,13 +146,14 @@ fn shown_rows(diff: &Diff, is_verbose: bool) -> Vec<&Row> {
     let named: HashSet<_> =
         diff.findings().iter().flat_map(|finding| &finding.components).collect();
     let held_up: HashSet<_> = diff.findings().iter().flat_map(Finding::victims).collect();
+    let (is_broken, has_passed) = (summary::is_broken(diff), diff.passed());
     let has_no_time = |row: &Row| row.times.all(|time| time.is_none());
     let is_shown = |row: &&Row| match is_upgrade {
         _ if is_verbose || named.contains(&row.name) => true,
         // The failure that held it up names it.
-        _ if summary::is_broken(diff) && held_up.contains(&row.name) => false,
+        _ if is_broken && held_up.contains(&row.name) => false,
         true => !row.is_untouched.candidate && !has_no_time(row),
-        false => !diff.passed(),
+        false => !has_passed,
     };
     summary::rows(diff).filter(is_shown).collect()
 }
