@@ -172,7 +172,12 @@ fn heading(screen: &mut Screen, diff: &Diff, timing: Timing) {
         screen.left(&words::origin(&run.run), origin_width, DIM);
         let length = if run.run.coverage.is_empty() { String::new() } else { length.to_string() };
         screen.right(&length, 9, DIM).space(3);
-        screen.beside_or_under(&particulars.join("  "), 4, DIM);
+        let particulars = particulars.join("  ");
+        if timing == Timing::LeftOut && widest([&particulars]) > screen.room() {
+            screen.end();
+        } else {
+            screen.beside_or_under(&particulars, 4, DIM);
+        }
     }
     let premises = match timing {
         Timing::Told => Vec::from_iter(summary::premises(diff, screen.verbose)),
