@@ -1,6 +1,6 @@
 //! Text from outside, made harmless once, where it enters.
 
-use std::borrow::Borrow;
+use std::borrow::{Borrow, Cow};
 use std::fmt::{self, Write};
 use std::ops::Deref;
 use std::sync::Arc;
@@ -21,6 +21,9 @@ pub struct Text(Arc<str>);
 /// Commands that GitHub, Azure and TeamCity runners obey anywhere in a line.
 const COMMANDS: [&str; 3] = ["##[", "##vso[", "##teamcity["];
 
+/// Real text is at rest after one or two rounds of masking and escaping.
+const MOST_ROUNDS: usize = 16;
+
 impl Text {
     pub fn from_bytes(bytes: &[u8]) -> Self {
         Self::from(&*String::from_utf8_lossy(bytes))
@@ -28,30 +31,44 @@ impl Text {
 }
 
 impl From<&str> for Text {
+    /// A mask or an escape can give its neighbours the shape of a credential, so both are repeated until the
+    /// text is at rest. Otherwise it would change each time that it is saved.
     fn from(raw: &str) -> Self {
-        let raw = &*secret::masked(raw);
-        let plain = raw.bytes().all(|b| matches!(b, b' '..=b'~') && b != b'#');
-        if plain && !raw.contains("::") {
-            return Self(raw.into());
-        }
-        let mut safe = String::with_capacity(raw.len());
-        for (at, c) in raw.char_indices() {
-            let rest = &raw[at..];
-            if is_active(c) {
-                let _ = write!(safe, "\\u{{{:x}}}", u32::from(c));
-                continue;
+        let mut text = Cow::from(raw);
+        for _ in 0..MOST_ROUNDS {
+            let masked = secret::masked(&text);
+            let safe = escaped(&masked);
+            if safe == text {
+                break;
             }
-            // Runners obey `::` at the start of a line, where wrapping can put any word.
-            let starts_word = safe.chars().next_back().is_none_or(char::is_whitespace);
-            safe.push(c);
-            if COMMANDS.iter().any(|command| rest.starts_with(command))
-                || (starts_word && rest.starts_with("::"))
-            {
-                safe.push('\\');
-            }
+            text = safe.into_owned().into();
         }
-        Self(safe.into())
+        Self(text.into())
     }
+}
+
+fn escaped(raw: &str) -> Cow<'_, str> {
+    let plain = raw.bytes().all(|b| matches!(b, b' '..=b'~') && b != b'#');
+    if plain && !raw.contains("::") {
+        return raw.into();
+    }
+    let mut safe = String::with_capacity(raw.len());
+    for (at, c) in raw.char_indices() {
+        let rest = &raw[at..];
+        if is_active(c) {
+            let _ = write!(safe, "\\u{{{:x}}}", u32::from(c));
+            continue;
+        }
+        // Runners obey `::` at the start of a line, where wrapping can put any word.
+        let starts_word = safe.chars().next_back().is_none_or(char::is_whitespace);
+        safe.push(c);
+        if COMMANDS.iter().any(|command| rest.starts_with(command))
+            || (starts_word && rest.starts_with("::"))
+        {
+            safe.push('\\');
+        }
+    }
+    safe.into()
 }
 
 /// Controls, line separators, the marks that reorder text, and what XML forbids.

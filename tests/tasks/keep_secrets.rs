@@ -137,3 +137,10 @@ proptest::proptest! {
         assert_eq!(bootdiff::inert(&format!("{lead}: {secret} {sentence}")), format!("{lead}: *** {sentence}"));
     }
 }
+
+#[test]
+fn a_text_is_at_rest_after_it_has_been_made_harmless_once() {
+    let once = bootdiff::inert("token=\"hunter2\"\u{5} and more");
+    assert!(!once.contains("hunter2"));
+    assert_eq!(bootdiff::inert(&once), once);
+}
