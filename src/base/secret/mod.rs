@@ -7,6 +7,7 @@ mod prose;
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
+use aho_corasick::AhoCorasick;
 use regex::bytes::{Regex, RegexBuilder};
 
 const MASK: &[u8] = b"***";
@@ -116,14 +117,22 @@ fn may_hold_one(text: &str) -> bool {
         "+ ", "requirepass", "masterauth", ".|", " -a ", " -u", " -p", "--", "hook", "telegram",
         "@", "bearer", "eyj", "token", "=", ":", "value", "</", " '", " \"", " \\", " `", "[",
     ];
-    let lower = text.to_ascii_lowercase();
+    static ANY_SIGN: LazyLock<AhoCorasick> = LazyLock::new(|| {
+        let mut builder = AhoCorasick::builder();
+        builder
+            .ascii_case_insensitive(true)
+            .build(SIGNS.iter().chain(&PREFIXES))
+            .expect("they are few")
+    });
     // The names of Ansible's tasks have ` : ` in them.
-    let has_sign = |piece: &str| SIGNS.iter().any(|sign| piece.contains(sign));
+    let is_task_name = || {
+        text.contains(" : ")
+            && !text.contains(['"', '\''])
+            && !text.split(" : ").any(|piece| ANY_SIGN.is_match(piece))
+    };
     let is_long_word = |word: &str| word.len() >= 16;
-    lower.split(" : ").any(has_sign)
-        || (lower.contains(" : ") && lower.contains(['"', '\'']))
-        || PREFIXES.iter().any(|prefix| text.contains(prefix))
-        || lower.split(|c: char| !c.is_ascii_alphanumeric()).any(is_long_word)
+    (ANY_SIGN.is_match(text) && !is_task_name())
+        || text.split(|c: char| !c.is_ascii_alphanumeric()).any(is_long_word)
 }
 
 #[cfg(test)]
