@@ -1,6 +1,7 @@
 use bootdiff::{Diff, Report, Style, Timeline};
 use serde_json::{Value, json};
 
+use crate::support::objects::*;
 use crate::support::*;
 
 const SECRET: &str = "n0t4print";
@@ -82,6 +83,37 @@ fn nothing_free_in_a_dump_reaches_any_output() {
     ] {
         assert!(!refusal(broken).contains(SECRET));
     }
+}
+
+#[test]
+fn a_token_in_the_path_of_a_probe_reaches_no_output() {
+    let run = |path: &str| {
+        let mut web = deployment("web", 0.0, None);
+        let container = json!({"name": "web", "readinessProbe": {"httpGet": {"path": path}}});
+        web["spec"]["template"] = json!({"spec": {"containers": [container]}});
+        let said = format!("Readiness probe failed: Get \"http://10.0.0.7:80{path}\": refused");
+        let about = json!({"kind": "Deployment", "namespace": "shop", "name": "web"});
+        let warning = json!({"type": "Warning", "reason": "Unhealthy", "message": said, "involvedObject": about});
+        read(dump([web, object("Event", "web.1", 5.0, warning)]))
+    };
+    let candidate = run(&format!("/v2/healthCheck/{SECRET}"));
+    assert_is_kept(run("/healthz"), &candidate, "/healthz → /v2/healthCheck/***");
+
+    let of_hook = format!(
+        "HTTP lifecycle hook (/stop/{SECRET}) failed: Get \"http://10.0.0.7/stop/{SECRET}\""
+    );
+    assert_eq!(bootdiff::inert(&of_hook), of_hook.replace(SECRET, "***"));
+}
+
+#[test]
+fn a_custom_resource_keeps_its_counts_and_no_long_number() {
+    let spec = json!({"instances": 3, "unlock": 48_151_623});
+    let status = json!({"conditions": [condition("Ready", true, "Ready", 5.0)]});
+    let vault = json!({"apiVersion": "example.org/v1", "spec": spec, "status": status});
+    let saved = json(&read(dump([object("Vault", "vault", 0.0, vault)])));
+    let kept = &find(&saved["milestones"], "name", "shop/vault")["spec"];
+    assert_eq!(kept["field instances"], "3");
+    assert_contains(kept["field unlock"].as_str().unwrap(), "text ");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 //! `docs/inputs.md` has the list; this is no guarantee.
 
 mod command;
+mod path;
 mod prose;
 
 use std::borrow::Cow;
@@ -9,6 +10,8 @@ use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 use regex::bytes::{Regex, RegexBuilder};
+
+pub use self::path::plain_path;
 
 const MASK: &[u8] = b"***";
 
@@ -82,7 +85,8 @@ pub fn masked(text: &str) -> Cow<'_, str> {
     if !may_hold_one(text) {
         return text.into();
     }
-    let shortened = command::without_arguments(text);
+    let shortened =
+        path::without_tokens_in_requests(&command::without_arguments(text)).into_owned();
     let text = shortened.as_bytes();
     let (mut out, mut done) = (Vec::new(), 0);
     let mut from = 0;
@@ -105,7 +109,7 @@ pub fn masked(text: &str) -> Cow<'_, str> {
         (done, from) = (secret.end(), whole.end());
     }
     if done == 0 {
-        return shortened;
+        return shortened.into();
     }
     out.extend_from_slice(&text[done..]);
     String::from_utf8_lossy(&out).into_owned().into()

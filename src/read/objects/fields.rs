@@ -36,7 +36,7 @@ const DERIVED_LABELS: [&str; 9] = [
 const FREE: [&str; 7] =
     ["annotations", "args", "command", "options", "parameters", "value", "volumeAttributes"];
 /// What Kubernetes fills in by itself, as `field=value`.
-const DEFAULTS: [&str; 35] = [
+const DEFAULTS: [&str; 40] = [
     "allocateLoadBalancerNodePorts=true",
     "backoffLimit=6",
     "completionMode=NonIndexed",
@@ -72,11 +72,18 @@ const DEFAULTS: [&str; 35] = [
     "terminationMessagePath=/dev/termination-log",
     "terminationMessagePolicy=File",
     "timeoutSeconds=1",
+    "type=ClusterIP",
+    "type=RollingUpdate",
+    "volumeMode=Filesystem",
+    "whenDeleted=Retain",
+    "whenScaled=Retain",
 ];
 /// A longer value is taken for free text.
 const VALUE_BYTES: usize = 100;
 /// A custom resource may hold a whole chart's values. What lies deeper than this is one text.
 const CUSTOM_DEPTH: usize = 4;
+/// A count or a port is no larger than this. A larger number in a custom resource may be a password.
+const LARGEST_NUMBER: f64 = 65_535.0;
 const MOST_FIELDS: usize = 300;
 
 /// The fields of one spec.
@@ -208,12 +215,12 @@ impl Fields {
                     self.walk_custom(path.replace(' ', "_"), value, depth + 1);
                 }
             }
-            _ => self.keep_scalar(
-                path,
-                "",
-                &written(value),
-                !value.is_number() && !value.is_boolean(),
-            ),
+            _ => {
+                let is_small = value.as_f64().is_some_and(|number| number.abs() <= LARGEST_NUMBER);
+                let (text, is_plain) = (written(value), is_small || value.is_boolean());
+                let is_credential = secret::masked(&format!("{path}={text}")).ends_with("***");
+                self.keep_scalar(path, "", &text, !is_plain || is_credential);
+            }
         }
     }
 
@@ -229,22 +236,15 @@ impl Fields {
     }
 
     fn keep_scalar(&mut self, path: String, key: &str, value: &str, is_free: bool) {
-        let is_default =
-            DEFAULTS.iter().any(|default| default.split_once('=') == Some((key, value)))
-                || matches!(
-                    (key, value),
-                    ("type", "RollingUpdate" | "ClusterIP") | ("volumeMode", "Filesystem")
-                )
-                || matches!((key, value), ("whenDeleted" | "whenScaled", "Retain"));
+        let is_default = DEFAULTS.iter().any(|known| known.split_once('=') == Some((key, value)));
         let is_word =
             |word: &str| word.chars().all(|c| c.is_ascii_alphanumeric() || "._-/*%".contains(c));
         let is_plain = value.len() <= VALUE_BYTES && value.split(", ").all(is_word);
-        // A number may be a password too.
-        let is_credential =
-            || key.is_empty() && secret::masked(&format!("{path}={value}")).ends_with("***");
-        if is_free || !is_plain || is_credential() {
+        if is_free || !is_plain {
             let print = fingerprint(&path[path.find(' ').map_or(0, |space| space + 1)..], value);
             self.values.insert(path, print);
+        } else if path.ends_with("httpGet.path") {
+            self.keep(path, &secret::plain_path(value));
         } else if !is_default {
             // A generator may put a hash of its content into the name of a ConfigMap or a Secret.
             let is_name = key == "name" || key.ends_with("Name");
