@@ -156,7 +156,8 @@ pub fn of<'a>(
         evidence.at = evidence.at.max(window.from);
         evidence.until >= evidence.at
     });
-    for mut sighting in sightings {
+    track.sightings.reserve_exact(sightings.len());
+for mut sighting in sightings {
         if sighting.is_clockless {
             // It may be far older than the run, whose clock it must not move.
             sighting.at = sighting.at.clamp(window.from, window.to);

@@ -95,7 +95,12 @@ pub fn facts(
         // A time in whole seconds is earlier than it should be, and must not win for that alone.
         let lead = track.coverage.resolution - run.resolution();
         run.coverage.push(track.coverage);
-        for next in track.sightings.into_values() {
+        // The first source's sightings are taken over as they are, since a copy of a large run would be felt.
+if sightings.is_empty() {
+    sightings = track.sightings;
+    continue;
+}
+for next in track.sightings.into_values() {
             merge_into(&mut sightings, next, lead);
         }
     }
