@@ -47,12 +47,12 @@ struct Lines<'a, R> {
 impl<R: BufRead> Read for Lines<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         // Half of an indented dump is indentation, which the parser would pass over one byte at a time.
-if !self.is_in_line {
-    let ready = self.text.fill_buf()?;
-    let indent = ready.iter().position(|byte| *byte != b' ').unwrap_or(0);
-    self.text.consume(indent);
-}
-let ready = self.text.fill_buf()?;
+        if !self.is_in_line {
+            let ready = self.text.fill_buf()?;
+            let indent = ready.iter().position(|byte| *byte != b' ').unwrap_or(0);
+            self.text.consume(indent);
+        }
+        let ready = self.text.fill_buf()?;
         let ready = &ready[..ready.len().min(buffer.len())];
         let length = memchr::memchr(b'\n', ready).map_or(ready.len(), |end| end + 1);
         buffer[..length].copy_from_slice(&ready[..length]);

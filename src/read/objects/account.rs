@@ -157,7 +157,7 @@ pub fn of<'a>(
         evidence.until >= evidence.at
     });
     track.sightings.reserve_exact(sightings.len());
-for mut sighting in sightings {
+    for mut sighting in sightings {
         if sighting.is_clockless {
             // It may be far older than the run, whose clock it must not move.
             sighting.at = sighting.at.clamp(window.from, window.to);

@@ -3,6 +3,7 @@
 mod pattern;
 #[cfg(feature = "watch")]
 mod sieve;
+mod signs;
 mod step;
 mod steps;
 mod tracker;
@@ -11,12 +12,12 @@ mod versions;
 use std::collections::BTreeMap;
 use std::sync::{LazyLock, OnceLock};
 
-use aho_corasick::{AhoCorasick, MatchKind};
 use memchr::memmem;
 use serde::Deserialize;
 
 use self::pattern::Line;
 pub use self::pattern::{Pattern, RuleSet};
+use self::signs::Signs;
 use self::tracker::Tracker;
 use super::{Advice, Clock, Result, Track};
 use crate::base::{Micros, Text, yaml};
@@ -55,15 +56,13 @@ static SLEEPING: LazyLock<[Sleeping; BUILT_IN.len()]> = LazyLock::new(|| {
     })
 });
 
-static BUILT_IN_SIGNS: LazyLock<AhoCorasick> =
+static BUILT_IN_SIGNS: LazyLock<Signs> =
     LazyLock::new(|| signs(SLEEPING.iter().map(|reader| &reader.recognise)));
 
-/// Finds the texts that wake readers, all in one pass. Only a leftmost search uses the processor's vectors.
-fn signs<'a>(lists: impl Iterator<Item = &'a Vec<String>>) -> AhoCorasick {
-    let texts =
-        lists.flatten().map(|text| text.strip_prefix('^').unwrap_or(text)).chain(versions::SIGNS);
-    let signs = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(texts);
-    signs.expect("a configuration's size bounds them")
+/// The texts that wake readers, and those that stand beside a tool's version.
+fn signs<'a>(lists: impl Iterator<Item = &'a Vec<String>>) -> Signs {
+    let texts = lists.flatten().map(|text| text.strip_prefix('^').unwrap_or(text));
+    Signs::new(&Vec::from_iter(texts.chain(versions::SIGNS)))
 }
 
 /// The rules of the configuration.
@@ -77,7 +76,7 @@ pub struct OwnRules<'a> {
 pub struct Rules<'a> {
     own: OwnRules<'a>,
     /// Of the built-in readers, and then of the configuration's.
-    signs: Option<AhoCorasick>,
+    signs: Option<Signs>,
     is_awake: Vec<bool>,
     /// The configuration's `patterns` come first, if it has any.
     trackers: Vec<Tracker<'a>>,
@@ -114,7 +113,7 @@ impl<'a> Rules<'a> {
         let lists = lists.chain(configured.iter().map(|reader| &reader.recognise));
         let all =
             || if configured.is_empty() { BUILT_IN_SIGNS.clone() } else { signs(lists.clone()) };
-        if !self.signs.get_or_insert_with(all).is_match(line) {
+        if !self.signs.get_or_insert_with(all).are_in(line) {
             return;
         }
         versions::note(line, &mut self.versions);
@@ -142,7 +141,7 @@ impl<'a> Rules<'a> {
 
     #[cfg(feature = "watch")]
     pub fn sleeps_through(&self, lines: &[u8]) -> bool {
-        self.signs.as_ref().is_some_and(|signs| !signs.is_match(lines))
+        self.signs.as_ref().is_some_and(|signs| !signs.are_in(lines))
             && self.trackers.iter().all(|tracker| tracker.passes_over(lines))
     }
 

@@ -1,12 +1,11 @@
 //! Tells at once that none of a reader's patterns can match in a large piece of a command's output.
 
-use aho_corasick::{AhoCorasick, MatchKind};
 use regex_syntax::hir::{Hir, HirKind};
 
-use super::Pattern;
+use super::{Pattern, Signs};
 
 /// Finds the texts of which every matching line must hold one. Nothing, if a pattern has no such text.
-pub fn of(patterns: &[Pattern]) -> Option<AhoCorasick> {
+pub fn of(patterns: &[Pattern]) -> Option<Signs> {
     let mut texts = Vec::new();
     for pattern in patterns {
         let mut parser = regex_syntax::ParserBuilder::new().utf8(false).build();
@@ -14,7 +13,7 @@ pub fn of(patterns: &[Pattern]) -> Option<AhoCorasick> {
     }
     texts.sort();
     texts.dedup();
-    AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(texts).ok()
+    Some(Signs::new(&texts))
 }
 
 fn required(expression: &Hir) -> Option<Vec<Vec<u8>>> {

@@ -96,11 +96,11 @@ pub fn facts(
         let lead = track.coverage.resolution - run.resolution();
         run.coverage.push(track.coverage);
         // The first source's sightings are taken over as they are, since a copy of a large run would be felt.
-if sightings.is_empty() {
-    sightings = track.sightings;
-    continue;
-}
-for next in track.sightings.into_values() {
+        if sightings.is_empty() {
+            sightings = track.sightings;
+            continue;
+        }
+        for next in track.sightings.into_values() {
             merge_into(&mut sightings, next, lead);
         }
     }
