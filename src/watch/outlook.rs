@@ -243,6 +243,12 @@ impl<'a> Look<'a> {
         let lacks = expected.is_some_and(|expected| {
             expected.milestones.iter().any(|due| !self.present.contains_key(due))
         });
+        // A Service or an applied manifest is there at once, and says nothing of what stands behind it. Nor does
+        // a hook, which may run before its component's rollout.
+        let is_upgrade = members.iter().any(|member| member.seen.is_untouched());
+        let shows_work = |member: &&Milestone| {
+            member.is_ready() && !member.seen.is_clockless && !(is_upgrade && member.seen.transient)
+        };
         let usually = self.outlook.typical().and_then(|typical| typical.judged(name));
         let state = match (members.is_empty(), open.is_empty()) {
             // The run has gone on to what usually comes after it, so it is probably not coming.
@@ -253,15 +259,7 @@ impl<'a> Look<'a> {
             (false, true) if !lacks && members.iter().all(|member| member.seen.is_untouched()) => {
                 State::Untouched
             }
-            // A Service or an applied manifest is there at once, and says nothing of what stands behind it.
-            (false, true)
-                if !lacks
-                    && !members
-                        .iter()
-                        .any(|member| member.is_ready() && !member.seen.is_clockless) =>
-            {
-                State::Unmeasured
-            }
+            (false, true) if !lacks && !members.iter().any(shows_work) => State::Unmeasured,
             (false, true) if !lacks => State::Done,
             (false, false) if open.iter().all(|fault| fault.seen.health.has_failed()) => {
                 State::Failed

@@ -262,3 +262,20 @@ fn a_stream_shows_by_its_pods_that_a_rollout_was_undone() {
         assert_eq!((outcome.status, outcome.out.contains("rolled back")), (status, status == 1));
     }
 }
+
+#[test]
+fn a_new_template_that_is_held_back_from_every_pod_has_not_taken_effect() {
+    let db = |strategy: serde_json::Value, updated: u32| {
+        let spec = json!({"replicas": 2, "updateStrategy": strategy});
+        let status = json!({"replicas": 2, "readyReplicas": 2, "updatedReplicas": updated});
+        let rest = json!({"metadata": {"generation": 2}, "spec": spec, "status": status});
+        dump([object("StatefulSet", "db", 20.0, rest)])
+    };
+    let partition = |pods: u32| json!({"rollingUpdate": {"partition": pods}});
+    let against_whole_rollout =
+        |run: String| failing(&diff_texts("", &[db(partition(0), 2)], &run));
+    assert_eq!(against_whole_rollout(db(partition(2), 0)), ["failed db"]);
+    assert_eq!(against_whole_rollout(db(json!({"type": "OnDelete"}), 0)), ["failed db"]);
+    // A canary updates some of the pods on purpose.
+    assert_eq!(against_whole_rollout(db(partition(1), 1)), NONE);
+}

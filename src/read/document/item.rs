@@ -536,6 +536,13 @@ impl ItemSpec {
     }
 }
 
+impl UpdateStrategy {
+    /// How many pods of a StatefulSet keep their old template.
+    pub fn partition(&self) -> u32 {
+        self.rolling_update.as_ref().and_then(|rolling| *rolling.partition).unwrap_or(0)
+    }
+}
+
 impl Condition {
     pub fn is_true(&self) -> bool {
         self.status.text() == "True"

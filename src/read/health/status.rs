@@ -96,13 +96,14 @@ pub fn status_words(item: &Item) -> StatusWords {
     words
 }
 
-/// With the strategy `OnDelete`, a new template takes effect only once somebody deletes the pods.
+/// A new template takes no effect by itself under the strategy `OnDelete`, or if a partition holds back every pod.
 pub fn workload_words(item: &Item) -> Option<StatusWords> {
     let status = &item.status;
     let updated = status.updated_replicas.or(*status.updated_number_scheduled).unwrap_or(0);
     let wanted = status.desired_number_scheduled.or(*status.replicas)?;
-    let is_on_delete = item.spec.update_strategy.as_ref()?.name.text() == "OnDelete";
-    let is_behind = is_on_delete && updated < wanted && *item.metadata.generation > Some(1);
+    let strategy = item.spec.update_strategy.as_ref()?;
+    let is_held = strategy.name.text() == "OnDelete" || strategy.partition() >= wanted;
+    let is_behind = is_held && updated < wanted && *item.metadata.generation > Some(1);
     is_behind.then(|| [(NOT_UPDATED.field.into(), NOT_UPDATED.word.into())].into())
 }
 
@@ -122,7 +123,7 @@ const SUSPENDED: Remark =
 const NOT_UPDATED: Remark = Remark {
     field: "updatedReplicas",
     word: "Behind",
-    message: "its pods still run the old template, and nobody has deleted them (OnDelete)",
+    message: "its pods still run the old template, held back by OnDelete or by a partition",
 };
 /// A Service may select labels that pods get only while they run, such as that of a database's leader.
 pub const UNMATCHED: Remark = Remark {

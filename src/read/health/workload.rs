@@ -2,7 +2,7 @@
 
 use super::{STALE, UNNOTICED};
 use crate::model::{Health, ReadyCount, Sort, Symptom, Trouble};
-use crate::read::document::item::Item;
+use crate::read::document::item::{Item, UpdateStrategy};
 
 /// What a workload's own object says about its health.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -122,9 +122,7 @@ fn of_rollout(item: &Item, wanted: u32) -> Health {
         status.updated_replicas.or(*status.updated_number_scheduled).or(is_changed.then_some(0));
     let due = match strategy {
         Some(strategy) if strategy.name.text() == "OnDelete" => 0,
-        _ => wanted.saturating_sub(
-            strategy.and_then(|strategy| *strategy.rolling_update.as_ref()?.partition).unwrap_or(0),
-        ),
+        _ => wanted.saturating_sub(strategy.map_or(0, UpdateStrategy::partition)),
     };
     let unavailable = status.unavailable_replicas.or(*status.number_unavailable);
     let available = status
