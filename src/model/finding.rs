@@ -238,6 +238,11 @@ impl Finding {
         self.held_up.iter().map(|victim| &victim.component)
     }
 
+    /// Whether it says that the command of a watch has failed.
+    pub(crate) fn is_of_the_command(&self) -> bool {
+        self.components().next() == Some(super::THE_COMMAND)
+    }
+
     pub(crate) fn is_proven(&self) -> bool {
         self.standing == Standing::Proven
     }

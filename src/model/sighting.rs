@@ -14,8 +14,8 @@ use crate::model::{Aspect, Outage, Spell};
 /// The tool of the milestones that say why a watch ended badly.
 pub const WATCH: &str = "watch";
 
-/// The name of such a milestone if the watched command has failed. Documents list it among the components, and
-/// reports for people do not.
+/// The name of such a milestone if the watched command has failed. A finding names it in place of a component,
+/// and no table has a row for it.
 pub const THE_COMMAND: &str = "the command";
 
 /// What sort of thing a milestone is.

@@ -9,7 +9,7 @@ use crate::base::{Both, Micros, Spread, Text};
 use crate::compare::align::Side;
 use crate::compare::decide::{Case, Timing};
 use crate::compare::samples::Piece;
-use crate::model::{Finding, FindingKind, Sides, Sighting, Untimed};
+use crate::model::{Finding, FindingKind, Sides, Sighting, THE_COMMAND, Untimed};
 use crate::timeline::Component;
 
 #[derive(Clone, Debug)]
@@ -54,8 +54,10 @@ pub fn align(case: &Case<'_>, timing: &Timing<'_>, findings: &[Finding]) -> Vec<
     for component in case.faults.iter().filter_map(|fault| case.component(fault.component_name())) {
         new.entry(&component.name).or_insert(component.start);
     }
-    old.sort_by_key(|_, start| *start);
-    new.sort_by_key(|_, start| *start);
+    for components in [&mut old, &mut new] {
+        components.retain(|name, _| &***name != THE_COMMAND);
+        components.sort_by_key(|_, start| *start);
+    }
 
     let sides = case.pair.sides();
     let row = |name: &Text| {

@@ -33,7 +33,7 @@ pub use self::schedule::Schedule;
 pub use self::waits::{Chains, Wait};
 pub use self::wins::Win;
 use crate::base::{Interval, Text};
-use crate::model::{Complaint, Evidence, Facts, Run, Sighting, Warning};
+use crate::model::{Complaint, Evidence, Facts, Run, Sighting, THE_COMMAND, Warning};
 use crate::read::outcome;
 
 /// One run of a bootstrap: its milestones in order of time, and the components they belong to.
@@ -100,9 +100,9 @@ impl Timeline {
         !self.run.is_no_baseline
     }
 
-    /// The components in order of start.
+    /// The components in order of start. The command of a watch is none, although its failure is a milestone.
     pub fn components(&self) -> impl Iterator<Item = &Component> {
-        self.schedule().components.values()
+        self.schedule().components.values().filter(|component| component.name() != THE_COMMAND)
     }
 
     /// The milestones in order of time.

@@ -79,11 +79,21 @@ fn a_step_is_found_behind_much_output_that_means_nothing_and_keeps_its_line() {
 #[test]
 fn a_command_that_fails_fails_the_run_and_is_not_saved() {
     let desk = with_kubeadm();
-    let Outcome { status, out, .. } =
-        watch(&desk, "--save --fail-on none -- sh deploy 'echo no room >&2; exit 3'");
+    let Outcome { status, out, .. } = watch(
+        &desk,
+        "--save --fail-on none --timeline run.yaml -- sh deploy 'echo no room >&2; exit 3'",
+    );
     assert_eq!((status, baselines(&desk)), (1, 1));
     assert_contains(out.lines().last().unwrap(), "FAIL");
     assert_contains(&out, "the command exited with status 3, and last said: no room");
+
+    // The command is no component, so no table has a row for it.
+    assert_contains(&desk.run("timeline run.yaml").out, "the command exited with status 3");
+    for call in ["timeline run.yaml", "diff green run.yaml", "matrix green run.yaml"] {
+        let document: Value =
+            serde_json::from_str(&desk.run(&format!("{call} -f json")).out).unwrap();
+        assert!(list(&document["components"]).iter().all(|row| row["name"] != "the command"));
+    }
 }
 
 #[test]

@@ -55,7 +55,7 @@ fn commands<'a>(
         let subject = format!("{run}{}", entry.subject);
         // The first line is all that a list of annotations shows, so it has the cause.
         let lines = Vec::from_iter(entry.lines.iter().map(|(_, line)| format!("\n{line}")));
-        let lead = if words::is_of_the_command(&finding) { run } else { format!("{subject}: ") };
+        let lead = if finding.is_of_the_command() { run } else { format!("{subject}: ") };
         let annotation = Annotation {
             title: format!("{subject}: {}", words::label(&finding)),
             message: format!("{lead}{}{}", diagnosis::sentence(&finding), lines.concat()),

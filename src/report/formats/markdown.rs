@@ -83,7 +83,7 @@ pub fn diff(diff: &Diff) -> String {
         let beside = findings.get(&row.name).map_or(&[][..], Vec::as_slice);
         [escaped(&row.name)].into_iter().chain(words::durations_beside(row, beside)).collect()
     };
-    let rows = summary::rows(diff).map(cells);
+    let rows = diff.comparison.rows.iter().map(cells);
     let header = ["Component", "Baseline", "Candidate", "Change"];
     out + &folded("All components", &table(&header, 1, rows))
 }

@@ -22,7 +22,8 @@ fn process(run: &Timeline, pid: usize) -> Vec<Value> {
     // Spans on one track must nest, so each component has its own. The first repeats the critical path.
     let track = |name: &str| schedule.components.get_index_of(name).map_or(0, |index| index + 2);
     let path = schedule.overlaps.then_some(("critical path", 1));
-    for (name, track) in path.into_iter().chain(run.components().map(Component::name).zip(2..)) {
+    let names = schedule.components.values().map(Component::name);
+    for (name, track) in path.into_iter().chain(names.zip(2..)) {
         add("thread_name", track, json!({"ph": "M", "args": {"name": name}}));
         add("thread_sort_index", track, json!({"ph": "M", "args": {"sort_index": track}}));
     }

@@ -84,10 +84,11 @@ pub fn rows(usual: &Usual<'_>, columns: &[Comparison]) -> Vec<MatrixRow> {
 }
 
 pub fn total(columns: &[Comparison]) -> MatrixRow {
+    let is_of_run = |found: &&Finding| found.components.is_empty() || found.is_of_the_command();
     let cell = |column: &Comparison| Cell {
         is_present: true,
         duration: column.window.map(|window| window.length()),
-        finding: mark(column.findings.iter().filter(|finding| finding.components.is_empty())),
+        finding: mark(column.findings.iter().filter(is_of_run)),
     };
     let cells: IndexMap<_, _> = columns.iter().map(cell).enumerate().collect();
     let lengths: Vec<_> = cells.values().filter_map(|cell| cell.duration).collect();

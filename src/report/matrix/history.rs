@@ -109,7 +109,7 @@ pub fn flaky(runs: &[MatrixRun], timelines: &[Timeline], rows: &[MatrixRow]) -> 
         let (first, changes) = &mut flaky.streak;
         *changes = Specs::changes_since(timelines, *first - 1, *first, Some(&flaky.component));
     }
-    // The command of a watch is a component only in the runs in which it failed.
+    // What appears only by failing, such as the pod of a test, could have failed in every run.
     for row in rows {
         let present = row.cells.values().filter(|cell| cell.is_present).count();
         if let Some(flaky) = found.get_mut(&row.name).filter(|flaky| present > flaky.failed) {

@@ -18,7 +18,7 @@ pub fn sentence(finding: &Finding) -> String {
     else {
         return words::sentence(finding);
     };
-    if words::is_of_the_command(finding) {
+    if finding.is_of_the_command() {
         let change = changed(finding, diagnosis.symptom.chars().count());
         return abridged(
             &words::of_the_command(&diagnosis.symptom),

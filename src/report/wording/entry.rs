@@ -91,7 +91,7 @@ fn reasons(finding: &Finding) -> Vec<String> {
     let mut lines = match &finding.detail {
         Detail::Change(change) => of_change(change),
         Detail::Failure(failure) => {
-            if words::is_of_the_command(finding) {
+            if finding.is_of_the_command() {
                 return Vec::new();
             }
             let task = finding.milestones.first().and_then(|name| task(name));

@@ -6,8 +6,8 @@ use super::words;
 use crate::base::{Both, Micros, Text, clipped, counted, some_of};
 use crate::compare::tolerance::Thresholds;
 use crate::compare::usual::Yardstick;
-use crate::model::{Complaint, Doubt, Evidence, Finding, FindingKind, Standing, THE_COMMAND};
-use crate::report::{Diff, Headline, Matrix, Row};
+use crate::model::{Complaint, Doubt, Evidence, Finding, FindingKind, Standing};
+use crate::report::{Diff, Headline, Matrix};
 use crate::timeline::{Schedule, Timeline, Win};
 
 const PRINTED_ERRORS: usize = 2;
@@ -56,11 +56,6 @@ pub fn is_broken(diff: &Diff) -> bool {
         Some(Headline::Only(finding)) => finding.kind == FindingKind::Outage,
         _ => false,
     }
-}
-
-/// The rows that a person reads.
-pub fn rows(diff: &Diff) -> impl Iterator<Item = &Row> + Clone {
-    diff.comparison.rows.iter().filter(|row| &*row.name != THE_COMMAND)
 }
 
 pub const WINS: &str = "Where to win, along the critical path";

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use super::words::{self, usually};
 use super::{diagnosis, summary};
 use crate::base::{Text, abridged, counted, some_of};
-use crate::model::{Finding, FindingKind, Link, Standing, StopReason, Verdict};
+use crate::model::{Finding, FindingKind, Link, Standing, StopReason, THE_COMMAND, Verdict};
 use crate::report::{Diff, Headline, Matrix};
 use crate::timeline::Timeline;
 
@@ -68,7 +68,7 @@ fn lead(headline: Headline<'_>) -> String {
                     _ => format!("the log ends in {name} after {time}"),
                 }
             }
-            None if words::is_of_the_command(finding) => diagnosis::sentence(finding),
+            None if finding.is_of_the_command() => diagnosis::sentence(finding),
             None => {
                 format!(
                     "{}: {}{}",
@@ -246,14 +246,17 @@ pub fn is_course(finding: &Finding) -> bool {
 /// `78 milestones of 12 components in 1m10s`, and how the run ended if not well.
 pub fn of_timeline(timeline: &Timeline) -> String {
     let milestones = counted(timeline.milestones.len(), "milestone");
-    let components = counted(timeline.schedule().components.len(), "component");
-    let failed = timeline
+    let components = counted(timeline.components().count(), "component");
+    let failure = timeline
         .failures()
-        .max_by_key(|fault| fault.seen.health.has_failed())
-        .map(|fault| format!("; failed in {}", fault.component_name()));
-    let ending = failed.or(timeline
-        .faults()
-        .next_back()
-        .map(|fault| format!("; interrupted in {}", fault.component_name())));
-    format!("{milestones} of {components} in {}{}", timeline.run.end, ending.unwrap_or_default())
+        .max_by_key(|fault| (fault.component() != THE_COMMAND, fault.seen.health.has_failed()));
+    let ending = match (failure, timeline.faults().next_back()) {
+        (Some(failure), _) if failure.component() == THE_COMMAND => {
+            format!("; {}", words::fault(failure))
+        }
+        (Some(failure), _) => format!("; failed in {}", failure.component()),
+        (None, Some(unfinished)) => format!("; interrupted in {}", unfinished.component()),
+        (None, None) => String::new(),
+    };
+    format!("{milestones} of {components} in {}{ending}", timeline.run.end)
 }

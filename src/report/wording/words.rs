@@ -75,10 +75,6 @@ pub fn subject_of(components: &[Text]) -> String {
     }
 }
 
-pub fn is_of_the_command(finding: &Finding) -> bool {
-    finding.components.first().is_some_and(|name| &**name == THE_COMMAND)
-}
-
 /// `the command exited with status 1` for `it exited with status 1`.
 pub fn of_the_command(reason: &str) -> String {
     match reason.strip_prefix("it ") {
@@ -157,7 +153,7 @@ pub fn headline(finding: &Finding) -> String {
                 without_namespace(&finding.milestones[0])
             )
         }
-        (Detail::Failure(failure), _) if is_of_the_command(finding) => {
+        (Detail::Failure(failure), _) if finding.is_of_the_command() => {
             let reason = failure.message.as_deref().unwrap_or("it failed");
             // What it last said is among the quoted lines, unless the run was saved without those.
             let brief = reason.split_once(", and last said").filter(|_| failure.witness.is_some());
@@ -226,6 +222,7 @@ pub fn fault(milestone: &Milestone) -> String {
     let name = task(name).unwrap_or(name.to_string());
     match (health, health.message().cloned()) {
         (Health::Idle | Health::Ready, _) => format!("unfinished: {name}"),
+        (_, Some(reason)) if name == THE_COMMAND => of_the_command(&reason),
         (Health::Failed(_), Some(message)) if !message.starts_with(&name) => {
             format!("failed: {name}: {message}")
         }

@@ -62,7 +62,7 @@ struct Waterfall {
 }
 
 pub fn diff(diff: &Diff) -> Result<String, EncodeError> {
-    let all: Vec<_> = summary::rows(diff).collect();
+    let all: Vec<_> = diff.comparison.rows.iter().collect();
     let findings = words::by_component(diff.findings());
     // What was not reached takes one line, and does not stretch the axis.
     let stops = diff.findings().iter().filter(|finding| finding.proven_stop().is_some());

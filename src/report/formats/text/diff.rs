@@ -110,7 +110,7 @@ fn above_verdict(diff: &Diff, style: &Style, timing: Timing) -> Screen {
         table.columns(' ', "component", &HEADINGS.map(String::from), DIM).end();
     }
     table.rows(&rows, diff.candidate.touched().1 > 0);
-    for finding in diff.findings().iter().filter(|finding| words::is_of_the_command(finding)) {
+    for finding in diff.findings().iter().filter(|finding| finding.is_of_the_command()) {
         table.block(finding, &words::headline(finding));
     }
     for finding in folded {
@@ -155,7 +155,7 @@ fn shown_rows(diff: &Diff, is_verbose: bool) -> Vec<&Row> {
         true => !row.is_untouched.candidate && !has_no_time(row),
         false => !has_passed,
     };
-    summary::rows(diff).filter(is_shown).collect()
+    diff.comparison.rows.iter().filter(is_shown).collect()
 }
 
 fn heading(screen: &mut Screen, diff: &Diff, timing: Timing) {
