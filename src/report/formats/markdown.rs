@@ -5,7 +5,7 @@ use crate::base::{Measure, clipped, counted};
 use crate::compare::gate;
 use crate::model::{Finding, Run, Verdict, Warning};
 use crate::report::wording::entry::{Entry, Weight};
-use crate::report::wording::{changes, fold, story, summary, verdict, words};
+use crate::report::wording::{cells, changes, fold, runs, story, summary, verdict, words};
 use crate::report::{Diff, Matrix, Row};
 use crate::timeline::Timeline;
 
@@ -20,8 +20,8 @@ const COLUMNS: usize = 8;
 pub fn timeline(timeline: &Timeline) -> String {
     let rows = timeline
         .components()
-        .map(|c| vec![escaped(&c.name), c.start.to_string(), words::length(c)]);
-    let about = [vec![words::origin(&timeline.run)], words::particulars(&timeline.run)].concat();
+        .map(|c| vec![escaped(&c.name), c.start.to_string(), cells::length(c)]);
+    let about = [vec![runs::origin(&timeline.run)], runs::particulars(&timeline.run)].concat();
     let (title, about) = (escaped(timeline.label()), escaped(&about.join(", ")));
     let outages = timeline.milestones().filter_map(words::outage);
     let faults = timeline.faults().map(words::fault).chain(outages).take(FAULTS);
@@ -81,7 +81,7 @@ pub fn diff(diff: &Diff) -> String {
     let findings = words::by_component(diff.findings());
     let cells = |row: &Row| {
         let beside = findings.get(&row.name).map_or(&[][..], Vec::as_slice);
-        [escaped(&row.name)].into_iter().chain(words::durations_beside(row, beside)).collect()
+        [escaped(&row.name)].into_iter().chain(cells::durations_beside(row, beside)).collect()
     };
     let rows = diff.comparison.rows.iter().map(cells);
     let header = ["Component", "Baseline", "Candidate", "Change"];
@@ -105,7 +105,7 @@ pub fn matrix(matrix: &Matrix) -> String {
     if !findings.is_empty() {
         let quotes = quotes(findings.iter().map(|(_, found)| &**found));
         let rows = findings.into_iter().map(|(run, found)| {
-            [vec![escaped(&words::run_name(run)) + &link(run)], finding(&found)].concat()
+            [vec![escaped(&runs::name(run)) + &link(run)], finding(&found)].concat()
         });
         out += &(table(&["Run", "Gate", "Component", "Finding"], 4, rows) + "\n" + &quotes);
     }
@@ -118,10 +118,10 @@ pub fn matrix(matrix: &Matrix) -> String {
         let usual = usual.unwrap_or_default();
         let cells = (0..labels.len()).map(|run| row.cell(run)).map(|cell| match cell.finding {
             _ if !cell.is_present => "absent".into(),
-            Some((_, true)) => format!("**{}**", words::duration(cell.duration)),
-            _ => words::duration(cell.duration),
+            Some((_, true)) => format!("**{}**", cells::duration(cell.duration)),
+            _ => cells::duration(cell.duration),
         });
-        [escaped(&row.name)].into_iter().chain(usual.map(words::duration)).chain(cells).collect()
+        [escaped(&row.name)].into_iter().chain(usual.map(cells::duration)).chain(cells).collect()
     });
     out + &folded("Durations", &table(&header, 1, rows))
 }
@@ -140,7 +140,7 @@ fn run(label: &str, particulars: &[String]) -> String {
 }
 
 fn link(run: &Run) -> String {
-    words::link(run).map(|url| format!(" [job]({url})")).unwrap_or_default()
+    runs::link(run).map(|url| format!(" [job]({url})")).unwrap_or_default()
 }
 
 fn paragraphs(lines: impl Iterator<Item = String>) -> String {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use indexmap::IndexMap;
 
-use super::{changes, fold, words};
+use super::{changes, fold, runs, words};
 use crate::base::{Measure, Micros, Text, counted, some_of};
 use crate::model::{Company, Detail, Finding, FindingKind, Run, SpecChange};
 use crate::report::{Flaky, Matrix, Shift, Trend};
@@ -30,7 +30,7 @@ pub fn of(matrix: &Matrix) -> Vec<Statement<'_>> {
             if index > 0
                 && let Some(run) = matrix.runs.get(index).map(|judged| &*judged.run)
             {
-                let text = format!("{name} {verb} on {}.", words::run_name(run));
+                let text = format!("{name} {verb} on {}.", runs::name(run));
                 story.push(Statement { text, component: Some(name), run: Some(run) });
             }
         }
@@ -39,7 +39,7 @@ pub fn of(matrix: &Matrix) -> Vec<Statement<'_>> {
     for flaky in flaky {
         let run = &*matrix.runs[flaky.last].run;
         let said = flaky.message.as_ref().map(|said| format!(": {said}")).unwrap_or_default();
-        let (Flaky { component, failed, runs, .. }, last) = (flaky, words::run_name(run));
+        let (Flaky { component, failed, runs, .. }, last) = (flaky, runs::name(run));
         let mut text =
             format!("{component} failed in {failed} of {runs} runs, last on {last}{said}.");
         if flaky.is_broken(matrix.runs.len()) {
@@ -125,7 +125,7 @@ fn outages(matrix: &Matrix) -> Vec<Statement<'_>> {
         }
     }
     let statement = |(name, (count, run, lasted))| {
-        let (runs, last) = (matrix.runs.len(), words::run_name(run));
+        let (runs, last) = (matrix.runs.len(), runs::name(run));
         let text =
             format!("{name} had an outage in {count} of {runs} runs, last on {last} for {lasted}.");
         Statement { text, component: Some(name), run: Some(run) }
@@ -141,7 +141,7 @@ fn growth(matrix: &Matrix) -> Option<Statement<'_>> {
         true => format!("{percent:.0}% longer than"),
         false => format!("{percent:.0}% less than"),
     };
-    let then = words::day(&matrix.runs[first].run);
+    let then = runs::day(&matrix.runs[first].run);
     let Measure { baseline, candidate, .. } = lengths;
     let text = format!("The whole run takes {how} on {then} ({baseline} → {candidate}).");
     Some(Statement { text, component: None, run: None })
@@ -150,12 +150,12 @@ fn growth(matrix: &Matrix) -> Option<Statement<'_>> {
 /// Such as `since 21 November (c019 → c020): chart 0.1.0 → 0.2.0`, for the runs with these indices.
 fn since(matrix: &Matrix, before: usize, run: usize, changes: &[SpecChange]) -> String {
     let [before, run] = [before, run].map(|index| &*matrix.runs[index].run);
-    let commits = words::commit(before).zip(words::commit(run));
+    let commits = runs::commit(before).zip(runs::commit(run));
     let commits = commits.map(|(from, to)| format!(" ({from} → {to})")).unwrap_or_default();
     let changed: Vec<_> = changes::lines(changes, 3).into_iter().map(|(_, what)| what).collect();
     let changed =
         if changed.is_empty() { String::new() } else { format!(": {}", changed.join(", ")) };
-    format!("since {}{commits}{changed}", words::day(run))
+    format!("since {}{commits}{changed}", runs::day(run))
 }
 
 fn shift<'a>(

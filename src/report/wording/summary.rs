@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::words;
+use super::{runs, words};
 use crate::base::{Both, Micros, Text, clipped, counted, some_of};
 use crate::compare::tolerance::Thresholds;
 use crate::compare::usual::Yardstick;
@@ -81,16 +81,16 @@ pub fn labels(diff: &Diff) -> Both<String> {
 
 /// When each run was, and its notes. Of several baselines, these are the last one's.
 pub fn particulars(diff: &Diff) -> Both<Vec<String>> {
-    let mut of_baseline = words::particulars(&diff.typical().run);
+    let mut of_baseline = runs::particulars(&diff.typical().run);
     if diff.voters > 1
         && let Some(last) = diff.baselines.last()
     {
-        of_baseline = words::particulars(&last.run);
+        of_baseline = runs::particulars(&last.run);
         if let Some(first) = of_baseline.first_mut() {
             first.insert_str(0, "last: ");
         }
     }
-    Both::new(of_baseline, words::particulars(&diff.candidate.run))
+    Both::new(of_baseline, runs::particulars(&diff.candidate.run))
 }
 
 /// Says that a run began in a cluster that existed before.
@@ -111,7 +111,7 @@ pub fn upgrade(run: &Timeline) -> Option<String> {
 pub fn premises(diff: &Diff, is_verbose: bool) -> impl Iterator<Item = String> {
     upgrade(&diff.candidate)
         .into_iter()
-        .chain(words::names(&diff.names, if is_verbose { usize::MAX } else { 6 }))
+        .chain(runs::names(&diff.names, if is_verbose { usize::MAX } else { 6 }))
         .chain(if is_verbose || is_about_time(diff) { noise(diff) } else { None })
 }
 
@@ -125,7 +125,7 @@ pub fn is_about_time(diff: &Diff) -> bool {
 /// The translation of each run's names, for the first few runs that have one.
 pub fn names_of_runs(matrix: &Matrix, most: usize) -> impl Iterator<Item = String> {
     let of_run = |judged: &crate::report::MatrixRun| {
-        Some(format!("{}: {}", judged.run.label, words::names(&judged.names, 4)?))
+        Some(format!("{}: {}", judged.run.label, runs::names(&judged.names, 4)?))
     };
     matrix.runs.iter().filter_map(of_run).take(most)
 }

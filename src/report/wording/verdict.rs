@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 
 use super::words::{self, usually};
-use super::{diagnosis, summary};
+use super::{cells, diagnosis, summary};
 use crate::base::{Text, abridged, counted, some_of};
 use crate::model::{Finding, FindingKind, Link, Standing, StopReason, THE_COMMAND, Verdict};
 use crate::report::{Diff, Headline, Matrix};
@@ -62,7 +62,7 @@ fn lead(headline: Headline<'_>) -> String {
     match headline {
         Headline::Broken(finding) => match finding.culprit() {
             Some((name, stop)) => {
-                let time = words::duration(stop.stuck_for) + &usually(stop.usual);
+                let time = cells::duration(stop.stuck_for) + &usually(stop.usual);
                 match stop.ending {
                     StopReason::Stuck => format!("stuck in {name} for {time}"),
                     _ => format!("the log ends in {name} after {time}"),

@@ -2,16 +2,13 @@
 
 use std::collections::HashMap;
 
-use crate::base::stamp::Date;
-use crate::base::{Both, Measure, Micros, Text, counted, some_of};
+use super::cells::duration;
+use crate::base::{Measure, Micros, Text, counted, some_of};
 use crate::model::{
-    Company, Complaint, Coverage, Detail, Direction, Evidence, Finding, FindingKind, Health,
-    NamePair, Outage, Phase, Run, Sides, Sighting, StopReason, THE_COMMAND, Victim, WATCH, task_of,
+    Change, Complaint, Detail, Direction, Evidence, Finding, FindingKind, Health, Outage, Phase,
+    Sighting, StopReason, THE_COMMAND, Victim, task_of,
 };
-use crate::report::{MatrixRow, Paired, Row};
-use crate::timeline::{Basis, Component, Milestone, Win};
-
-pub const ORIGIN_WIDTH: usize = 22;
+use crate::timeline::{Milestone, Win};
 
 /// The sign that stands for a kind where there is no colour.
 pub fn mark(kind: FindingKind) -> char {
@@ -109,55 +106,23 @@ pub fn headline(finding: &Finding) -> String {
         }
         (Detail::Move(moved), _) => {
             let side = if moved.direction == Direction::Earlier { "before" } else { "after" };
-            let more = if moved.passed_count > 1 {
-                format!(" and {} more", moved.passed_count - 1)
-            } else {
-                String::new()
-            };
-            format!("moved {side} {}{more}", moved.passed[0])
-        }
-        (Detail::Change(change), _) => {
-            let (delta, baseline) = (change.measure.delta, change.measure.baseline);
-            let percent = delta.abs().share_of(baseline) * 100.0;
-            let percent = (0.5..1000.0).contains(&percent).then(|| format!("{percent:.0}%"));
-            let amount = percent.clone().unwrap_or_else(|| delta.abs().to_string());
-            match finding.kind {
-                FindingKind::Drift => {
-                    let percent = percent.map(|share| format!(" ({share})")).unwrap_or_default();
-                    format!("drift of {}{percent}", delta.signed())
-                }
-                FindingKind::OverBudget => format!("{delta} over its budget of {baseline}"),
-                FindingKind::Shift => format!("shifts by {} from this run on", delta.signed()),
-                FindingKind::Trend => format!("has grown steadily by {amount}"),
-                _ if change.is_of_part
-                    && change.cause.as_ref().is_some_and(|cause| cause.phase == Phase::Wait) =>
-                {
-                    format!("starts {delta} later")
-                }
-                _ if change.is_of_part => {
-                    let phase = change.cause.as_ref().map(|cause| phase(cause.phase));
-                    let part = change.part.as_ref().map(|part| {
-                        task(&part.from).unwrap_or(without_namespace(&part.from).into())
-                    });
-                    format!(
-                        "{kind} by {amount} in {}",
-                        phase.or(part).unwrap_or("one of its steps".into())
-                    )
-                }
-                _ => format!("{kind} by {amount}"),
+            match moved.passed_count - 1 {
+                0 => format!("moved {side} {}", moved.passed[0]),
+                more => format!("moved {side} {} and {more} more", moved.passed[0]),
             }
         }
+        (Detail::Change(change), kind) => of_change(kind, change),
         (Detail::Outage { lasted }, _) => {
-            format!(
-                "outage: {} had no ready pod for {lasted}",
-                without_namespace(&finding.milestones[0])
-            )
+            let workload = without_namespace(&finding.milestones[0]);
+            format!("outage: {workload} had no ready pod for {lasted}")
         }
         (Detail::Failure(failure), _) if finding.is_of_the_command() => {
             let reason = failure.message.as_deref().unwrap_or("it failed");
             // What it last said is among the quoted lines, unless the run was saved without those.
-            let brief = reason.split_once(", and last said").filter(|_| failure.witness.is_some());
-            of_the_command(brief.map_or(reason, |(how, _)| how))
+            match reason.split_once(", and last said") {
+                Some((how, _)) if failure.witness.is_some() => of_the_command(how),
+                _ => of_the_command(reason),
+            }
         }
         (Detail::Failure(failure), _) if failure.after == Micros::ZERO => "failed".into(),
         (Detail::Failure(failure), _) => {
@@ -172,6 +137,31 @@ pub fn headline(finding: &Finding) -> String {
             format!("{kind}: {}", counted(finding.milestones.len(), "milestone"))
         }
         _ => format!("{kind}: {}", some_of(&finding.milestones, 2)),
+    }
+}
+
+fn of_change(kind: FindingKind, change: &Change) -> String {
+    let Measure { baseline, delta, .. } = change.measure;
+    let percent = delta.abs().share_of(baseline) * 100.0;
+    let percent = (0.5..1000.0).contains(&percent).then(|| format!("{percent:.0}%"));
+    let amount = percent.clone().unwrap_or_else(|| delta.abs().to_string());
+    let grown_phase = change.cause.as_ref().map(|cause| cause.phase);
+    match kind {
+        FindingKind::Drift => {
+            let percent = percent.map(|share| format!(" ({share})")).unwrap_or_default();
+            format!("drift of {}{percent}", delta.signed())
+        }
+        FindingKind::OverBudget => format!("{delta} over its budget of {baseline}"),
+        FindingKind::Shift => format!("shifts by {} from this run on", delta.signed()),
+        FindingKind::Trend => format!("has grown steadily by {amount}"),
+        _ if !change.is_of_part => format!("{kind} by {amount}"),
+        _ if grown_phase == Some(Phase::Wait) => format!("starts {delta} later"),
+        _ => {
+            let step = change.part.as_ref().map(|part| &part.from);
+            let step = step.map(|name| task(name).unwrap_or(without_namespace(name).into()));
+            let place = grown_phase.map(phase).or(step).unwrap_or("one of its steps".into());
+            format!("{kind} by {amount} in {place}")
+        }
     }
 }
 
@@ -257,145 +247,6 @@ pub fn placed_complaint(evidence: &Evidence) -> String {
         0 => complaint(evidence),
         _ => format!("{} ({})", complaint(evidence), evidence.place),
     }
-}
-
-pub fn duration(duration: Option<Micros>) -> String {
-    duration.map_or("?".into(), |duration| duration.to_string())
-}
-
-pub fn median(row: &MatrixRow) -> String {
-    if row.is_untouched {
-        "untouched".into()
-    } else {
-        duration(row.usual.map(|usual| usual.median))
-    }
-}
-
-/// A component's duration, or the least that it can be.
-pub fn length(component: &Component) -> String {
-    match component.basis {
-        _ if component.is_untouched => "untouched".into(),
-        Some(Basis::Open) if component.at_least() >= Micros::SECOND => {
-            format!("≥{}", component.at_least())
-        }
-        _ => duration(component.known_length()),
-    }
-}
-
-/// A row's baseline, candidate and change. A run that lacks the component leaves a blank.
-pub fn durations(row: &Row) -> [String; 3] {
-    let cells = row.times.zip(row.is_untouched).zip(Both::new(Sides::Candidate, Sides::Baseline));
-    let shown = cells.map(|((time, is_untouched), only_other)| match is_untouched {
-        _ if row.sides == only_other => String::new(),
-        true => "untouched".into(),
-        false => duration(time),
-    });
-    let spread = row.spread.map(|spread| format!(" ±{}", spread.deviation)).unwrap_or_default();
-    [shown.baseline + &spread, shown.candidate, row.delta.map(Micros::signed).unwrap_or_default()]
-}
-
-/// The same with the numbers of a component's finding, so that a delay has one number everywhere. One in which a
-/// run stopped is held against its whole usual time.
-pub fn durations_beside(row: &Row, findings: &[&Finding]) -> [String; 3] {
-    let stopped = |finding: &&Finding| match (&finding.detail, finding.culprit()) {
-        (_, Some((_, stop))) => {
-            Some([duration(stop.usual), format!("≥{}", duration(stop.stuck_for)), String::new()])
-        }
-        (Detail::Failure(failure), _) if finding.is_proven() => {
-            Some([duration(failure.usual), failure.after.to_string(), String::new()])
-        }
-        (Detail::Change(change), _) if finding.kind == FindingKind::Slower => {
-            let Measure { baseline, candidate, delta } = change.measure;
-            let spread = change
-                .spread
-                .filter(|spread| spread.runs > 1)
-                .map(|spread| format!(" ±{}", spread.deviation));
-            Some([
-                format!("{baseline}{}", spread.unwrap_or_default()),
-                candidate.to_string(),
-                delta.signed(),
-            ])
-        }
-        _ => None,
-    };
-    findings.iter().find_map(stopped).unwrap_or_else(|| durations(row))
-}
-
-pub fn paired_cells(paired: &Paired) -> [String; 3] {
-    let Both { baseline: old, candidate: new } = &paired.times;
-    let shown = |time: &Option<Micros>| time.map(|time| time.to_string()).unwrap_or_default();
-    [
-        shown(old),
-        shown(new),
-        old.zip(*new).map(|(old, new)| (new - old).signed()).unwrap_or_default(),
-    ]
-}
-
-pub fn paired_mark(paired: &Paired) -> char {
-    match (paired.times.baseline, paired.times.candidate) {
-        (Some(_), None) => '-',
-        (None, Some(_)) => '+',
-        _ => ' ',
-    }
-}
-
-/// The translation of a run's names, in one line.
-pub fn names(pairs: &[NamePair], most: usize) -> Option<String> {
-    let pair = |NamePair { baseline, candidate }: &NamePair| format!("{candidate} = {baseline}");
-    let all: Vec<_> = pairs.iter().map(pair).collect();
-    (!all.is_empty()).then(|| format!("names: {}", some_of(&all, most)))
-}
-
-/// The Kubernetes version, or else as many of the sources as a header has room for.
-pub fn origin(run: &Run) -> String {
-    let sources = run.coverage.iter().map(Coverage::name).filter(|name| name != WATCH);
-    let add = |so_far: String, next: String| match so_far.len() + next.len() + 2 {
-        ..=ORIGIN_WIDTH => format!("{so_far}, {next}"),
-        _ => so_far,
-    };
-    run.kubernetes.as_ref().map_or_else(|| sources.reduce(add).unwrap_or_default(), Text::to_string)
-}
-
-/// A whole hash is cut to the length that git shows.
-pub fn commit(run: &Run) -> Option<&str> {
-    let commit = &**run.meta.get("commit")?;
-    let is_hash = commit.len() >= 40 && commit.bytes().all(|byte| byte.is_ascii_hexdigit());
-    Some(if is_hash { &commit[..7] } else { commit })
-}
-
-/// The address of a run's job, unless it is one that a browser should not follow.
-pub fn link(run: &Run) -> Option<&str> {
-    let url = &**run.meta.get("url")?;
-    let is_plain =
-        url.bytes().all(|byte| byte.is_ascii_graphic() && !b"<>\"'`\\()|".contains(&byte));
-    (is_plain && (url.starts_with("https://") || url.starts_with("http://"))).then_some(url)
-}
-
-/// `21 November` for a run of a history, whose file's name says nothing. For any other, its label.
-pub fn day(run: &Run) -> String {
-    match run.clock.map(|clock| clock.date) {
-        Some(Date::Full(day)) if run.company == Company::History => {
-            day.format("%-d %B").to_string()
-        }
-        _ => run.label.to_string(),
-    }
-}
-
-/// The same with the commit of a run of a history.
-pub fn run_name(run: &Run) -> String {
-    match commit(run) {
-        Some(commit) if run.company == Company::History => format!("{} ({commit})", day(run)),
-        _ => day(run),
-    }
-}
-
-/// When a run was, to the minute, and its notes.
-pub fn particulars(run: &Run) -> Vec<String> {
-    let notes = run.meta.iter().filter(|(key, _)| &***key != "url" || link(run).is_none());
-    let meta = notes.map(|(key, value)| {
-        format!("{key}={}", if &**key == "commit" { commit(run).unwrap_or(value) } else { value })
-    });
-    run.clock.map(|clock| clock.to_the_minute()).into_iter().chain(meta).collect()
 }
 
 /// Each component's findings, the gravest first.

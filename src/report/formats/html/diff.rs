@@ -10,7 +10,7 @@ use crate::compare::gate;
 use crate::model::{Evidence, Sides};
 use crate::report::formats::EncodeError;
 use crate::report::formats::axis::Axis;
-use crate::report::wording::{changes, fold, summary, verdict, words};
+use crate::report::wording::{cells, changes, fold, runs, summary, verdict, words};
 use crate::report::{self, Diff};
 use crate::timeline::Timeline;
 
@@ -93,7 +93,7 @@ pub fn diff(diff: &Diff) -> Result<String, EncodeError> {
             tone: found.first().map_or("", |finding| tone_of(finding)),
             mark: found.first().map_or(' ', |finding| words::mark_of(finding)),
             tags: tags.collect::<Vec<_>>().join(", "),
-            cells: words::durations_beside(row, found),
+            cells: cells::durations_beside(row, found),
             baseline,
             candidate,
             outages: outages(&diff.candidate, &row.name)
@@ -111,7 +111,7 @@ pub fn diff(diff: &Diff) -> Result<String, EncodeError> {
     let about =
         diff.comparison.traced.as_ref().zip(summary::lengths(diff)).zip(summary::particulars(diff));
     let about = about.map(|((traced, length), particulars)| {
-        [vec![words::origin(&traced.run), length.to_string()], particulars].concat().join(", ")
+        [vec![runs::origin(&traced.run), length.to_string()], particulars].concat().join(", ")
     });
     let names: Vec<_> = unreached.iter().map(|(row, _)| &*row.name).collect();
     let drawn = || all.iter().flat_map(|row| diff.drawn(row).each()).flatten();

@@ -8,7 +8,7 @@ use super::{FindingView, PageHead, tone};
 use crate::base::{Micros, Text};
 use crate::model::{Company, Finding, FindingKind};
 use crate::report::formats::EncodeError;
-use crate::report::wording::{story, summary, verdict, words};
+use crate::report::wording::{cells, runs, story, summary, verdict, words};
 use crate::report::{Cell, Matrix, MatrixRow, Shift};
 use crate::timeline::Milestone;
 
@@ -73,14 +73,14 @@ pub fn matrix<'a>(matrix: &'a Matrix) -> Result<String, EncodeError> {
     let mut findings = Vec::new();
     for (run, judged) in matrix.runs.iter().enumerate() {
         let view = |finding: &Finding| FindingView {
-            run: Some(words::run_name(&judged.run).into()),
+            run: Some(runs::name(&judged.run).into()),
             ..FindingView::new(finding, &numbers)
         };
         findings.extend(story::untold(matrix, run).iter().map(|finding| view(finding)));
     }
     findings.sort_by_key(|finding| (!finding.fails, finding.tone == "quiet"));
 
-    let names: Vec<_> = matrix.runs.iter().map(|judged| words::run_name(&judged.run)).collect();
+    let names: Vec<_> = matrix.runs.iter().map(|judged| runs::name(&judged.run)).collect();
     let mut opened = matrix.typical.by_component();
     let judged = |mut milestones: Vec<&'a Milestone>| {
         milestones.retain(|milestone| milestone.role.is_judged());
@@ -89,7 +89,7 @@ pub fn matrix<'a>(matrix: &'a Matrix) -> Result<String, EncodeError> {
     let mut rows: Vec<_> = (matrix.all_rows())
         .map(|row| HeatRow {
             row,
-            median: words::median(row),
+            median: cells::median(row),
             marks: marks(matrix, row),
             cells: (0..count).map(|run| square(row, row.cell(run), &names[run], count)).collect(),
             sparkline: sparkline(matrix, row),
@@ -109,12 +109,11 @@ pub fn matrix<'a>(matrix: &'a Matrix) -> Result<String, EncodeError> {
         rows[row_of(shift.component.as_ref())].cells[shift.run].class += " shift";
     }
     let named_every = count.div_ceil(NARROW_RUNS);
-    let heading = |(name, run): (_, usize)| {
-        (name, words::link(&matrix.runs[run].run), run % named_every == 0)
-    };
+    let heading =
+        |(name, run): (_, usize)| (name, runs::link(&matrix.runs[run].run), run % named_every == 0);
     let story = story::of(matrix).into_iter();
     let story =
-        story.map(|told| (told.text, row_of(told.component), told.run.and_then(words::link)));
+        story.map(|told| (told.text, row_of(told.component), told.run.and_then(runs::link)));
     let against =
         matrix.reference.as_ref().map(|reference| format!(" against {}", reference.label));
     let title = format!("{count} runs{}", against.unwrap_or_default());
@@ -152,7 +151,7 @@ fn square(row: &MatrixRow, cell: Cell, label: &str, runs: usize) -> Square {
         Some(change) => format!("{}{}", if change > 0.0 { 'u' } else { 'd' }, depth(change)),
         None => "unknown".into(),
     };
-    let duration = if cell.is_present { words::duration(cell.duration) } else { "absent".into() };
+    let duration = if cell.is_present { cells::duration(cell.duration) } else { "absent".into() };
     let mut title = format!("{label}: {duration}");
     let mut text = if runs <= WIDE_RUNS && cell.is_present { duration } else { String::new() };
     if let Some((kind, _)) = cell.finding {
@@ -169,7 +168,7 @@ fn place(run: usize, runs: usize) -> f64 {
 
 fn courses(matrix: &Matrix) -> Vec<Course> {
     let count = matrix.runs.len();
-    let day = |run: usize| words::day(&matrix.runs[run].run);
+    let day = |run: usize| runs::day(&matrix.runs[run].run);
     let mut courses = Vec::new();
     if matrix.company == Company::Fleet || count <= WIDE_RUNS {
         return courses;

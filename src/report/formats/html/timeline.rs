@@ -6,7 +6,7 @@ use super::{Bar, PageHead, complaints, percent, ticks};
 use crate::model::Evidence;
 use crate::report::formats::axis::Axis;
 use crate::report::formats::{EncodeError, Report};
-use crate::report::wording::{summary, words};
+use crate::report::wording::{cells, runs, summary, words};
 use crate::timeline::{Component, Milestone, Timeline};
 
 #[derive(Template)]
@@ -40,7 +40,7 @@ pub fn timeline(timeline: &Timeline) -> Result<String, EncodeError> {
         let faults = milestones.iter().copied().filter(|milestone| milestone.fault.is_some());
         BarRow {
             component,
-            duration: words::length(component),
+            duration: cells::length(component),
             faults: faults
                 .map(words::fault)
                 .chain(milestones.iter().copied().filter_map(words::outage))
@@ -53,8 +53,8 @@ pub fn timeline(timeline: &Timeline) -> Result<String, EncodeError> {
         }
     });
     let about = [
-        vec![words::origin(&timeline.run)],
-        words::particulars(&timeline.run),
+        vec![runs::origin(&timeline.run)],
+        runs::particulars(&timeline.run),
         vec![timeline.summary()],
     ];
     let head = PageHead::new(

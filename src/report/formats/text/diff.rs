@@ -9,7 +9,7 @@ use crate::compare::gate;
 use crate::model::{Detail, Finding, FindingKind, Kind, Link, Sides};
 use crate::report::formats::Style;
 use crate::report::wording::entry::{ALL_NAMES, Entry, Weight};
-use crate::report::wording::{changes, fold, summary, verdict, words};
+use crate::report::wording::{cells, changes, fold, runs, summary, verdict, words};
 use crate::report::{Diff, Paired, Row};
 
 /// Quiet stretches longer than this are folded, but for their first and last row.
@@ -79,7 +79,7 @@ fn above_verdict(diff: &Diff, style: &Style, timing: Timing) -> Screen {
     findings.retain(|_, found| !found.is_empty());
 
     let beside = |row: &Row| findings.get(&row.name).map_or(&[][..], Vec::as_slice);
-    let cells: Vec<_> = rows.iter().map(|row| words::durations_beside(row, beside(row))).collect();
+    let cells: Vec<_> = rows.iter().map(|row| cells::durations_beside(row, beside(row))).collect();
     let widths = [0, 1, 2]
         .map(|column| 2 + widest(cells.iter().map(|row| &*row[column]).chain([HEADINGS[column]])));
     let names = widest(rows.iter().map(|row| &*row.name).chain(["component"]));
@@ -161,7 +161,7 @@ fn shown_rows(diff: &Diff, is_verbose: bool) -> Vec<&Row> {
 fn heading(screen: &mut Screen, diff: &Diff, timing: Timing) {
     let (runs, labels) = (Both::new(diff.typical(), &diff.candidate), summary::labels(diff));
     let origin_width =
-        widest(runs.each().map(|run| words::origin(&run.run))).min(words::ORIGIN_WIDTH);
+        widest(runs.each().map(|run| runs::origin(&run.run))).min(runs::ORIGIN_WIDTH);
     let label_width = widest(labels.as_ref().each()).min(screen.width - 17 - origin_width);
     let marks = Both::new(("--- ", RED), ("+++ ", GREEN));
     let about = summary::lengths(diff).zip(summary::particulars(diff));
@@ -169,7 +169,7 @@ fn heading(screen: &mut Screen, diff: &Diff, timing: Timing) {
         runs.zip(labels).zip(marks).zip(about).each()
     {
         screen.put(mark, ink.bold()).left(&label, label_width, BOLD).space(3);
-        screen.left(&words::origin(&run.run), origin_width, DIM);
+        screen.left(&runs::origin(&run.run), origin_width, DIM);
         let length = if run.run.coverage.is_empty() { String::new() } else { length.to_string() };
         screen.right(&length, 9, DIM).space(3);
         let particulars = particulars.join("  ");
@@ -254,7 +254,7 @@ impl Table<'_> {
         let (mark, ink) = found
             .first()
             .map_or((' ', quiet), |lead| (words::mark_of(lead), ink_of(lead, lead.fails)));
-        self.columns(mark, &row.name, &words::durations_beside(row, found), ink).space(2);
+        self.columns(mark, &row.name, &cells::durations_beside(row, found), ink).space(2);
         if found.is_empty() {
             let note = match self.held_up.get(&row.name) {
                 _ if row.is_ignored => "ignored",
@@ -280,8 +280,8 @@ impl Table<'_> {
                 paired.seen.kind == Kind::Service && row.milestones.iter().any(is_namesake);
             let name =
                 format!("  {}{}", &*paired.seen.name, if is_service { " (Service)" } else { "" });
-            let cells = words::paired_cells(paired);
-            self.columns(words::paired_mark(paired), &name, &cells, DIM).end();
+            let cells = cells::paired(paired);
+            self.columns(cells::paired_mark(paired), &name, &cells, DIM).end();
         }
     }
 

@@ -9,7 +9,7 @@ use crate::base::{Micros, Text, counted, some_of};
 use crate::model::{Detail, Finding, FindingKind};
 use crate::report::formats::Style;
 use crate::report::wording::entry::{Entry, Weight};
-use crate::report::wording::{fold, story, summary, verdict, words};
+use crate::report::wording::{cells, fold, runs, story, summary, verdict, words};
 use crate::report::{Cell, Matrix, MatrixRow, MatrixRun};
 
 const LEVELS: [&str; 8] = ["▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"];
@@ -61,7 +61,7 @@ pub fn matrix(matrix: &Matrix, style: &Style) -> String {
     for row in matrix.all_rows() {
         let spread = row.usual.map(|usual| format!("±{}", usual.deviation)).unwrap_or_default();
         screen.left(&row.name, name_width, PLAIN);
-        screen.right(&words::median(row), CELL_WIDTH, PLAIN).right(&spread, spread_width, DIM);
+        screen.right(&cells::median(row), CELL_WIDTH, PLAIN).right(&spread, spread_width, DIM);
         for run in 0..columns {
             cell(&mut screen, row.cell(run));
         }
@@ -80,16 +80,16 @@ fn legend(screen: &mut Screen, matrix: &Matrix, lists_all: bool, per_mark: usize
     let label_width = widest(runs.iter().map(|judged| &*judged.run.label)).min(screen.width / 2);
     if let Some(reference) = &matrix.reference {
         screen.put("against ", DIM).put(&reference.label, BOLD).space(3);
-        screen.beside_or_under(&words::particulars(reference).join("  "), 3, DIM);
+        screen.beside_or_under(&runs::particulars(reference).join("  "), 3, DIM);
     }
     if lists_all {
         for (MatrixRun { run, .. }, number) in runs.iter().zip(1..) {
             screen.put(&format!("{number}  "), DIM).left(&run.label, label_width, BOLD).space(3);
-            screen.put(&words::origin(run), DIM).right(&run.end.to_string(), 9, DIM).space(3);
-            screen.beside_or_under(&words::particulars(run).join("  "), 3, DIM);
+            screen.put(&runs::origin(run), DIM).right(&run.end.to_string(), 9, DIM).space(3);
+            screen.beside_or_under(&runs::particulars(run).join("  "), 3, DIM);
         }
     } else {
-        let [first, last] = [0, runs.len() - 1].map(|index| words::run_name(&runs[index].run));
+        let [first, last] = [0, runs.len() - 1].map(|index| runs::name(&runs[index].run));
         screen.wrap(&format!("{}, from {first} to {last}", counted(runs.len(), "run")), BOLD);
         let each = if per_mark > 1 {
             format!("each mark is the worst of {per_mark} runs; ")
@@ -111,7 +111,7 @@ fn cell(screen: &mut Screen, cell: Cell) {
     let (mark, ink) = cell
         .finding
         .map_or((' ', PLAIN), |(kind, fails)| (words::mark(kind), ink(words::mark(kind), fails)));
-    let shown = if cell.is_present { words::duration(cell.duration) } else { String::new() };
+    let shown = if cell.is_present { cells::duration(cell.duration) } else { String::new() };
     screen.right(&shown, CELL_WIDTH - 1, ink).put(&mark.to_string(), ink);
 }
 
@@ -151,7 +151,7 @@ fn findings(screen: &mut Screen, matrix: &Matrix) {
                     && (matrix.runs.len() <= LISTED_RUNS || finding.is_proven())))
     };
     let mut common: IndexMap<_, Vec<&str>> = IndexMap::new();
-    let names: Vec<_> = matrix.runs.iter().map(|judged| words::run_name(&judged.run)).collect();
+    let names: Vec<_> = matrix.runs.iter().map(|judged| runs::name(&judged.run)).collect();
     let mut runs = Vec::new();
     for (run, (judged, name)) in matrix.runs.iter().zip(&names).enumerate() {
         let listed =

@@ -5,7 +5,7 @@ use crate::base::Micros;
 use crate::model::Evidence;
 use crate::report::formats::Style;
 use crate::report::formats::axis::Axis;
-use crate::report::wording::{summary, verdict, words};
+use crate::report::wording::{cells, runs, summary, verdict, words};
 use crate::timeline::catalogue::Grounds;
 use crate::timeline::{Basis, Component, Milestone, Role, Timeline};
 
@@ -14,8 +14,8 @@ const GUESSED: &str = "*";
 
 pub fn timeline(timeline: &Timeline, style: &Style) -> String {
     let mut screen = Screen::new(style);
-    screen.put(timeline.label(), BOLD).space(3).put(&words::origin(&timeline.run), DIM).space(3);
-    screen.beside_or_under(&words::particulars(&timeline.run).join("  "), 0, DIM);
+    screen.put(timeline.label(), BOLD).space(3).put(&runs::origin(&timeline.run), DIM).space(3);
+    screen.beside_or_under(&runs::particulars(&timeline.run).join("  "), 0, DIM);
     if let Some(upgrade) = summary::upgrade(timeline) {
         screen.wrap(&upgrade, DIM);
     }
@@ -52,7 +52,7 @@ pub fn timeline(timeline: &Timeline, style: &Style) -> String {
         };
         screen.left(&name(component), name_width, ink);
         screen.right(&component.start.to_string(), TIME_WIDTH, ink);
-        screen.right(&words::length(component), TIME_WIDTH, ink).space(2);
+        screen.right(&cells::length(component), TIME_WIDTH, ink).space(2);
         let is_aside = timeline.schedule().overlaps && component.slack.is_some();
         bar(&mut screen, component, axis, width, if ink == RED { RED } else { CYAN }, is_aside);
         for fault in faults {
