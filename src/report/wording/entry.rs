@@ -35,8 +35,10 @@ pub enum Weight {
     Command,
     /// It says where to look.
     Pointer,
-    /// It says who else is affected, or why the finding does not fail. It is never left out.
+    /// It says who else is affected, and is never left out.
     Consequence,
+    /// It says why the finding does not fail, and is never left out.
+    Standing,
 }
 
 impl Entry {
@@ -50,23 +52,27 @@ impl Entry {
         let mut add =
             |weight, more: Vec<String>| lines.extend(more.into_iter().map(|line| (weight, line)));
         add(Weight::Reason, reasons(finding));
-        add(
-            Weight::Quote,
-            witness.iter().flat_map(|said| &said.last_words).map(Text::to_string).collect(),
-        );
+        add(Weight::Quote, finding.last_words().iter().map(Text::to_string).collect());
         let is_news = |said: &&Evidence| {
             finding.message().is_none_or(|message| {
                 let is_same_crash = said.kind == Complaint::Crash && message.contains("crash");
                 !is_same_crash && !repeats(without_reason(&said.message), message)
             })
         };
-        add(
-            Weight::Evidence,
-            finding.evidence.iter().filter(is_news).map(words::placed_complaint).collect(),
-        );
+        let complaints = finding.evidence.iter().filter(is_news);
+        add(Weight::Evidence, complaints.map(words::placed_complaint).collect());
         add(Weight::Pointer, Vec::from_iter(whereabouts(finding)));
         add(Weight::Command, Vec::from_iter(witness.and_then(command)));
         add(Weight::Consequence, consequences(finding, most));
+        match &finding.standing {
+            Standing::Proven => {}
+            Standing::Doubted(doubt) => {
+                add(Weight::Standing, vec![format!("does not fail: {}", doubt.reason())])
+            }
+            Standing::Expected(reason) => {
+                add(Weight::Standing, vec![format!("expected: {reason}")])
+            }
+        }
         let (mark, subject) = (words::mark_of(finding), words::subject(finding));
         Self { mark, subject, headline: words::sentence(finding), lines }
     }
@@ -197,11 +203,6 @@ fn consequences(finding: &Finding, most: usize) -> Vec<String> {
         if !others.is_empty() {
             lines.push(format!("not reached: {}", some_of(&others, most)));
         }
-    }
-    match &finding.standing {
-        Standing::Proven => {}
-        Standing::Doubted(doubt) => lines.push(format!("does not fail: {}", doubt.reason())),
-        Standing::Expected(reason) => lines.push(format!("expected: {reason}")),
     }
     lines
 }

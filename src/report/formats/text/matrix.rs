@@ -212,7 +212,10 @@ fn of_run(screen: &mut Screen, label: &str, findings: &[&Finding]) {
         screen.space(2).put(&format!("{} ", entry.mark), ink).wrap(&line, PLAIN);
         for (weight, line) in &entry.lines {
             let is_error = *weight == Weight::Reason && finding.kind == FindingKind::Failed;
-            if screen.verbose || is_error || *weight == Weight::Consequence {
+            if screen.verbose
+                || is_error
+                || matches!(weight, Weight::Consequence | Weight::Standing)
+            {
                 screen.space(6).wrap(line, DIM);
             }
         }

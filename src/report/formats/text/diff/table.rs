@@ -1,115 +1,56 @@
-//! The text diff.
+//! The table of components, with each finding beside its row.
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
-use super::screen::{BOLD, DIM, GREEN, Ink, PLAIN, RED, Screen, YELLOW, ink_of, widest};
-use crate::base::{Both, Micros, Text, counted, some_of};
-use crate::compare::gate;
-use crate::model::{Detail, Finding, FindingKind, Kind, Link, Sides};
-use crate::report::formats::Style;
+use indexmap::IndexMap;
+
+use crate::base::{Micros, Text, counted, some_of};
+use crate::model::{Detail, Finding, FindingKind, Kind, Link, Sides, Standing};
+use crate::report::formats::text::screen::{DIM, Ink, PLAIN, Screen, ink_of, widest};
 use crate::report::wording::entry::{ALL_NAMES, Entry, Weight};
-use crate::report::wording::{cells, changes, fold, runs, summary, verdict, words};
+use crate::report::wording::{cells, fold, summary, words};
 use crate::report::{Diff, Paired, Row};
 
 /// Quiet stretches longer than this are folded, but for their first and last row.
 const UNFOLDED: usize = 5;
 const EVIDENCE_LINES: usize = 3;
 const NAMES: usize = 12;
-const LEDGER_ROWS: usize = 5;
-/// The most lines of a run that passes, with its verdict and the empty line before that.
-const PASS_LINES: usize = 12;
-const BAR_WIDTH: usize = 30;
 const HEADINGS: [&str; 3] = ["baseline", "candidate", "change"];
-
 struct Table<'a> {
-    screen: Screen,
+    screen: &'a mut Screen,
     findings: HashMap<&'a Text, Vec<&'a Finding>>,
     /// The finding that stands for each component outside one of the logs.
     stretches: HashMap<&'a Text, &'a Finding>,
     held_up: HashMap<&'a Text, Link>,
     name_width: usize,
     widths: [usize; 3],
+    /// Each reason for which several findings do not fail, with their components. It is said once, below the table.
+    shared_doubts: IndexMap<&'a str, Vec<&'a str>>,
 }
 
-/// How much a report says about the run's time, apart from its rows.
-#[derive(Clone, Copy, PartialEq)]
-enum Timing {
-    Told,
-    /// A run that passes has few lines, and its findings and changes need them more.
-    LeftOut,
-}
-
-pub fn diff(diff: &Diff, style: &Style) -> String {
-    let mut screen = above_verdict(diff, style, Timing::Told);
-    let parts = verdict::of_diff(diff);
-    if diff.passed() && !screen.verbose {
-        let wraps = widest([parts.join("; ")]) + 6 > screen.width;
-        let room = PASS_LINES - 2 - 2 * usize::from(wraps);
-        if screen.filled_lines() > room {
-            screen = above_verdict(diff, style, Timing::LeftOut);
-        }
-        screen.cut_to(room);
-    }
-    screen.verdict(diff.verdict(), &parts)
-}
-
-fn above_verdict(diff: &Diff, style: &Style, timing: Timing) -> Screen {
-    let mut screen = Screen::new(style);
-    let rows = shown_rows(diff, screen.verbose);
-    heading(&mut screen, diff, timing);
-
+/// Returns the width of the column of names.
+pub fn draw(screen: &mut Screen, diff: &Diff) -> usize {
     let entries = match screen.verbose {
         true => diff.findings().iter().map(Cow::Borrowed).collect(),
         false => fold::folded(diff.findings()),
     };
-    let mut findings = words::by_component(entries.iter().map(|found| &**found));
-    let folded =
-        entries.iter().map(|found| &**found).filter(|found| matches!(found.detail, Detail::Folded));
-    let blocks = diff
-        .findings()
-        .iter()
-        .filter(|found| is_block(found) && found.kind != FindingKind::Unchecked);
-    let stretches = blocks
-        .flat_map(|finding| finding.components.iter().map(move |name| (name, finding)))
-        .collect();
-    for beside in findings.values_mut() {
-        beside.retain(|finding| !is_block(finding) || finding.culprit().is_some());
-    }
-    findings.retain(|_, found| !found.is_empty());
+    let entries: Vec<&Finding> = entries.iter().map(|found| &**found).collect();
+    let mut rows = shown_rows(diff, screen.verbose);
+    let mut table = Table::new(screen, diff, &entries, &rows);
 
-    let beside = |row: &Row| findings.get(&row.name).map_or(&[][..], Vec::as_slice);
-    let cells: Vec<_> = rows.iter().map(|row| cells::durations_beside(row, beside(row))).collect();
-    let widths = [0, 1, 2]
-        .map(|column| 2 + widest(cells.iter().map(|row| &*row[column]).chain([HEADINGS[column]])));
-    let names = widest(rows.iter().map(|row| &*row.name).chain(["component"]));
-    let opened =
-        if screen.verbose { &rows[..] } else { &[] }.iter().flat_map(|row| &row.milestones);
-    let has_workloads = opened.clone().any(|paired| paired.seen.kind == Kind::Workload);
-    let inner = widest(opened.map(|paired| &*paired.seen.name));
-    let most = screen
-        .width
-        .saturating_sub(2 + widths.iter().sum::<usize>())
-        .min(screen.width * if screen.verbose { 5 } else { 4 } / 10);
-    let name_width =
-        names.max(inner + 2 + usize::from(has_workloads) * " (Service)".len()).min(most).max(9);
-    screen.keep_apart(rows.iter().map(|row| &*row.name), name_width);
-    let is_folded: HashSet<_> = folded.clone().flat_map(|found| &found.components).collect();
     // A component that a folded entry names needs no row of its own if only one run has it, or if the run passes.
-    let shows_times = !diff.passed() || diff.candidate.touched().1 > 0;
-    let needs_row = |name: &Text| !is_folded.contains(name) || findings.contains_key(name);
-    let rows: Vec<_> = rows
-        .into_iter()
-        .filter(|row| (shows_times && row.sides == Sides::Both) || needs_row(&row.name))
-        .collect();
-    let victims = diff.findings().iter().flat_map(|finding| &finding.held_up);
-    let held_up = victims.map(|victim| (&victim.component, victim.link)).collect();
-    let mut table = Table { screen, findings, stretches, held_up, name_width, widths };
-
+    let folded = entries.iter().filter(|found| matches!(found.detail, Detail::Folded));
+    let is_folded: HashSet<_> = folded.clone().flat_map(|found| &found.components).collect();
+    let is_upgrade = diff.candidate.touched().1 > 0;
+    let shows_times = !diff.passed() || is_upgrade;
+    let needs_row = |name: &Text| !is_folded.contains(name) || table.findings.contains_key(name);
+    rows.retain(|row| (shows_times && row.sides == Sides::Both) || needs_row(&row.name));
     if !rows.is_empty() {
         table.columns(' ', "component", &HEADINGS.map(String::from), DIM).end();
     }
-    table.rows(&rows, diff.candidate.touched().1 > 0);
+    table.rows(&rows, is_upgrade);
+
     for finding in diff.findings().iter().filter(|finding| finding.is_of_the_command()) {
         table.block(finding, &words::headline(finding));
     }
@@ -122,24 +63,22 @@ fn above_verdict(diff: &Diff, style: &Style, timing: Timing) -> Screen {
     for finding in diff.findings().iter().filter(|found| found.kind == FindingKind::Unchecked) {
         table.stretch(finding);
     }
-    let mut screen = table.screen;
-    changed(&mut screen, diff);
-    let mut notes = summary::incidents(diff);
-    if timing == Timing::Told {
-        ledger(&mut screen, diff, name_width.max(10) + 2);
-        notes = summary::notes(diff, screen.verbose);
+    for (reason, names) in &table.shared_doubts {
+        table.screen.space(2).wrap(&format!("{} do not fail: {reason}", some_of(names, 4)), DIM);
     }
-    for (index, note) in notes.iter().enumerate() {
-        if index == 0 { screen.blank_line() } else { &mut screen }.space(2).wrap(note, DIM);
-    }
-    if let Some(lines) = gate::accepting(diff.findings())
-        && screen.verbose
-    {
-        screen.end().wrap("To accept these changes, add to bootdiff.yaml:", BOLD).verbatim(&lines);
-    }
-    screen
+    table.name_width
 }
 
+fn shared_doubts<'a>(entries: &[&'a Finding]) -> IndexMap<&'a str, Vec<&'a str>> {
+    let mut doubts: IndexMap<_, Vec<_>> = IndexMap::new();
+    for finding in entries.iter().filter(|found| !is_block(found)) {
+        if let (Standing::Doubted(doubt), [name]) = (&finding.standing, &finding.components[..]) {
+            doubts.entry(doubt.reason()).or_default().push(&**name);
+        }
+    }
+    doubts.retain(|_, names| names.iter().any(|name| *name != names[0]));
+    doubts
+}
 /// A run that passes shows only the rows that have a finding, and an upgrade also what it has rolled out.
 fn shown_rows(diff: &Diff, is_verbose: bool) -> Vec<&Row> {
     let is_upgrade = diff.candidate.touched().1 > 0;
@@ -157,36 +96,13 @@ fn shown_rows(diff: &Diff, is_verbose: bool) -> Vec<&Row> {
     };
     diff.comparison.rows.iter().filter(is_shown).collect()
 }
-
-fn heading(screen: &mut Screen, diff: &Diff, timing: Timing) {
-    let (runs, labels) = (Both::new(diff.typical(), &diff.candidate), summary::labels(diff));
-    let origin_width =
-        widest(runs.each().map(|run| runs::origin(&run.run))).min(runs::ORIGIN_WIDTH);
-    let label_width = widest(labels.as_ref().each()).min(screen.width - 17 - origin_width);
-    let marks = Both::new(("--- ", RED), ("+++ ", GREEN));
-    let about = summary::lengths(diff).zip(summary::particulars(diff));
-    for (((run, label), (mark, ink)), (length, particulars)) in
-        runs.zip(labels).zip(marks).zip(about).each()
-    {
-        screen.put(mark, ink.bold()).left(&label, label_width, BOLD).space(3);
-        screen.left(&runs::origin(&run.run), origin_width, DIM);
-        let length = if run.run.coverage.is_empty() { String::new() } else { length.to_string() };
-        screen.right(&length, 9, DIM).space(3);
-        let particulars = particulars.join("  ");
-        if timing == Timing::LeftOut && widest([&particulars]) > screen.room() {
-            screen.end();
-        } else {
-            screen.beside_or_under(&particulars, 4, DIM);
-        }
-    }
-    let premises = match timing {
-        Timing::Told => Vec::from_iter(summary::premises(diff, screen.verbose)),
-        Timing::LeftOut => Vec::from_iter(summary::upgrade(&diff.candidate)),
-    };
-    for premise in premises {
-        screen.space(4).wrap(&premise, DIM);
-    }
-    screen.end();
+/// With `--verbose`, the names of a component's milestones stand below its own, indented.
+fn widest_name(rows: &[&Row], is_verbose: bool) -> usize {
+    let opened = if is_verbose { rows } else { &[] }.iter().flat_map(|row| &row.milestones);
+    let has_workloads = opened.clone().any(|paired| paired.seen.kind == Kind::Workload);
+    let inner = widest(opened.map(|paired| &*paired.seen.name));
+    let suffix = if has_workloads { " (Service)".len() } else { 0 };
+    widest(rows.iter().map(|row| &*row.name)).max(2 + inner + suffix)
 }
 
 /// What lies outside a log takes one entry for all of its components.
@@ -197,14 +113,38 @@ fn is_block(finding: &Finding) -> bool {
     let is_many = finding.components.len() > 1 || finding.kind == FindingKind::Unchecked;
     words::is_stretch(finding) && (is_many || finding.proven_stop().is_some())
 }
+impl<'a> Table<'a> {
+    fn new(screen: &'a mut Screen, diff: &'a Diff, entries: &[&'a Finding], rows: &[&Row]) -> Self {
+        let has_row = |found: &&Finding| !is_block(found) || found.culprit().is_some();
+        let findings = words::by_component(entries.iter().copied().filter(has_row));
+        let mut stretches = HashMap::new();
+        for finding in diff.findings() {
+            if is_block(finding) && finding.kind != FindingKind::Unchecked {
+                stretches.extend(finding.components.iter().map(|name| (name, finding)));
+            }
+        }
+        let victims = diff.findings().iter().flat_map(|finding| &finding.held_up);
+        let held_up = victims.map(|victim| (&victim.component, victim.link)).collect();
 
-impl Table<'_> {
+        let beside = |row: &Row| findings.get(&row.name).map_or(&[][..], Vec::as_slice);
+        let cells: Vec<_> =
+            rows.iter().map(|row| cells::durations_beside(row, beside(row))).collect();
+        let column =
+            |index: usize| cells.iter().map(move |row| &*row[index]).chain([HEADINGS[index]]);
+        let widths = [0, 1, 2].map(|index| 2 + widest(column(index)));
+        let room = screen.width.saturating_sub(2 + widths.iter().sum::<usize>());
+        let share = screen.width * if screen.verbose { 5 } else { 4 } / 10;
+        let name_width = widest_name(rows, screen.verbose).min(room).min(share).max(9);
+        screen.keep_apart(rows.iter().map(|row| &*row.name), name_width);
+        let shared_doubts = shared_doubts(entries);
+        Self { screen, findings, stretches, held_up, name_width, widths, shared_doubts }
+    }
     fn columns(&mut self, mark: char, name: &str, cells: &[String; 3], ink: Ink) -> &mut Screen {
         self.screen.put(&format!("{mark} "), ink).left(name, self.name_width, ink);
         for (cell, width) in cells.iter().zip(self.widths) {
             self.screen.right(cell, width, ink);
         }
-        &mut self.screen
+        self.screen
     }
 
     fn rows(&mut self, rows: &[&Row], is_upgrade: bool) {
@@ -298,6 +238,8 @@ impl Table<'_> {
                 (Detail::Stop(_), _) if finding.culprit().is_some() => words::label(finding),
                 _ => words::headline(finding),
             };
+        let headline =
+            if self.has_shared_doubt(finding) { headline + ", not failing" } else { headline };
         let fits = |text: &str| is_beside && widest([text]) <= self.screen.room();
         let kind = words::name(finding.kind);
         let names: Vec<_> =
@@ -345,9 +287,17 @@ impl Table<'_> {
         self.details(finding);
     }
 
+    fn has_shared_doubt(&self, finding: &Finding) -> bool {
+        let names = finding.reason().and_then(|reason| self.shared_doubts.get(reason));
+        names.is_some() && finding.components.len() == 1 && !is_block(finding)
+    }
+
     fn details(&mut self, finding: &Finding) {
-        let screen = &mut self.screen;
-        let entry = Entry::of(finding, if screen.verbose { ALL_NAMES } else { NAMES });
+        let mut entry = Entry::of(finding, if self.screen.verbose { ALL_NAMES } else { NAMES });
+        if self.has_shared_doubt(finding) {
+            entry.lines.retain(|(weight, _)| *weight != Weight::Standing);
+        }
+        let screen = &mut *self.screen;
         let complaints =
             entry.lines.iter().filter(|(weight, _)| *weight == Weight::Evidence).count();
         let shown = if screen.verbose || complaints == EVIDENCE_LINES + 1 {
@@ -359,7 +309,7 @@ impl Table<'_> {
         for (weight, line) in &entry.lines {
             quoted += usize::from(*weight == Weight::Evidence);
             match weight {
-                Weight::Consequence => screen.space(4).wrap(line, DIM),
+                Weight::Consequence | Weight::Standing => screen.space(4).wrap(line, DIM),
                 // What cannot fail should not take the room of what does.
                 _ if !screen.verbose
                     && (!finding.is_proven() || finding.kind == FindingKind::Moved) =>
@@ -377,54 +327,5 @@ impl Table<'_> {
                 Weight::Evidence | Weight::Pointer => screen.space(4).wrap(line, DIM),
             };
         }
-    }
-}
-
-fn changed(screen: &mut Screen, diff: &Diff) {
-    let lines = changes::lines(
-        &changes::untold(diff),
-        if screen.verbose { usize::MAX } else { changes::LINES },
-    );
-    let width = widest(lines.iter().map(|(whose, _)| whose)).min(screen.width * 4 / 10);
-    if !lines.is_empty() {
-        screen.blank_line().space(2).put(changes::TITLE, BOLD).end();
-    }
-    for (whose, what) in &lines {
-        screen.space(4).left(whose, width, PLAIN).space(2).wrap(what, PLAIN);
-    }
-}
-
-fn ledger(screen: &mut Screen, diff: &Diff, name_width: usize) {
-    let total = diff.comparison.ledger.total;
-    if !summary::has_ledger(diff) {
-        return;
-    }
-    let title = summary::total_title(diff);
-    let name_width = name_width.max(title.len() + 1);
-    screen.blank_line().space(2).left(title, name_width, BOLD).right(
-        &total.delta.signed(),
-        10,
-        BOLD,
-    );
-    screen.space(2).wrap(&format!("{} → {}", total.baseline, total.candidate), DIM);
-    // A slower component has its own row. Only drift needs the parts, to show where it comes from.
-    if !screen.verbose
-        && !diff.findings().iter().any(|finding| finding.proves(&[FindingKind::Drift]))
-    {
-        return;
-    }
-    let rows = summary::ledger(diff, if screen.verbose { usize::MAX } else { LEDGER_ROWS });
-    let deltas = || rows.iter().map(|(_, delta)| *delta).chain([Micros::ZERO]);
-    let (least, most) = (deltas().min().unwrap_or_default(), deltas().max().unwrap_or_default());
-    let width = BAR_WIDTH.min(screen.width.saturating_sub(name_width + 17));
-    // A change of two seconds in an hour should not look like a cliff.
-    let scale = (most - least).max(total.baseline.scaled(0.05)).max(Micros::seconds(5));
-    let cells = |delta: Micros| (delta.abs().share_of(scale) * width as f64).round() as usize;
-    for (name, delta) in &rows {
-        screen.space(4).left(name, name_width - 2, PLAIN).right(&delta.signed(), 10, PLAIN);
-        let (saved, lost) =
-            if *delta < Micros::ZERO { (cells(*delta), 0) } else { (0, cells(*delta)) };
-        screen.space(2).right(&"■".repeat(saved), cells(least), GREEN);
-        screen.put("│", DIM).put(&"■".repeat(lost), YELLOW).end();
     }
 }
