@@ -120,9 +120,13 @@ impl Health {
         self.trouble()?.symptom
     }
 
-    /// Whether it is an object that shows an error, and does not merely wait.
+    /// The trouble of an object that shows an error, and does not merely wait.
+    pub fn error(&self) -> Option<&Trouble> {
+        self.trouble().filter(|trouble| trouble.symptom > Some(Symptom::Pending))
+    }
+
     pub fn shows_error(&self) -> bool {
-        self.symptom() > Some(Symptom::Pending)
+        self.error().is_some()
     }
 
     pub fn message(&self) -> Option<&Text> {

@@ -144,12 +144,12 @@ pub fn relapse(pod: &Item) -> Option<Relapse> {
     pod.container_statuses().filter_map(of_container).max()
 }
 
-struct Fault {
+struct ContainerTrouble {
     trouble: Trouble,
     was_told_to_stop: bool,
 }
 
-fn fault(pod: &Item, container: &ContainerStatus, has_recovered: bool) -> Option<Fault> {
+fn fault(pod: &Item, container: &ContainerStatus, has_recovered: bool) -> Option<ContainerTrouble> {
     let waiting = container.state.waiting.as_ref().map(|state| state.reason.text());
     let ended = container.state.terminated.as_ref().or(container.last_state.terminated.as_ref());
     let exit =
@@ -157,34 +157,28 @@ fn fault(pod: &Item, container: &ContainerStatus, has_recovered: bool) -> Option
     let restarts = container.restart_count.unwrap_or(0);
 
     // The status may have rewritten the image, so that is taken from the specification.
-    let specified = pod.spec.all_containers().find(|(name, ..)| *name == container.name.text());
-    let times = if restarts > 0 {
-        format!(", {}", counted(restarts as usize, "restart"))
-    } else {
-        String::new()
+    let specified = pod.spec.all_containers().find(|own| own.name.text() == container.name.text());
+    let times = match restarts {
+        0 => String::new(),
+        count => format!(", {}", counted(count as usize, "restart")),
     };
     let (symptom, what) = match (waiting, exit) {
         (Some(reason), _) if CANNOT_PULL.contains(&reason) => {
-            let image = specified.and_then(|(_, image, _)| image.as_deref());
+            let image = specified.and_then(|own| own.image.as_deref());
             let image = image.or(container.image.as_deref()).unwrap_or("its image");
             (Symptom::OwnError, format!("cannot pull {image} ({reason})"))
         }
         (_, Some((code, reason))) if !has_recovered => {
             let word = if restarts > 0 { "crash loop" } else { "crashed" };
             let symptom = if reason == "OOMKilled" { Symptom::OwnError } else { Symptom::Error };
-            let limits = specified.and_then(|(.., resources)| resources.as_ref()?.limits.as_ref());
-            let limit = if reason == "OOMKilled" {
-                limits.and_then(|limits| limits.get("memory")?.as_str())
-            } else {
-                None
+            let limits = specified.and_then(|own| own.resources.as_ref()?.limits.as_ref());
+            let what = match limits.and_then(|limits| limits.get("memory")?.as_str()) {
+                Some(limit) if reason == "OOMKilled" => {
+                    format!("{reason} at its limit of {limit}, {word}, exit code {code}{times}")
+                }
+                _ => format!("{word}, exit code {code} ({reason}){times}"),
             };
-            match limit {
-                Some(limit) => (
-                    symptom,
-                    format!("{reason} at its limit of {limit}, {word}, exit code {code}{times}"),
-                ),
-                None => (symptom, format!("{word}, exit code {code} ({reason}){times}")),
-            }
+            (symptom, what)
         }
         (Some("CrashLoopBackOff"), _) => (Symptom::Error, format!("crash loop{times}")),
         (Some(reason), _) if reason.ends_with("Error") => {
@@ -203,7 +197,7 @@ fn fault(pod: &Item, container: &ContainerStatus, has_recovered: bool) -> Option
         Some(name) if count > 1 => format!("container {name}: {what}"),
         _ => what,
     };
-    Some(Fault {
+    Some(ContainerTrouble {
         trouble: witnessed(Trouble::new(symptom, &reason), pod, Some(container)),
         was_told_to_stop: exit.is_some_and(|(code, _)| TOLD_TO_STOP.contains(&code)),
     })

@@ -61,10 +61,7 @@ impl<'a> Obstacles<'a> {
 /// What is left to show of a rollout that began `since` that time and was undone: its pods' error.
 pub fn undone(pods: &[Member<'_>], since: Micros) -> Trouble {
     let tried = pods.iter().map(|member| member.pod).filter(|pod| pod.created >= since);
-    let errors = tried.filter_map(|pod| match pod.health.trouble() {
-        Some(error) if pod.health.shows_error() => Some(error),
-        _ => pod.earlier_error.as_deref(),
-    });
+    let errors = tried.filter_map(|pod| pod.health.error().or(pod.earlier_error.as_deref()));
     let error = errors.max().cloned().unwrap_or_default();
     let why = error.message.map(|said| format!(": {said}")).unwrap_or_default();
     Trouble {

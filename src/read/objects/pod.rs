@@ -77,11 +77,10 @@ impl Pod {
         let volumes = item.spec.volumes.each().take(if node.is_none() { usize::MAX } else { 0 });
         let claims = volumes.filter_map(|volume| volume.persistent_volume_claim.as_ref());
         let namespace = item.metadata.namespace.text();
+        let names = item.spec.all_containers().map(|container| container.name.text());
         Some(Self {
             earlier_error: None,
-            containers: Vec::from_iter(item.spec.all_containers().map(|(name, ..)| name))
-                .join(" ")
-                .into(),
+            containers: Vec::from_iter(names).join(" ").into(),
             node,
             claims: claims.map(|claim| in_namespace(namespace, claim.claim_name.text())).collect(),
             owner,
@@ -105,7 +104,7 @@ impl Pod {
         if older.start.ready <= self.start.ready {
             self.start = older.start;
         }
-        let error = older.health.trouble().filter(|_| older.health.shows_error());
+        let error = older.health.error();
         self.earlier_error =
             error.cloned().map(Box::new).or(self.earlier_error.take()).or(older.earlier_error);
         self.readiness.inherit(older.readiness);

@@ -34,21 +34,15 @@ pub fn of_workload(item: &Item, replicas: Option<u32>, fields: Fields) -> Option
     let mut settings = vec![setting(Aspect::Chart, None, item.metadata.labels.chart.text())];
     settings.extend(replicas.map(|count| setting(Aspect::Replicas, None, &count.to_string())));
     for pod in item.spec.template.iter().map(|template| &template.spec) {
+        for container in pod.all_containers() {
+            let name = Some(container.name.text());
+            settings.push(setting(Aspect::Image, name, container.image.text()));
+            settings.push(setting(Aspect::Resources, name, &amounts(&container.resources)));
+        }
         // The variables of an init container mostly say what it waits for, and are only among the fields.
-        let variables =
-            pod.containers.each().map(|main| list(main.env.each().map(|set| set.name.text())));
-        let variables = variables.chain(std::iter::repeat(String::new()));
-        for ((name, image, resources), variables) in pod.all_containers().zip(variables) {
-            let name = Text::from(name);
-            for (what, value) in [
-                (Aspect::Image, image.text()),
-                (Aspect::Resources, &amounts(resources)),
-                (Aspect::Env, &variables),
-            ] {
-                if !value.is_empty() {
-                    settings.push(((what, Some(name.clone())), value.into()));
-                }
-            }
+        for main in pod.containers.each() {
+            let variables = list(main.env.each().map(|variable| variable.name.text()));
+            settings.push(setting(Aspect::Env, Some(main.name.text()), &variables));
         }
     }
     shared(settings.into_iter().chain(fields.settings()))
@@ -66,24 +60,17 @@ pub fn completed(spec: &Spec, entries: &[&(Text, Text)], pod: Option<&Pod>) -> S
     let added = pod.filter(|pod| !pod.containers.is_empty()).map(|pod| {
         let is_added = |name: &&str| spec.get(&(Aspect::Image, Some((*name).into()))).is_none();
         let names = list(pod.containers.split(' ').filter(is_added));
-        setting(
-            Aspect::Field,
-            Some(ADDED_TO_PODS),
-            if names.is_empty() { "nothing" } else { &names },
-        )
+        let names = if names.is_empty() { "nothing" } else { &names };
+        setting(Aspect::Field, Some(ADDED_TO_PODS), names)
     });
-    spec.with(
-        by_key
-            .into_iter()
-            .map(|(key, print)| ((Aspect::Config, Some(key.clone())), print))
-            .chain(added),
-    )
+    let entry = |(key, print): (&Text, Text)| ((Aspect::Config, Some(key.clone())), print);
+    spec.with(by_key.into_iter().map(entry).chain(added))
 }
 
 /// The image of each container of a template.
 pub fn images(item: &Item) -> Spec {
     let containers = item.spec.template.iter().flat_map(|template| template.spec.all_containers());
-    containers.map(|(name, image, _)| setting(Aspect::Image, Some(name), image.text())).collect()
+    containers.map(|own| setting(Aspect::Image, Some(own.name.text()), own.image.text())).collect()
 }
 
 /// `cpu limit 500m, memory request 64Mi`.
@@ -125,14 +112,9 @@ fn deployed(item: &Item) -> [(Setting, Text); 2] {
     let status = &item.status;
     let synced = status.operation_state.sync_result.as_ref().map(|result| result.all_revisions());
     let release = status.history.each().max_by_key(|release| release.last_deployed.0);
-    [
-        setting(
-            Aspect::Revision,
-            None,
-            synced.as_deref().unwrap_or(status.last_applied_revision.text()),
-        ),
-        setting(Aspect::Chart, None, release.map_or("", |release| release.chart_version.text())),
-    ]
+    let revision = synced.as_deref().unwrap_or(status.last_applied_revision.text());
+    let chart = release.map_or("", |release| release.chart_version.text());
+    [setting(Aspect::Revision, None, revision), setting(Aspect::Chart, None, chart)]
 }
 
 pub fn of_node(item: &Item) -> Spec {
@@ -140,10 +122,8 @@ pub fn of_node(item: &Item) -> Spec {
         item.status.node_info.as_ref().and_then(|info| info.get(field)).map_or("", Loose::text)
     };
     let versions = NODE_INFO.map(|(field, name)| setting(Aspect::Node, Some(name), info(field)));
-    versions
-        .into_iter()
-        .chain([setting(Aspect::Node, Some("type"), item.metadata.labels.instance_type.text())])
-        .collect()
+    let machine = setting(Aspect::Node, Some("type"), item.metadata.labels.instance_type.text());
+    versions.into_iter().chain([machine]).collect()
 }
 
 /// Their number, and all values that any of them has.

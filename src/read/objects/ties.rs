@@ -10,7 +10,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::base::Text;
 use crate::model::{Sighting, in_namespace, split_namespace};
-use crate::read::document::item::{Item, Loose, PodTemplate, Port};
+use crate::read::document::item::{Item, Loose, Port};
 
 /// The most words that are kept of one workload's init containers, some of which hold whole scripts.
 const MENTIONS: usize = 512;
@@ -87,10 +87,8 @@ impl Ties {
         });
         let mentions: BTreeSet<_> =
             texts.flat_map(|text| mentions(text.text(), namespace)).take(MENTIONS).collect();
-        let ports = template.into_iter().flat_map(|PodTemplate { spec, .. }| {
-            let of_inits = spec.init_containers.each().map(|init| &init.ports);
-            spec.containers.each().map(|main| &main.ports).chain(of_inits).flat_map(Loose::each)
-        });
+        let containers = template.into_iter().flat_map(|template| template.spec.all_containers());
+        let ports = containers.flat_map(|container| container.ports.each());
         Self {
             ports: ports.map(|port| Digest::of_port(port.name.text(), port)).collect(),
             mentions: mentions.into_iter().collect(),

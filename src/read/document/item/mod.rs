@@ -194,7 +194,7 @@ pub struct ItemSpec {
     pub replicas: Count,
     pub template: Loose<Box<PodTemplate>>,
     pub containers: Loose<Vec<Container>>,
-    pub init_containers: Loose<Vec<InitContainer>>,
+    pub init_containers: Loose<Vec<Container>>,
     pub volumes: Loose<Vec<Volume>>,
     pub ports: Loose<Vec<Port>>,
     pub selector: Loose<BTreeMap<String, Words>>,
@@ -214,7 +214,7 @@ pub struct ItemSpec {
     pub names: Exists,
 }
 
-fn with_its_text<'de, D: Deserializer<'de>>(from: D) -> Result<ItemSpec, D::Error> {
+pub fn with_its_text<'de, D: Deserializer<'de>>(from: D) -> Result<ItemSpec, D::Error> {
     let written = Box::<RawValue>::deserialize(from)?;
     let spec = or_empty(&*written).map_err(serde::de::Error::custom)?;
     Ok(ItemSpec { written: Some(written), ..spec })
@@ -241,8 +241,11 @@ pub struct Container {
     pub name: Words,
     pub image: Words,
     pub resources: Loose<Resources>,
-    pub env: Loose<Vec<Reference>>,
     pub ports: Loose<Vec<Port>>,
+    // Those of an init container are searched for the names of what it waits for, and then dropped.
+    pub command: Loose<Vec<Words>>,
+    pub args: Loose<Vec<Words>>,
+    pub env: Loose<Vec<Variable>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -264,22 +267,10 @@ pub struct Port {
     pub target_port: Scalar,
 }
 
-/// Its command and its environment are searched for the names of what it waits for, and dropped.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct InitContainer {
-    pub name: Words,
-    pub image: Words,
-    pub resources: Loose<Resources>,
-    pub ports: Loose<Vec<Port>>,
-    pub command: Loose<Vec<Words>>,
-    pub args: Loose<Vec<Words>>,
-    pub env: Loose<Vec<Variable>>,
-}
-
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Variable {
+    pub name: Words,
     pub value: Words,
 }
 
@@ -527,12 +518,9 @@ impl Item {
 }
 
 impl ItemSpec {
-    /// The name, the image and the resources of each container, with the init containers last.
-    pub fn all_containers(&self) -> impl Iterator<Item = (&str, &Words, &Loose<Resources>)> {
-        let main =
-            self.containers.each().map(|main| (main.name.text(), &main.image, &main.resources));
-        let init = self.init_containers.each();
-        main.chain(init.map(|init| (init.name.text(), &init.image, &init.resources)))
+    /// Its containers, with the init containers last.
+    pub fn all_containers(&self) -> impl Iterator<Item = &Container> {
+        self.containers.each().chain(self.init_containers.each())
     }
 }
 
