@@ -151,7 +151,7 @@ impl<'a> Rules<'a> {
         for line in Line::all_in(record) {
             let mut is_taken = false;
             for tracker in &mut self.trackers {
-                let has_matched = tracker.read(&line, record, [before, self.now])?;
+                let has_matched = tracker.read(&line, record, before, self.now)?;
                 // Someone who has written patterns for a tool's lines does not want them twice.
                 tracker.is_replaced |= has_matched && is_taken;
                 is_taken |= has_matched && tracker.tool().is_none();

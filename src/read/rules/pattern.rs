@@ -10,6 +10,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use crate::base::{Micros, Stamp, Text, abridged, generated, shortened, yaml};
+use crate::model::Place;
 use crate::read::log::{Moment, Record};
 
 const TEXT_CHARS: usize = 200;
@@ -271,6 +272,9 @@ impl<'a> Line<'a> {
 /// What a pattern has made of a line.
 #[derive(Clone)]
 pub struct Said {
+    /// The index of that pattern among those of its reader.
+    pub pattern: usize,
+    pub place: Place,
     pub marks: Mark,
     pub name: Option<Text>,
     pub component: Option<Text>,
@@ -308,7 +312,7 @@ impl Pattern {
         self.0.confirms.is_some()
     }
 
-    pub fn read(&self, line: &Line<'_>) -> Option<Said> {
+    pub fn read(&self, index: usize, line: &Line<'_>) -> Option<Said> {
         let Written { regex, field, marks, name, message, .. } = &self.0;
         let value = match field {
             Some(path) => Some(line.field(path)?),
@@ -336,6 +340,8 @@ impl Pattern {
             Stamp::from_epoch(at.as_bytes()).or_else(|| Some(Stamp::parse(at.as_bytes())?.0))
         };
         Some(Said {
+            pattern: index,
+            place: line.record.place(),
             marks: *marks,
             goes_on: self.0.goes_on,
             mends: self.0.mends,

@@ -5,7 +5,7 @@ use std::mem;
 use super::pattern::{Line, Mark, Pattern, RuleSet, Said};
 use super::steps::{Ended, Steps};
 use crate::base::{Interval, Micros, Text};
-use crate::model::{End, Kind, Place, Sight, Sighting, Source};
+use crate::model::{End, Kind, Sight, Sighting, Source};
 use crate::read::log::{Moment, Record};
 use crate::read::{Advice, Clock, Result, Track};
 
@@ -37,7 +37,7 @@ pub struct Tracker<'a> {
     /// The time that the lines themselves gave last.
     own_time: Option<Moment>,
     /// The run's first milestone has come again, which is a new run if its second follows.
-    repeat: Option<(Said, usize, Moment, Place)>,
+    repeat: Option<(Said, Moment)>,
 }
 
 impl<'a> Tracker<'a> {
@@ -71,17 +71,18 @@ impl<'a> Tracker<'a> {
         &mut self,
         line: &Line<'_>,
         record: &Record<'_>,
-        [before, stamped]: [Option<Moment>; 2],
+        before: Option<Moment>,
+        stamped: Option<Moment>,
     ) -> Result<bool> {
         let unwrapped = self.rules.and_then(|rules| line.without(rules.prefix.as_ref()?));
         let line = unwrapped.as_ref().unwrap_or(line);
         let mut patterns = self.patterns.iter().enumerate();
-        let mut found = patterns.find_map(|(index, pattern)| Some((index, pattern.read(line)?)));
-        let quote =
-            found.take_if(|(_, said)| said.marks == Mark::Quote).map(|(_, said)| said.message);
+        let mut found = patterns.find_map(|(index, pattern)| pattern.read(index, line));
+        let quote = found.take_if(|said| said.marks == Mark::Quote).map(|said| said.message);
         // Stamps inside a job's output are not the job's, if its own lines tell the time.
-        let stated = found.as_ref().and_then(|(_, said)| said.at);
-        self.own_time = stated.filter(|_| record.time.is_none()).or(self.own_time);
+        if record.time.is_none() {
+            self.own_time = found.as_ref().and_then(|said| said.at).or(self.own_time);
+        }
         // A tool that states its durations needs no stamp, and a stray one in its output is not its own.
         let now = self.own_time.or(if self.can_count { record.time } else { stamped });
         if let Some(now) = now
@@ -94,7 +95,7 @@ impl<'a> Tracker<'a> {
         let latest = self.track.as_ref().map(|track| track.window().to);
         self.ticks += usize::from(now.zip(latest).is_some_and(|(now, latest)| now.at > latest));
         let heard_at = now.map(|now| now.at).or(latest).unwrap_or(self.counted);
-        let Some((pattern, mut said)) = found else {
+        let Some(mut said) = found else {
             let text = quote.as_ref().and_then(Option::as_deref).map_or(line.text, str::as_bytes);
             self.steps.hear(text, quote.is_some(), heard_at);
             // Output that a tool echoes later has its old stamps, and does not turn the clock back.
@@ -136,7 +137,7 @@ impl<'a> Tracker<'a> {
             && (self.rules.is_none() && (begins || self.repeat.is_some()))
             && self.is_held_as_repeat(&said, now)?
         {
-            self.repeat = Some((said, pattern, now, record.place()));
+            self.repeat = Some((said, now));
             return Ok(true);
         }
         self.has_stamped_marks |= record.time.is_some() || said.at.is_some();
@@ -144,7 +145,7 @@ impl<'a> Tracker<'a> {
         let is_start = said.marks == Mark::Start
             && said.name.is_some()
             && self.rules.is_some_and(|rules| !rules.nests);
-        self.apply(said, pattern, now, record.place())?;
+        self.apply(said, now)?;
         if is_start {
             self.steps.hear(line.text, false, heard_at);
         }
@@ -159,11 +160,11 @@ impl<'a> Tracker<'a> {
     /// Bare patterns have no line that begins a run, so one shows by starting over.
     fn is_held_as_repeat(&mut self, said: &Said, now: Moment) -> Result<bool> {
         let position = said.name.as_ref().and_then(|name| self.steps.position(name));
-        if let Some((first, pattern, then, place)) = self.repeat.take() {
+        if let Some((first, then)) = self.repeat.take() {
             if position == Some(1) || (position == Some(0) && said.marks == Mark::End) {
                 self.close_before(then.at)?;
             }
-            self.apply(first, pattern, Some(then), place)?;
+            self.apply(first, Some(then))?;
         } else if position == Some(0) && now.at - self.steps.latest > Micros::HOUR {
             self.close_before(now.at)?;
         } else {
@@ -172,22 +173,17 @@ impl<'a> Tracker<'a> {
         Ok(false)
     }
 
-    fn apply(
-        &mut self,
-        said: Said,
-        pattern: usize,
-        now: Option<Moment>,
-        place: Place,
-    ) -> Result<()> {
+    fn apply(&mut self, said: Said, now: Option<Moment>) -> Result<()> {
         if let Some(now) = now
             && self.track.is_none()
         {
             self.begin(now);
         }
         let at = now.map(|now| now.at).or(self.track.as_ref().map(|track| track.window().to));
-        let reached =
-            self.steps.apply(said, pattern, at.unwrap_or(self.counted), at.is_some(), place)?;
-        self.counted = if at.is_none() { self.counted.max(reached) } else { self.counted };
+        let reached = self.steps.apply(said, at.unwrap_or(self.counted), at.is_some())?;
+        if at.is_none() {
+            self.counted = self.counted.max(reached);
+        }
         Ok(())
     }
 
@@ -211,11 +207,10 @@ impl<'a> Tracker<'a> {
     }
 
     fn close(&mut self) -> Result<()> {
-        let expects_ends = self
-            .patterns
-            .iter()
-            .any(|p| !matches!(p.marks(), Mark::Start | Mark::Run | Mark::Nothing));
-        let shows_its_end = self.patterns.iter().any(|pattern| pattern.marks() == Mark::Finish);
+        let marks = || self.patterns.iter().map(Pattern::marks);
+        let expects_ends =
+            marks().any(|mark| !matches!(mark, Mark::Start | Mark::Run | Mark::Nothing));
+        let shows_its_end = marks().any(|mark| mark == Mark::Finish);
         let steps = mem::replace(&mut self.steps, Steps::new(self.rules));
         let (is_finished, last_success) = (steps.is_finished, steps.last_success);
         let Ended { mut sightings, printed_errors, last_error, failed_tries } =

@@ -15,10 +15,8 @@ impl Steps<'_> {
         &mut self,
         mut said: Said,
         meant: Option<usize>,
-        pattern: usize,
         now: Micros,
         stamped: bool,
-        place: Place,
     ) -> Result<Micros> {
         let has_failed = matches!(said.marks, Mark::Failure | Mark::Error);
         // After a tool has finished, an error is that of whatever ran next.
@@ -33,7 +31,7 @@ impl Steps<'_> {
             && !has_failed
             && meant.is_none()
             && !tells_start
-            && let Some(index) = self.start(&said, pattern, now, place.clone())?
+            && let Some(index) = self.start(&said, now)?
         {
             // It is the log's first line, so nothing says when it began.
             self.all[index].seen.is_clockless = true;
@@ -41,13 +39,12 @@ impl Steps<'_> {
             return Ok(now);
         }
         let is_new = meant.is_none() && (has_failed || self.rules.is_none());
-        let begun = match said.took.filter(|_| stamped) {
-            _ if is_at_work || !(tells_start || is_new) => None,
-            took => self.start(&said, pattern, now - took.unwrap_or_default(), place.clone())?,
-        };
+        let took = if stamped { said.took.unwrap_or_default() } else { Micros::ZERO };
+        let begins = !is_at_work && (tells_start || is_new);
+        let begun = if begins { self.start(&said, now - took)? } else { None };
         let Some(mut index) = begun.or(meant) else { return Ok(now) };
         // A script that dies does not close its sections, so the failure is the innermost one's.
-        while let Some(inner) = self.all[index].broke_off_in.filter(|_| has_failed) {
+        while has_failed && let Some(inner) = self.all[index].broke_off_in {
             index = inner;
         }
         let step = &mut self.all[index];
@@ -63,7 +60,7 @@ impl Steps<'_> {
         let was_at_work = step.since.is_some();
         if has_failed {
             step.has_printed_error = said.marks == Mark::Error;
-            step.fail(said.message, end, place);
+            step.fail(said.message, end, said.place);
             step.failed_turns += usize::from(was_at_work);
             self.last_failure = Some((index, end));
         } else if was_at_work || self.is_first_only() || said.mends {
@@ -105,9 +102,10 @@ impl Steps<'_> {
     }
 
     pub(super) fn mend(&mut self, index: usize) {
-        let failed_try =
-            if self.failed_tries.len() < limits::EVIDENCE { self.all[index].mend() } else { None };
-        self.failed_tries.extend(failed_try);
+        let failed_try = self.all[index].mend();
+        if self.failed_tries.len() < limits::EVIDENCE {
+            self.failed_tries.extend(failed_try);
+        }
     }
 
     /// The first name that a command has announced and no line has used.
@@ -144,6 +142,10 @@ impl Steps<'_> {
                 .values()
                 .rposition(|step| !step.is_skipped && !step.seen.is_untouched());
         }
-        self.open.last().copied().filter(|_| !self.is_cleaning_up()).or(self.last_ended)
+        if self.is_cleaning_up() {
+            self.last_ended
+        } else {
+            self.open.last().copied().or(self.last_ended)
+        }
     }
 }

@@ -125,13 +125,8 @@ impl<'a> Steps<'a> {
             among.is_none_or(|start| self.all[index].seen.name.starts_with(&**start))
         });
         let awaited = open.clone().rfind(|&index| self.all[index].may_end.is_none());
-        awaited.or_else(|| {
-            if among.is_some_and(|start| !start.is_empty()) {
-                open.next()
-            } else {
-                open.next_back()
-            }
-        })
+        let is_narrowed = among.is_some_and(|start| !start.is_empty());
+        awaited.or_else(|| if is_narrowed { open.next() } else { open.next_back() })
     }
 
     pub fn count(&self) -> usize {
@@ -160,14 +155,7 @@ impl<'a> Steps<'a> {
 
     /// Takes a marked line. Returns how far it shows the run to have come, which moves the clock
     /// of a log that is not `stamped`.
-    pub fn apply(
-        &mut self,
-        said: Said,
-        pattern: usize,
-        now: Micros,
-        stamped: bool,
-        place: Place,
-    ) -> Result<Micros> {
+    pub fn apply(&mut self, said: Said, now: Micros, stamped: bool) -> Result<Micros> {
         if let Some(index) = self.speaker {
             self.all[index].note_silence(now);
         }
@@ -178,7 +166,7 @@ impl<'a> Steps<'a> {
             }
         }
         let applied = if said.applies { said.name.clone() } else { None };
-        let reached = self.follow(said, pattern, now, stamped, place);
+        let reached = self.follow(said, now, stamped);
         if let Some(step) = applied.and_then(|name| self.all.get_mut(&name)) {
             step.seen.is_applied = Some(true);
         }
@@ -186,14 +174,7 @@ impl<'a> Steps<'a> {
         reached
     }
 
-    fn follow(
-        &mut self,
-        mut said: Said,
-        pattern: usize,
-        now: Micros,
-        stamped: bool,
-        place: Place,
-    ) -> Result<Micros> {
+    fn follow(&mut self, mut said: Said, now: Micros, stamped: bool) -> Result<Micros> {
         self.latest = now;
         said.name = said.name.or_else(|| self.retried(said.among.as_ref()?));
         let named = said.name.as_ref().and_then(|name| self.position(name));
@@ -201,14 +182,13 @@ impl<'a> Steps<'a> {
             step.confirmed.get_or_insert(now);
         }
         let needs_confirmation =
-            || self.rules.is_some_and(|rules| rules.patterns.iter().any(Pattern::confirms));
+            self.rules.is_some_and(|rules| rules.patterns.iter().any(Pattern::confirms));
         if let Some(index) = named
             && self.is_first_only()
-            && let needs_confirmation = needs_confirmation()
             && self.all[index].settle(now, needs_confirmation)
         {
             match said.marks {
-                Mark::Failure | Mark::Error => self.all[index].fail(said.message, now, place),
+                Mark::Failure | Mark::Error => self.all[index].fail(said.message, now, said.place),
                 Mark::End => self.mend(index),
                 Mark::Skip => self.all[index].is_skipped = true,
                 _ => {}
@@ -230,17 +210,17 @@ impl<'a> Steps<'a> {
             Mark::Fork => self.forks += 1,
             Mark::Join => self.forks = self.forks.saturating_sub(1),
             Mark::Start | Mark::Step | Mark::End if self.forks > 0 => {}
-            Mark::Start if said.name.is_none() => match meant
-                .filter(|&index| said.among.is_some() || self.all[index].may_end.is_none())
-            {
-                Some(index) => self.all[index].may_end = None,
-                None => self.unnamed = Some((now, place)),
+            Mark::Start if said.name.is_none() => match meant {
+                Some(index) if said.among.is_some() || self.all[index].may_end.is_none() => {
+                    self.all[index].may_end = None
+                }
+                _ => self.unnamed = Some((now, said.place)),
             },
             Mark::MayEnd => {
                 let is_idle = said.name.is_some()
                     && named.is_none_or(|index| self.all[index].since.is_none());
                 let begun = now - said.took.unwrap_or_default();
-                let index = if is_idle { self.start(&said, pattern, begun, place)? } else { meant };
+                let index = if is_idle { self.start(&said, begun)? } else { meant };
                 if let Some(index) = index {
                     self.all[index].may_end = Some(now);
                     if said.mends {
@@ -248,16 +228,13 @@ impl<'a> Steps<'a> {
                     }
                 }
             }
-            Mark::Announce => self.announced.extend(if self.announced.len() < limits::MILESTONES {
-                said.name
-            } else {
-                None
-            }),
+            Mark::Announce if self.announced.len() >= limits::MILESTONES => {}
+            Mark::Announce => self.announced.extend(said.name),
             Mark::Start => {
                 if let Some(index) = named {
                     self.start_over(index, now);
                 }
-                self.start(&said, pattern, now, place)?;
+                self.start(&said, now)?;
             }
             Mark::Step if meant.is_some() && meant == self.open.last().copied() => {}
             Mark::Step => {
@@ -268,7 +245,7 @@ impl<'a> Steps<'a> {
                 {
                     trouble.is_tolerated = true;
                 }
-                self.start(&said, pattern, now, place)?;
+                self.start(&said, now)?;
             }
             Mark::Progress => return Ok(meant.and_then(stated_end).unwrap_or(now)),
             Mark::Duration => {
@@ -280,7 +257,7 @@ impl<'a> Steps<'a> {
                 return Ok(end);
             }
             Mark::End | Mark::Failure => {
-                return self.conclude(said, meant, pattern, now, stamped, place);
+                return self.conclude(said, meant, now, stamped);
             }
             Mark::Error => {
                 let meant = if said.name.is_some() { named } else { self.awaited().next_back() };
@@ -289,12 +266,12 @@ impl<'a> Steps<'a> {
                     || self.unnamed.is_some()
                     || self.unused_name().is_some()
                 {
-                    return self.conclude(said, meant, pattern, now, stamped, place);
+                    return self.conclude(said, meant, now, stamped);
                 }
-                self.give_reason(said.message, None, place);
+                self.give_reason(said.message, None, said.place);
             }
-            Mark::Reason => self.give_reason(said.message, meant, place),
-            Mark::Present | Mark::Untouched => self.note_presence(&said, pattern, now, place)?,
+            Mark::Reason => self.give_reason(said.message, meant, said.place),
+            Mark::Present | Mark::Untouched => self.note_presence(&said, now)?,
             Mark::Blame => {
                 let reason = self.reason.take();
                 let within = reason.as_ref().and_then(|reason| reason.within);
@@ -303,7 +280,7 @@ impl<'a> Steps<'a> {
                 let message = reason.map(|reason| reason.message).or(said.message);
                 if message.is_some() {
                     let said = Said { marks: Mark::Failure, message, ..said };
-                    return self.conclude(said, meant, pattern, now, stamped, place);
+                    return self.conclude(said, meant, now, stamped);
                 }
             }
             Mark::Skip => match meant {
@@ -324,28 +301,23 @@ impl<'a> Steps<'a> {
                 }
             }
             Mark::Run => {
-                (self.has_begun_by_mark, self.lead_in) =
-                    (true, self.start(&said, pattern, now, place)?)
+                self.lead_in = self.start(&said, now)?;
+                self.has_begun_by_mark = true;
             }
             Mark::Nothing | Mark::Quote => {}
         }
         Ok(now)
     }
 
-    fn start(
-        &mut self,
-        said: &Said,
-        pattern: usize,
-        at: Micros,
-        place: Place,
-    ) -> Result<Option<usize>> {
+    fn start(&mut self, said: &Said, at: Micros) -> Result<Option<usize>> {
         let Some(name) = said.name.clone() else { return Ok(None) };
         let is_named_late = self.unnamed.is_some();
-        let (at, place) = self.unnamed.take().unwrap_or((at, place));
+        let (at, place) = self.unnamed.take().unwrap_or((at, said.place.clone()));
         if let Some(lead_in) = self.lead_in.take() {
             self.end(lead_in, at);
         }
-        let fresh = self.new_step(said, name.clone(), pattern, at, place)?;
+        let mut fresh = self.new_step(said, name.clone(), at)?;
+        fresh.seen.place = place;
         let nests = self.nests();
         let entry = self.all.entry(name);
         let index = entry.index();
@@ -371,14 +343,7 @@ impl<'a> Steps<'a> {
         Ok(Some(index))
     }
 
-    fn new_step(
-        &self,
-        said: &Said,
-        name: Text,
-        pattern: usize,
-        at: Micros,
-        place: Place,
-    ) -> Result<Step> {
+    fn new_step(&self, said: &Said, name: Text, at: Micros) -> Result<Step> {
         if self.all.len() >= limits::MILESTONES {
             return Err(TooManyMilestones);
         }
@@ -395,19 +360,13 @@ impl<'a> Steps<'a> {
             is_applied: tells_applies.then_some(false),
             tool: self.tool().cloned(),
             poll,
-            ..Sighting::new(at, kind, name, place)
+            ..Sighting::new(at, kind, name, said.place.clone())
         };
-        Ok(Step::new(seen, pattern))
+        Ok(Step::new(seen, said.pattern))
     }
 
     /// Adds a milestone that has no time, unless it is known already.
-    fn note_presence(
-        &mut self,
-        said: &Said,
-        pattern: usize,
-        now: Micros,
-        place: Place,
-    ) -> Result<()> {
+    fn note_presence(&mut self, said: &Said, now: Micros) -> Result<()> {
         // What has ended before this line was no dry run.
         self.last_ended = None;
         let Some(name) = said.name.clone() else { return Ok(()) };
@@ -416,7 +375,7 @@ impl<'a> Steps<'a> {
                 self.mend(index);
             }
         } else if !self.is_finished {
-            let mut step = self.new_step(said, name.clone(), pattern, now, place)?;
+            let mut step = self.new_step(said, name.clone(), now)?;
             step.seen.is_clockless = true;
             if said.marks == Mark::Untouched {
                 step.seen.rollout = Rollout::Untouched;
