@@ -74,26 +74,22 @@ pub struct Move {
     pub is_swap: bool,
 }
 
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 #[schemars(rename = "TimeChange")]
 pub struct Change {
     /// Against a budget, the baseline is the budget.
     #[serde(flatten)]
     pub measure: Measure,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub spread: Option<Spread>,
-    #[serde(rename = "step", skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "step")]
     pub part: Option<GrownPart>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub cause: Option<Cause>,
     /// The longest silence of one of its steps, if that holds much of the growth.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub silence: Option<Silence>,
     /// Whether it delayed the run.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub critical: Option<bool>,
     /// If not, the most that it could still grow before it would.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub slack: Option<Micros>,
     /// Whether `measure` is that of one part, because the component as a whole hardly grew.
     #[serde(skip)]

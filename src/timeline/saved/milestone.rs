@@ -15,6 +15,13 @@ use crate::model::{
 };
 use crate::timeline::{self, Role};
 
+#[serde_with::apply(
+    Option => #[serde(skip_serializing_if = "Option::is_none")],
+    bool => #[serde(default, skip_serializing_if = "is_false")],
+    Vec => #[serde(default, skip_serializing_if = "Vec::is_empty")],
+    BTreeSet => #[serde(default, skip_serializing_if = "BTreeSet::is_empty")],
+    BTreeMap => #[serde(default, skip_serializing_if = "BTreeMap::is_empty")],
+)]
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Milestone {
     at: Micros,
@@ -23,29 +30,20 @@ pub struct Milestone {
     pub kind: Word<Kind>,
     pub name: Text,
     /// When it was done or ready.
-    #[serde(skip_serializing_if = "Option::is_none")]
     end: Option<Micros>,
     /// If the time of its first readiness is lost or it times a second rollout, the latest that this can have been.
-    #[serde(skip_serializing_if = "Option::is_none")]
     ready_by: Option<Micros>,
     /// The time spent in a play, a role or a task, over all of its calls.
-    #[serde(skip_serializing_if = "Option::is_none")]
     took: Option<Micros>,
     /// How often it was called, if more than once.
-    #[serde(skip_serializing_if = "Option::is_none")]
     calls: Option<u32>,
-    #[serde(default, skip_serializing_if = "is_false")]
     failed: bool,
     /// How it ended, unless it ended well or `failed` says it.
-    #[serde(skip_serializing_if = "Option::is_none")]
     outcome: Option<Word<Outcome>>,
     /// What an object that is not ready shows of the reason.
-    #[serde(skip_serializing_if = "Option::is_none")]
     symptom: Option<Word<Symptom>>,
     /// How many of its pods or nodes are ready, if not all are.
-    #[serde(skip_serializing_if = "Option::is_none")]
     count: Option<model::ReadyCount>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     message: Option<Text>,
     #[serde(skip_deserializing)]
     role: Role,
@@ -53,77 +51,54 @@ pub struct Milestone {
     #[serde(skip_deserializing)]
     rule: Text,
     /// Whose it is, where the source itself says.
-    #[serde(skip_serializing_if = "Option::is_none")]
     owner: Option<Text>,
     /// The reader that saw a step, or the kind of a resource.
-    #[serde(skip_serializing_if = "Option::is_none")]
     tool: Option<Text>,
     /// When it was at work, if it can leave off and return.
-    #[serde(default, skip_serializing_if = "Vec::is_empty", serialize_with = "yaml::one_per_line")]
+    #[serde(serialize_with = "yaml::one_per_line")]
     turns: Vec<Span>,
     /// The milestones that it is declared to wait for.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     needs: Vec<Text>,
     /// It looks only this often whether its turn has come.
-    #[serde(skip_serializing_if = "Option::is_none")]
     poll: Option<Micros>,
     /// It existed before: a starting server announced it, or the log lacks its creation.
-    #[serde(default, skip_serializing_if = "is_false")]
     replayed: bool,
     /// It may be gone from a later dump.
-    #[serde(default, skip_serializing_if = "is_false")]
     transient: bool,
     /// It failed, and its job went on to further steps.
-    #[serde(default, skip_serializing_if = "is_false")]
     tolerated: bool,
     /// Its source says that it only holds other milestones.
-    #[serde(default, skip_serializing_if = "is_false")]
     frame: bool,
     /// The kind of a workload's object.
-    #[serde(skip_serializing_if = "Option::is_none")]
     sort: Option<Word<Sort>>,
     /// When a workload's first pod was ready.
-    #[serde(skip_serializing_if = "Option::is_none")]
     serving: Option<Micros>,
     /// The longest time in which a workload had no ready pod, although it had one when the run began.
-    #[serde(skip_serializing_if = "Option::is_none")]
     outage: Option<model::Outage>,
     /// The phases of the pods that a workload waited for, in order of time.
-    #[serde(default, skip_serializing_if = "Vec::is_empty", serialize_with = "yaml::one_per_line")]
+    #[serde(serialize_with = "yaml::one_per_line")]
     spells: Vec<Spell>,
     /// The longest that any pod of a workload spent in each phase.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     #[schemars(with = "BTreeMap<String, Micros>")]
     phases: BTreeMap<Word<Phase>, Micros>,
-    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     images: BTreeSet<Text>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     chart: Option<Text>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     replicas: Option<u32>,
     /// What it was asked to run. A key is an aspect such as `image`, with its container or its field. A value
     /// such as `text 3f` is the fingerprint of a free text.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     spec: BTreeMap<String, Text>,
     /// Nothing dates its readiness, so it is judged only for its health and its presence.
-    #[serde(default, skip_serializing_if = "is_false")]
     clockless: bool,
     /// Whether a tool has written it, and not only waited for it or looked at it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     applied: Option<bool>,
     /// The short words of its status, by the condition or the field that holds each.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    status: model::StatusWords,
+    status: BTreeMap<Text, Text>,
     /// Set if it stands for several objects, whose names are generated.
-    #[serde(skip_serializing_if = "Option::is_none")]
     copies: Option<model::Copies>,
     /// If it is the time of a later rollout, how old the object was when that began.
-    #[serde(skip_serializing_if = "Option::is_none")]
     rollout_after: Option<Micros>,
     /// It existed before the run, which did nothing to it.
-    #[serde(default, skip_serializing_if = "is_false")]
     untouched: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
     file: Option<Text>,
     #[serde(default)]
     line: u64,

@@ -10,6 +10,7 @@ use crate::model::{self, Difference, Doubt, FindingKind, Link, Standing};
 use crate::timeline::saved::is_false;
 
 /// One difference between a run and what it is judged against.
+#[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 struct Finding<'a> {
     kind: FindingKind,
@@ -20,25 +21,20 @@ struct Finding<'a> {
     notes: &'a [Text],
     fails: bool,
     /// Why it cannot fail: the logs leave doubt, or the configuration expects it.
-    #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<Text>,
     /// The code of its doubt. Later releases may add codes.
-    #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]
     doubt: Option<Doubt>,
     #[serde(skip_serializing_if = "is_false")]
     expected: bool,
     /// The components that waited for it.
-    #[serde(skip_serializing_if = "Option::is_none")]
     held_up: Option<Vec<&'a Text>>,
     /// Those of them for which that is a guess, or which show an error although nothing says that they need it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     undeclared: Vec<Undeclared<'a>>,
     /// When it began, by the candidate's own clock.
-    #[serde(skip_serializing_if = "Option::is_none")]
     clock: Option<&'a Text>,
     /// The candidate's record to look at first.
-    #[serde(skip_serializing_if = "Option::is_none")]
     place: Option<Text>,
     #[serde(flatten)]
     detail: &'a model::Detail,
@@ -46,7 +42,6 @@ struct Finding<'a> {
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     changed: &'a [Difference],
     /// What the candidate complained about meanwhile, and the baseline did not.
-    #[serde(skip_serializing_if = "Option::is_none")]
     evidence: Option<&'a [model::Evidence]>,
 }
 
