@@ -605,21 +605,10 @@ fn what_the_release_before_saved_causes_no_finding_for_a_status() {
 #[test]
 fn a_stuck_rollout_a_crash_loop_that_is_up_and_a_late_error_all_fail() {
     for name in [
-        "sts-stuck-rollout",
-        "daemonset-rollout-refused",
-        "crashloop-caught-up",
-        "operator-pods-gone",
-        "cr-stale",
-        "masked-deployments",
-        "terminating-deployment",
-        "cordoned-dead-nodes",
-        "dated-migrations",
-        "shared-sidecar",
-        "mock-suffix",
-        "tf-second-apply-lock",
-        "klog-panic",
-        "argo-degraded-with-cause",
-        "cdk-update-rollback",
+        "sts-stuck-rollout", "daemonset-rollout-refused", "crashloop-caught-up",
+        "operator-pods-gone", "cr-stale", "masked-deployments", "terminating-deployment",
+        "cordoned-dead-nodes", "dated-migrations", "shared-sidecar", "mock-suffix",
+        "tf-second-apply-lock", "klog-panic", "argo-degraded-with-cause", "cdk-update-rollback",
         "generated-waiting",
     ] {
         assert!(!made_pair(name).unwrap().passed(), "{name}");

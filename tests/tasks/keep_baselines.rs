@@ -46,9 +46,7 @@ fn saving_prunes_only_the_oldest_that_it_wrote() {
     assert_eq!(
         listing(&desk),
         [
-            "notes.txt",
-            "run-000000.bootdiff.yaml",
-            "run-000003.bootdiff.yaml",
+            "notes.txt", "run-000000.bootdiff.yaml", "run-000003.bootdiff.yaml",
             "run-000004.bootdiff.yaml"
         ]
     );

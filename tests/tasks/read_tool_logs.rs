@@ -232,10 +232,7 @@ fn installers_show_their_phases() {
     assert_eq!(
         seconds(&load("made/openshift-install.log")),
         [
-            "infrastructure 480",
-            "api 120",
-            "bootstrap 400",
-            "bootstrap-destroy 100",
+            "infrastructure 480", "api 120", "bootstrap 400", "bootstrap-destroy 100",
             "cluster-operators 1200"
         ]
     );

@@ -16,17 +16,8 @@ const CONTROLLERS: [&str; 2] =
 
 /// All that `act` looks at.
 const RESOURCES: [&str; 11] = [
-    "services",
-    "customresourcedefinitions",
-    "apiservices",
-    "deployments",
-    "daemonsets",
-    "statefulsets",
-    "jobs",
-    "cronjobs",
-    "secrets",
-    "configmaps",
-    "priorityclasses",
+    "services", "customresourcedefinitions", "apiservices", "deployments", "daemonsets",
+    "statefulsets", "jobs", "cronjobs", "secrets", "configmaps", "priorityclasses",
 ];
 
 /// An event without any of these is no creation and no act of Helm's.

@@ -9,16 +9,8 @@ use crate::base::limits;
 const TITLE_LINES: usize = 5;
 /// Keys that tell a dump or an export from any other JSON.
 const SIGNS: [&str; 10] = [
-    "\"apiVersion\"",
-    "\"creationTimestamp\"",
-    "\"items\"",
-    "\"events\"",
-    "\"logEvents\"",
-    "\"records\"",
-    "\"results\"",
-    "\"protoPayload\"",
-    "\"logName\"",
-    "\"category\"",
+    "\"apiVersion\"", "\"creationTimestamp\"", "\"items\"", "\"events\"", "\"logEvents\"",
+    "\"records\"", "\"results\"", "\"protoPayload\"", "\"logName\"", "\"category\"",
 ];
 
 /// Reads as much of a text into `head` as it takes to know whether it holds documents, and returns

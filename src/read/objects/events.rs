@@ -17,10 +17,7 @@ use crate::read::document::item::Item;
 
 /// The reasons for which a Job has failed for good.
 const JOB_FAILURES: [&str; 5] = [
-    "BackoffLimitExceeded:",
-    "DeadlineExceeded:",
-    "PodFailurePolicy:",
-    "FailedIndexes:",
+    "BackoffLimitExceeded:", "DeadlineExceeded:", "PodFailurePolicy:", "FailedIndexes:",
     "MaxFailedIndexesExceeded:",
 ];
 

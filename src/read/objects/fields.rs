@@ -13,18 +13,8 @@ const WRAPPERS: [&str; 6] =
     ["spec", "template", "metadata", "jobTemplate", "containers", "initContainers"];
 /// The cluster assigns these, or they repeat another field.
 const ASSIGNED: [&str; 13] = [
-    "apiVersion",
-    "clusterIP",
-    "clusterIPs",
-    "creationTimestamp",
-    "healthCheckNodePort",
-    "ipFamilies",
-    "kind",
-    "nodePort",
-    "replicas",
-    "selector",
-    "serviceAccount",
-    "status",
+    "apiVersion", "clusterIP", "clusterIPs", "creationTimestamp", "healthCheckNodePort",
+    "ipFamilies", "kind", "nodePort", "replicas", "selector", "serviceAccount", "status",
     "volumeName",
 ];
 /// These labels follow from the name of the object, its chart or its image.

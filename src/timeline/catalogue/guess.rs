@@ -8,32 +8,10 @@ use crate::model::{Kind, Sighting, short_role};
 
 /// Namespaces that hold unrelated software, so that their name says nothing.
 const SHARED_NAMESPACES: [&str; 26] = [
-    "addons",
-    "apps",
-    "auth-system",
-    "database",
-    "databases",
-    "default",
-    "dev",
-    "infra",
-    "infrastructure",
-    "kube-public",
-    "kube-system",
-    "logging",
-    "monitoring",
-    "observability",
-    "openshift-operators",
-    "openstack",
-    "operators",
-    "osh-infra",
-    "platform",
-    "prod",
-    "production",
-    "services",
-    "staging",
-    "system",
-    "tools",
-    "ceph",
+    "addons", "apps", "auth-system", "database", "databases", "default", "dev", "infra",
+    "infrastructure", "kube-public", "kube-system", "logging", "monitoring", "observability",
+    "openshift-operators", "openstack", "operators", "osh-infra", "platform", "prod", "production",
+    "services", "staging", "system", "tools", "ceph",
 ];
 /// Words that name a part of some software, and end the software's own name.
 const PARTS: [&str; 27] = [
