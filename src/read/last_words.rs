@@ -28,12 +28,12 @@ static ERROR: LazyLock<Regex> = LazyLock::new(|| {
 
 #[derive(Clone, Default)]
 pub struct LastWords {
-    errors: Vec<Complaint>,
+    errors: Vec<ErrorLine>,
     tail: VecDeque<Vec<u8>>,
 }
 
 #[derive(Clone)]
-struct Complaint {
+struct ErrorLine {
     gist: Vec<u8>,
     line: Vec<u8>,
     count: usize,
@@ -101,7 +101,7 @@ impl LastWords {
                     self.errors[index..].rotate_left(1);
                 }
             }
-            None => self.errors.push(Complaint { gist, line: line.to_vec(), count: 1 }),
+            None => self.errors.push(ErrorLine { gist, line: line.to_vec(), count: 1 }),
         }
         if self.errors.len() > REMEMBERED {
             self.errors.remove(FIRST);
@@ -116,7 +116,7 @@ impl LastWords {
         let skipped = self.errors.len().saturating_sub(FIRST + LAST);
         let errors = self.errors.iter().take(FIRST).chain(self.errors.iter().skip(FIRST + skipped));
         let mut lines = Vec::new();
-        for Complaint { line, count, .. } in errors {
+        for ErrorLine { line, count, .. } in errors {
             lines.push(if *count > 1 {
                 format!("{} ({count}×)", quoted(line)).into()
             } else {

@@ -73,13 +73,13 @@ pub fn watch(
 
 /// What tells one cluster from another.
 #[derive(Clone, PartialEq)]
-struct Fingerprint {
+struct ClusterIdentity {
     server: String,
     /// The uid of its first Service, if that exists and may be read.
     founding: Option<String>,
 }
 
-impl Fingerprint {
+impl ClusterIdentity {
     fn is_same_cluster(&self, other: &Self) -> bool {
         match (&self.founding, &other.founding) {
             (Some(one), Some(other)) => one == other,
@@ -94,7 +94,7 @@ async fn supervise(
     namespaces: &[String],
     news: &SyncSender<News>,
 ) -> Option<()> {
-    let mut known: Option<Fingerprint> = None;
+    let mut known: Option<ClusterIdentity> = None;
     loop {
         let contents = kubeconfig.contents();
         let Connection { client, server } = match kubeconfig.connect().await {
@@ -112,7 +112,7 @@ async fn supervise(
         while !kubeconfig.has_changed_from(&contents) {
             match founding(&client).await {
                 Ok((founding, clock)) => {
-                    let found = Fingerprint { server: server.clone(), founding };
+                    let found = ClusterIdentity { server: server.clone(), founding };
                     if known.take_if(|known| !known.is_same_cluster(&found)).is_some() {
                         watches.shutdown().await;
                         news.send(News::Replaced).ok()?;

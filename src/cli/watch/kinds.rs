@@ -51,7 +51,7 @@ pub struct Watches {
 }
 
 /// One kind, and where it is watched.
-struct Subject {
+struct Target {
     resource: ApiResource,
     kind: WatchedKind,
     /// Where to look if the account may not list it across the cluster.
@@ -66,41 +66,36 @@ impl Watches {
                     &GroupVersionKind::gvk(group, version, kind),
                     plural,
                 );
-                for subject in self.subjects(&resource, is_namespaced, false) {
-                    tasks.spawn(self.clone().follow_built_in(subject));
+                for target in self.targets(&resource, is_namespaced, false) {
+                    tasks.spawn(self.clone().follow_built_in(target));
                 }
             }
         }
     }
 
     /// Announces each at once, so that the run cannot end before it has been listed.
-    fn subjects(
-        &self,
-        resource: &ApiResource,
-        is_namespaced: bool,
-        is_custom: bool,
-    ) -> Vec<Subject> {
+    fn targets(&self, resource: &ApiResource, is_namespaced: bool, is_custom: bool) -> Vec<Target> {
         let mut places: Vec<_> = self.namespaces.iter().cloned().map(Some).collect();
         let fallback = (is_namespaced && places.is_empty())
             .then(|| self.client.default_namespace().to_owned());
         if !is_namespaced || places.is_empty() {
             places = vec![None];
         }
-        let subject = |namespace| {
+        let target = |namespace| {
             let (api_version, kind) = (resource.api_version.clone(), resource.kind.clone());
             let kind = WatchedKind { api_version, kind, is_custom, namespace };
             let _ = self.news.send(News::Listing(kind.clone()));
-            Subject { resource: resource.clone(), kind, fallback: fallback.clone() }
+            Target { resource: resource.clone(), kind, fallback: fallback.clone() }
         };
-        places.into_iter().map(subject).collect()
+        places.into_iter().map(target).collect()
     }
 
     /// For the definitions, this also follows each kind that they define.
-    async fn follow_built_in(self, subject: Subject) -> Option<()> {
+    async fn follow_built_in(self, target: Target) -> Option<()> {
         let mut custom = JoinSet::new();
         let mut started: BTreeMap<String, (String, Vec<AbortHandle>)> = BTreeMap::new();
         let on_object = |definition: &DynamicObject| {
-            if subject.kind.kind != DEFINITION {
+            if target.kind.kind != DEFINITION {
                 return;
             }
             let Some(defined) = defined_by(definition) else { return };
@@ -112,24 +107,24 @@ impl Watches {
             for outdated in tasks.drain(..) {
                 outdated.abort();
             }
-            for subject in
-                self.subjects(&defined, definition.data["spec"]["scope"] == "Namespaced", true)
+            for target in
+                self.targets(&defined, definition.data["spec"]["scope"] == "Namespaced", true)
             {
                 let watches = self.clone();
-                tasks.push(custom.spawn(async move { watches.follow(&subject, |_| ()).await }));
+                tasks.push(custom.spawn(async move { watches.follow(&target, |_| ()).await }));
             }
         };
-        self.follow(&subject, on_object).await
+        self.follow(&target, on_object).await
     }
 
     /// Passes on every version of every object of one kind. `kube` resumes a watch that has ended. After
     /// any error the kind is listed anew, so that what is known of it is never older than a moment.
     async fn follow(
         &self,
-        subject: &Subject,
+        target: &Target,
         mut on_object: impl FnMut(&DynamicObject),
     ) -> Option<()> {
-        let (Subject { resource, kind, .. }, news) = (subject, &self.news);
+        let (Target { resource, kind, .. }, news) = (target, &self.news);
         let watch = |namespace: Option<&String>| {
             let api: Api<DynamicObject> = match namespace.or(kind.namespace.as_ref()) {
                 Some(namespace) => Api::namespaced_with(self.client.clone(), namespace, resource),
@@ -172,7 +167,7 @@ impl Watches {
                     };
                     let code = answer.as_ref().map(|(code, _)| *code);
                     confined_to = if code == Some(403) && confined_to.is_none() {
-                        subject.fallback.as_ref()
+                        target.fallback.as_ref()
                     } else {
                         None
                     };

@@ -52,7 +52,7 @@ const ORDER: [Likeness; 10] = {
 type Indices = Both<usize>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Side {
+enum Whose {
     Known,
     Own,
 }
@@ -135,23 +135,23 @@ impl<'a> Matcher<'a> {
     fn proposals(&self, likeness: Likeness) -> Vec<Indices> {
         let mut alike: IndexMap<_, Both<Vec<usize>>, FxBuildHasher> = IndexMap::default();
         let known = self.known.values().enumerate().map(|(index, thing)| {
-            (Side::Known, index, thing, self.is_taken[index].then_some(index))
+            (Whose::Known, index, thing, self.is_taken[index].then_some(index))
         });
         let own = self
             .own
             .iter()
             .enumerate()
-            .map(|(index, thing)| (Side::Own, index, thing, self.twins[index]));
+            .map(|(index, thing)| (Whose::Own, index, thing, self.twins[index]));
         // A step's place is the last paired step before it, by that one's index among the known things.
         let mut places = FxHashMap::default();
-        for (side, index, thing, twin) in known.chain(own) {
-            let place = places.entry((side == Side::Own, thing.group())).or_insert(None);
+        for (whose, index, thing, twin) in known.chain(own) {
+            let place = places.entry((whose == Whose::Own, thing.group())).or_insert(None);
             if twin.is_some() {
                 *place = twin;
-            } else if let Some(key) = self.key(likeness, side, thing) {
+            } else if let Some(key) = self.key(likeness, whose, thing) {
                 let place = if likeness == Likeness::Command { *place } else { None };
                 let found = alike.entry((thing.group(), place, key)).or_default();
-                if side == Side::Own { &mut found.candidate } else { &mut found.baseline }
+                if whose == Whose::Own { &mut found.candidate } else { &mut found.baseline }
                     .push(index);
             }
         }
@@ -171,16 +171,17 @@ impl<'a> Matcher<'a> {
     }
 
     /// Nothing, if this likeness says nothing about the thing.
-    fn key(&self, likeness: Likeness, side: Side, thing: &'a Thing<'a>) -> Option<[String; 2]> {
+    fn key(&self, likeness: Likeness, whose: Whose, thing: &'a Thing<'a>) -> Option<[String; 2]> {
         // API groups and the server's own milestones have the same names in every cluster.
         if matches!(thing.identity.kind, Kind::ApiGroup | Kind::FirstUse | Kind::ControlPlane) {
             return None;
         }
         let (namespace, name) = (thing.namespace(), thing.name());
-        let labels = if side == Side::Own { &self.labels.candidate } else { &self.labels.baseline };
+        let labels =
+            if whose == Whose::Own { &self.labels.candidate } else { &self.labels.baseline };
         let lasting = |text: &str| generated::lasting_words(&labels.removed_from(text));
         let namespace = match self.found.namespaces.get(namespace) {
-            Some(known) if side == Side::Own => known,
+            Some(known) if whose == Whose::Own => known,
             _ => namespace,
         };
         // Two namespaces that both runs have are two, however alike their names are. So are the kinds that
@@ -204,7 +205,7 @@ impl<'a> Matcher<'a> {
             Likeness::Release => {
                 let release = thing.release()?;
                 let known =
-                    if side == Side::Own { self.found.releases.get(release)? } else { release };
+                    if whose == Whose::Own { self.found.releases.get(release)? } else { release };
                 [format!("{namespace} {known}"), thing.name_in_release()]
             }
             Likeness::Command if thing.is_phrase() => {

@@ -2,7 +2,7 @@
 
 mod pattern;
 #[cfg(feature = "watch")]
-mod sieve;
+mod required;
 mod signs;
 mod step;
 mod steps;

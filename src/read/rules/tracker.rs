@@ -17,7 +17,7 @@ pub struct Tracker<'a> {
     /// Nothing for the configuration's bare `patterns`.
     rules: Option<&'a RuleSet>,
     #[cfg(feature = "watch")]
-    sieve: std::sync::OnceLock<Option<super::Signs>>,
+    required: std::sync::OnceLock<Option<super::Signs>>,
     pub is_replaced: bool,
     earlier: Vec<Track>,
     /// The current run. Its track begins with the first stamp.
@@ -58,8 +58,8 @@ impl<'a> Tracker<'a> {
     /// Whether none of its patterns can match any of these lines.
     #[cfg(feature = "watch")]
     pub fn passes_over(&self, lines: &[u8]) -> bool {
-        let sieve = self.sieve.get_or_init(|| super::sieve::of(self.patterns));
-        sieve.as_ref().is_some_and(|signs| !signs.are_in(lines))
+        let required = self.required.get_or_init(|| super::required::signs(self.patterns));
+        required.as_ref().is_some_and(|signs| !signs.are_in(lines))
     }
 
     pub fn wrapped(&self) -> &'a [Text] {

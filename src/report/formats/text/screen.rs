@@ -64,7 +64,7 @@ impl Screen {
     }
 
     pub fn put(&mut self, text: &str, ink: Ink) -> &mut Self {
-        let text = clipped(text, self.room());
+        let text = cut_to_width(text, self.room());
         let shown = text.trim_end();
         if !shown.is_empty() {
             self.out.extend(std::iter::repeat_n(' ', self.pending));
@@ -131,7 +131,7 @@ impl Screen {
     }
 
     pub fn right(&mut self, text: &str, width: usize, ink: Ink) -> &mut Self {
-        let text = clipped(text, width);
+        let text = cut_to_width(text, width);
         self.space(width.saturating_sub(text.width())).put(&text, ink)
     }
 
@@ -207,7 +207,7 @@ pub fn widest<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> usize {
     texts.into_iter().map(|text| text.as_ref().width()).max().unwrap_or(0)
 }
 
-fn clipped(text: &str, width: usize) -> String {
+fn cut_to_width(text: &str, width: usize) -> String {
     if text.width() <= width {
         return text.to_owned();
     }
@@ -226,9 +226,9 @@ fn squeezed(name: &str, width: usize) -> String {
 
 fn squeezed_at(name: &str, width: usize, head: usize) -> String {
     if name.width() <= width || width < 5 {
-        return clipped(name, width);
+        return cut_to_width(name, width);
     }
-    let head = clipped(name, head);
-    let reversed = clipped(&String::from_iter(name.chars().rev()), width - head.width() + 1);
+    let head = cut_to_width(name, head);
+    let reversed = cut_to_width(&String::from_iter(name.chars().rev()), width - head.width() + 1);
     head.chars().chain(reversed.chars().rev().skip(1)).collect()
 }

@@ -5,7 +5,7 @@ use regex_syntax::hir::{Hir, HirKind};
 use super::{Pattern, Signs};
 
 /// Finds the texts of which every matching line must hold one. Nothing, if a pattern has no such text.
-pub fn of(patterns: &[Pattern]) -> Option<Signs> {
+pub fn signs(patterns: &[Pattern]) -> Option<Signs> {
     let mut texts = Vec::new();
     for pattern in patterns {
         let mut parser = regex_syntax::ParserBuilder::new().utf8(false).build();
