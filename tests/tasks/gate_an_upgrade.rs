@@ -274,8 +274,8 @@ fn a_new_template_that_is_held_back_from_every_pod_has_not_taken_effect() {
     let partition = |pods: u32| json!({"rollingUpdate": {"partition": pods}});
     let against_whole_rollout =
         |run: String| failing(&diff_texts("", &[db(partition(0), 2)], &run));
-    assert_eq!(against_whole_rollout(db(partition(2), 0)), ["failed db"]);
-    assert_eq!(against_whole_rollout(db(json!({"type": "OnDelete"}), 0)), ["failed db"]);
+    assert_eq!(against_whole_rollout(db(partition(2), 0)), ["failed shop"]);
+    assert_eq!(against_whole_rollout(db(json!({"type": "OnDelete"}), 0)), ["failed shop"]);
     // A canary updates some of the pods on purpose.
     assert_eq!(against_whole_rollout(db(partition(1), 1)), NONE);
 }
