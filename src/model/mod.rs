@@ -32,7 +32,7 @@ pub use self::run::{Company, Facts, Run};
 pub use self::sighting::{
     Copies, End, Kind, Place, Rollout, Sighting, Silence, StatusWords, THE_COMMAND, WATCH,
 };
-pub use self::spec::{ADDED_TO_PODS, Aspect, Setting, Spec, fingerprint};
+pub use self::spec::{ADDED_TO_PODS, Aspect, Setting, Spec, field_of_claim, fingerprint};
 pub use self::verdict::{Sides, Verdict};
 pub use self::warning::{Code, Warning};
 pub use self::workload::{Outage, Phase, Sort, Spell, Stage, Workload};

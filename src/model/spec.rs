@@ -39,6 +39,11 @@ pub type Setting = (Aspect, Option<Text>);
 /// The field that lists the containers which a workload's pods have and its template lacks.
 pub const ADDED_TO_PODS: &str = "addedToPods";
 
+/// The path in a claim, if this is that of a field in one of a StatefulSet's templates for claims.
+pub fn field_of_claim(path: &str) -> Option<&str> {
+    Some(path.strip_prefix("volumeClaimTemplates.")?.split_once('.')?.1)
+}
+
 const FINGERPRINT: &str = "text ";
 
 /// What is kept of a free text that stands under a `name`. One byte tells that it has changed, and is too little

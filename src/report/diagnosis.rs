@@ -11,6 +11,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::base::Text;
+use crate::compare::decide::Findings;
 use crate::model::{Aspect, Complaint, Detail, Finding, FindingKind, SpecChange, Symptom};
 use crate::read::last_words;
 use crate::timeline::Timeline;
@@ -56,18 +57,14 @@ impl Diagnosis {
             Detail::Failure(failure) => {
                 let message = failure.message.as_deref().unwrap_or("failed");
                 let name = finding.milestones.first().filter(|name| !name.contains(' '));
-                let symptom = name
-                    .and_then(|name| message.strip_prefix(&**name)?.strip_prefix(": "))
-                    .unwrap_or(message);
+                let rest = name.and_then(|name| message.strip_prefix(&**name)?.strip_prefix(": "));
+                let symptom = rest.unwrap_or(message);
                 (symptom.into(), said(finding, symptom, failure.symptom))
             }
-            Detail::Change(change) if finding.kind == FindingKind::Slower => (
-                change
-                    .cause
-                    .as_ref()
-                    .map_or("slower".into(), |cause| format!("slower in {}", cause.phase).into()),
-                None,
-            ),
+            Detail::Change(change) if finding.kind == FindingKind::Slower => match &change.cause {
+                Some(cause) => (format!("slower in {}", cause.phase).into(), None),
+                None => ("slower".into(), None),
+            },
             _ => return None,
         };
         let (component, change) =
@@ -95,18 +92,17 @@ fn said(finding: &Finding, symptom: &str, gravity: Option<Symptom>) -> Option<Te
     let events = events.filter(|said| {
         gravity == Some(Symptom::Pending) || (symptom.contains("crash") && is_killer(&said.message))
     });
-    let event = events
-        .max_by_key(|said| (said.until, said.count))
-        .map(|event| without_reason(&event.message));
+    let latest = events.max_by_key(|said| (said.until, said.count));
+    let event = latest.map(|event| without_reason(&event.message));
     error.or(event).filter(|line| !repeats(line, symptom)).map(Text::from)
 }
 
 /// An Event's message without the one word that it begins with, such as `Unhealthy`.
 pub fn without_reason(message: &str) -> &str {
-    message
-        .split_once(": ")
-        .filter(|(reason, _)| !reason.contains(' '))
-        .map_or(message, |(_, rest)| rest)
+    match message.split_once(": ") {
+        Some((reason, rest)) if !reason.contains(' ') => rest,
+        _ => message,
+    }
 }
 
 /// Whether a line has hardly a word that an `earlier` one lacks.
@@ -132,10 +128,8 @@ fn words(text: &str) -> BTreeSet<String> {
 /// How near a change lies to a symptom. A change that comes with every run is the last resort.
 fn nearness(change: &SpecChange, symptom: &str) -> (bool, usize) {
     let (difference, said) = (&change.difference, words(symptom));
-    let (of, to) = (
-        difference.of.as_deref().unwrap_or_default(),
-        difference.to.as_deref().unwrap_or_default(),
-    );
+    let of = difference.of.as_deref().unwrap_or_default();
+    let to = difference.to.as_deref().unwrap_or_default();
     // The name of a container says nothing about what has changed in it.
     let field = match difference.what {
         Aspect::Field => of.split_once(' ').map_or(of, |(_, path)| path),
@@ -157,29 +151,15 @@ fn nearness(change: &SpecChange, symptom: &str) -> (bool, usize) {
 }
 
 /// Gives each finding the changes of its component, the nearest first, and puts the changes that matter first.
-pub fn relate(
-    findings: &mut crate::compare::decide::Findings,
-    changes: &mut [SpecChange],
-    run: &Timeline,
-) {
-    let mut by_component: HashMap<&Text, Vec<&SpecChange>> = HashMap::new();
-    for change in &*changes {
-        by_component.entry(&change.component).or_default().push(change);
-    }
+pub fn relate(findings: &mut Findings, changes: &mut [SpecChange], run: &Timeline) {
     let mut needs: HashMap<&Text, BTreeSet<&Text>> = HashMap::new();
     for milestone in run.milestones() {
         for wait in &milestone.waits {
-            needs
-                .entry(milestone.component_name())
-                .or_default()
-                .insert(run.milestones[wait.on].component_name());
+            let awaited = run.milestones[wait.on].component_name();
+            needs.entry(milestone.component_name()).or_default().insert(awaited);
         }
     }
-    let tools: Vec<_> =
-        changes.iter().filter(|change| change.difference.what == Aspect::Tool).collect();
-    let mut unusual = changes.iter().filter(|change| !change.is_routine);
-    let only_change =
-        unusual.next().filter(|first| unusual.all(|other| other.difference == first.difference));
+    let suspects = Suspects::of(changes);
     let (mut failing, mut awaited) = (HashSet::new(), HashSet::new());
     findings.describe(|finding| {
         let name = match (finding.kind, finding.culprit()) {
@@ -189,44 +169,8 @@ pub fn relate(
             }
             _ => return,
         };
-        let symptom = Diagnosis::of(finding).map(|diagnosis| diagnosis.text()).unwrap_or_default();
-        let needed = needs.get(&name).into_iter().flatten().copied();
-        let mut own = by_component.get(&name).cloned().unwrap_or_default();
-        own.sort_by_cached_key(|change| {
-            (Reverse(nearness(change, &symptom)), !finding.milestones.contains(&change.object))
-        });
-        let changed = own.iter().map(|change| change.difference.in_any_container());
-        finding.changed = Vec::from_iter(IndexSet::<_>::from_iter(changed));
-        // Where several things have changed and none is near, naming one would be a guess.
-        let others = needed
-            .clone()
-            .filter_map(|other| by_component.get(other))
-            .flatten()
-            .chain(&tools)
-            .copied();
-        let mut candidates: Vec<_> =
-            own.iter().copied().filter(|change| !change.is_routine).collect();
-        if candidates.is_empty() {
-            candidates = others.filter(|change| !change.is_routine).collect();
-            candidates.sort_by_cached_key(|change| Reverse(nearness(change, &symptom)));
-        }
-        // If one thing alone has changed in the whole run, it may have broken this even where no tie is declared.
-        let may_be_others_doing = match &finding.detail {
-            Detail::Failure(own) => own.symptom != Some(Symptom::OwnError),
-            _ => finding.kind != FindingKind::Slower,
-        };
-        if candidates.is_empty() && may_be_others_doing {
-            candidates.extend(only_change);
-        }
-        let is_only = candidates.windows(2).all(|two| two[0].difference == two[1].difference);
-        let nearest = own
-            .first()
-            .into_iter()
-            .chain(candidates.first())
-            .find(|change| nearness(change, &symptom).0);
-        finding.nearest_change = nearest
-            .or(if is_only { candidates.first() } else { None })
-            .map(|change| (*change).clone());
+        let needed = needs.get(&name).cloned().unwrap_or_default();
+        suspects.add_to(finding, &name, &needed);
         if finding.fails {
             awaited.extend(needed);
             failing.insert(name);
@@ -235,4 +179,84 @@ pub fn relate(
     changes.sort_by_key(|change| {
         (!failing.contains(&change.component), !awaited.contains(&change.component))
     });
+}
+
+/// The changes of a run, by the findings that they may explain.
+struct Suspects<'a> {
+    by_component: HashMap<&'a Text, Vec<&'a SpecChange>>,
+    tools: Vec<&'a SpecChange>,
+    /// If one thing alone has changed in the whole run, it may have broken even what declares no tie to it.
+    only: Option<&'a SpecChange>,
+}
+
+impl<'a> Suspects<'a> {
+    fn of(changes: &'a [SpecChange]) -> Self {
+        let mut by_component: HashMap<_, Vec<_>> = HashMap::new();
+        for change in changes {
+            by_component.entry(&change.component).or_default().push(change);
+        }
+        let tools = changes.iter().filter(|change| change.difference.what == Aspect::Tool);
+        Self { by_component, tools: tools.collect(), only: the_only(&unusual(changes)) }
+    }
+
+    /// The finding is about the component `name`, which is declared to wait for those that are `needed`.
+    fn add_to(&self, finding: &mut Finding, name: &Text, needed: &BTreeSet<&Text>) {
+        let symptom = Diagnosis::of(finding).map(|diagnosis| diagnosis.text()).unwrap_or_default();
+        let mut own = self.by_component.get(name).cloned().unwrap_or_default();
+        own.sort_by_cached_key(|change| {
+            (Reverse(nearness(change, &symptom)), !finding.milestones.contains(&change.object))
+        });
+        let changed = own.iter().map(|change| change.difference.in_any_container());
+        finding.changed = Vec::from_iter(IndexSet::<_>::from_iter(changed));
+
+        let mut suspects = unusual(own.iter().copied());
+        if suspects.is_empty() {
+            let of_needed = needed.iter().filter_map(|other| self.by_component.get(other));
+            suspects = unusual(of_needed.flatten().chain(&self.tools).copied());
+            suspects.sort_by_cached_key(|change| Reverse(nearness(change, &symptom)));
+        }
+        let may_be_others_doing = match &finding.detail {
+            Detail::Failure(own) => own.symptom != Some(Symptom::OwnError),
+            _ => finding.kind != FindingKind::Slower,
+        };
+        if suspects.is_empty() && may_be_others_doing {
+            suspects.extend(self.only);
+        }
+        // Where several things have changed and none is near, naming one would be a guess.
+        let mut best = own.first().into_iter().chain(suspects.first()).copied();
+        let nearest = best.find(|change| nearness(change, &symptom).0);
+        finding.nearest_change = nearest.or(the_only(&suspects)).cloned();
+    }
+}
+
+/// The changes that do not come with every run.
+fn unusual<'a>(changes: impl IntoIterator<Item = &'a SpecChange>) -> Vec<&'a SpecChange> {
+    changes.into_iter().filter(|change| !change.is_routine).collect()
+}
+
+/// The first of the changes, if all of them are one difference in several objects.
+fn the_only<'a>(changes: &[&'a SpecChange]) -> Option<&'a SpecChange> {
+    let first = *changes.first()?;
+    changes.iter().all(|other| other.difference == first.difference).then_some(first)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Difference;
+
+    #[test]
+    fn a_change_is_nearest_if_the_symptom_mentions_its_new_value() {
+        let score = |path: &str, to: &str| {
+            let (of, to) = (Some(path.into()), Some(to.into()));
+            let difference = Difference { what: Aspect::Field, of, from: None, to };
+            let (component, object) = Default::default();
+            let change = SpecChange { component, object, difference, is_routine: false };
+            nearness(&change, "Readiness probe failed: dial tcp *:8080: connection refused").1
+        };
+        // The value gives 4, the two words `readiness` and `probe` give 2 each, and being kindred gives 1.
+        assert_eq!(score("api readinessProbe.httpGet.port", "8080"), 9);
+        assert_eq!(score("api livenessProbe.periodSeconds", "5"), 3);
+        assert_eq!(score("priorityClassName", "high"), 0);
+    }
 }

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::base::Text;
 use crate::model::{
     Aspect, Difference, Identity, KUBERNETES, Kind, Setting, Sight, Sighting, Spec, SpecChange,
+    field_of_claim,
 };
 use crate::timeline::{Milestone, Timeline};
 
@@ -71,21 +72,14 @@ impl<'a> Specs<'a> {
         let voters = runs.iter().filter(|run| Depth::of(run) >= depth);
         for milestone in voters.flat_map(Timeline::milestones) {
             if let Some(spec) = spec_of(milestone, depth) {
-                let known = all
-                    .entry(&milestone.identity)
-                    .or_insert_with(|| (&*milestone.seen, Vec::with_capacity(1)));
-                known.1.push(spec);
+                let first = || (&*milestone.seen, Vec::with_capacity(1));
+                all.entry(&milestone.identity).or_insert_with(first).1.push(spec);
             }
         }
-        let objects = all
-            .into_iter()
-            .map(|(identity, (seen, specs))| (identity, (seen, Consensus::of(specs))));
+        let agree = |(identity, (seen, specs))| (identity, (seen, Consensus::of(specs)));
         let tools: Vec<_> = runs.iter().filter_map(tools_of).map(Cow::Owned).collect();
-        Self {
-            objects: objects.collect(),
-            tools: (!tools.is_empty()).then(|| Consensus::of(tools)),
-            depth,
-        }
+        let tools = (!tools.is_empty()).then(|| Consensus::of(tools));
+        Self { objects: all.into_iter().map(agree).collect(), tools, depth }
     }
 
     /// An object that the runs all lack has not changed.
@@ -109,19 +103,16 @@ impl<'a> Specs<'a> {
             }
         }
         drop_repeated_claims(&mut changes);
-        for (difference, is_routine) in self
-            .tools
-            .iter()
-            .zip(tools_of(run))
-            .flat_map(|(usual, tools)| usual.differences(&tools))
-        {
-            let tool = difference.of.clone().unwrap_or_default();
-            changes.push(SpecChange {
-                component: tool.clone(),
-                object: tool,
-                difference,
-                is_routine,
-            });
+        if let Some((usual, tools)) = self.tools.as_ref().zip(tools_of(run)) {
+            for (difference, is_routine) in usual.differences(&tools) {
+                let component = difference.of.clone().unwrap_or_default();
+                changes.push(SpecChange {
+                    object: component.clone(),
+                    component,
+                    difference,
+                    is_routine,
+                });
+            }
         }
         changes
     }
@@ -137,15 +128,9 @@ fn may_hold_a_name(Difference { what, from, to, .. }: &Difference) -> bool {
 fn drop_repeated_claims(changes: &mut Vec<SpecChange>) {
     let mut repeated = FxHashSet::default();
     for SpecChange { component, difference, .. } in &*changes {
-        let path = difference
-            .of
-            .as_ref()
-            .and_then(|path| path.strip_prefix("volumeClaimTemplates.")?.split_once('.'));
-        if let Some((_, field)) = path {
-            repeated.insert((
-                component.clone(),
-                Difference { of: Some(field.into()), ..difference.clone() },
-            ));
+        if let Some(field) = difference.of.as_deref().and_then(field_of_claim) {
+            let of_claim = Difference { of: Some(field.into()), ..difference.clone() };
+            repeated.insert((component.clone(), of_claim));
         }
     }
     changes.retain(|change| {
@@ -155,9 +140,8 @@ fn drop_repeated_claims(changes: &mut Vec<SpecChange>) {
 
 fn tools_of(run: &Timeline) -> Option<Spec> {
     let versions = run.run.coverage.iter().flat_map(|coverage| &coverage.versions);
-    let tools: Spec = versions
-        .map(|(tool, version)| ((Aspect::Tool, Some(tool.clone())), version.clone()))
-        .collect();
+    let setting = |tool: &Text| (Aspect::Tool, Some(tool.clone()));
+    let tools: Spec = versions.map(|(tool, version)| (setting(tool), version.clone())).collect();
     (tools != Spec::default()).then_some(tools)
 }
 
@@ -220,9 +204,8 @@ fn spec_of(milestone: &Milestone, depth: Depth) -> Option<Cow<'_, Spec>> {
     match depth {
         Depth::Fields => return Some(Cow::Borrowed(spec)),
         Depth::Containers => {
-            return Some(Cow::Owned(
-                spec.settings().filter(|(setting, _)| !is_field(setting)).cloned().collect(),
-            ));
+            let kept = spec.settings().filter(|(setting, _)| !is_field(setting));
+            return Some(Cow::Owned(kept.cloned().collect()));
         }
         Depth::Outline if milestone.seen.kind != Kind::Workload => return None,
         Depth::Outline => {}

@@ -6,7 +6,9 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::fold;
 use crate::base::{clipped, counted, some_of};
-use crate::model::{ADDED_TO_PODS, Aspect, CHECKSUM, Difference, Finding, SpecChange};
+use crate::model::{
+    ADDED_TO_PODS, Aspect, CHECKSUM, Difference, Finding, SpecChange, field_of_claim,
+};
 use crate::report::Diff;
 
 pub const TITLE: &str = "Changed";
@@ -29,11 +31,9 @@ pub fn of_finding(finding: &Finding) -> IndexSet<String> {
 pub fn untold(diff: &Diff) -> Vec<SpecChange> {
     let mut told = HashSet::new();
     for finding in fold::folded(diff.findings()) {
-        told.extend(
-            of_finding(&finding)
-                .into_iter()
-                .map(|words| (super::words::subjects(&finding)[0].clone(), words)),
-        );
+        for words in of_finding(&finding) {
+            told.insert((super::words::subjects(&finding)[0].clone(), words));
+        }
     }
     let is_told = |change: &&SpecChange| {
         told.contains(&(change.component.clone(), words(&change.difference)))
@@ -74,9 +74,7 @@ pub fn brief(difference: &Difference) -> String {
     let mut short = difference.clone();
     if let (Aspect::Field, Some(path)) = (difference.what, &difference.of) {
         let path = path.split_once(' ').map_or(&**path, |(_, path)| path);
-        let in_claim =
-            path.strip_prefix("volumeClaimTemplates.").and_then(|rest| rest.split_once('.'));
-        short.of = Some(in_claim.map_or(path, |(_, field)| field).into());
+        short.of = Some(field_of_claim(path).unwrap_or(path).into());
     }
     match (&short.from, &short.to, &short.of) {
         (None, None, Some(name)) if !name.starts_with(CHECKSUM) => name.to_string(),
