@@ -10,7 +10,7 @@ mod matrix;
 mod rows;
 mod sources;
 mod warnings;
-mod wording;
+pub mod wording;
 
 pub use self::diff::Diff;
 pub use self::headline::Headline;

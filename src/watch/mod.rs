@@ -5,14 +5,16 @@
 //! the library's interface, and may change in any release.
 
 mod aftermath;
+mod ending;
 mod outlook;
 mod output;
 mod progress;
 mod recording;
 mod words;
 
+pub use self::ending::Ending;
 pub use self::outlook::Outlook;
 pub use self::output::Output;
 pub use self::progress::Progress;
-pub use self::recording::{Ending, Recording, WatchedKind};
+pub use self::recording::{Recording, WatchedKind};
 pub use self::words::Told;

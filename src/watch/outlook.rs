@@ -136,7 +136,7 @@ impl<'a> Outlook<'a> {
             || routines.any(|begun| begun <= command_end.unwrap_or(Micros::ZERO) + OWN_DOING);
         Progress {
             aftermath: self.aftermath,
-            silence: command_end.filter(|_| is_silent).map(|_| after_command),
+            silence: (is_silent && command_end.is_some()).then_some(after_command),
             expects_more: is_silent || is_early,
             is_complete: !activities.iter().any(|activity| activity.is_unready)
                 && now - last_change >= quiet,

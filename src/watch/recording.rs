@@ -3,16 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::SystemTime;
 
+use super::ending::{Ending, add_ending};
 use super::output::Output;
-use super::progress::Progress;
-use crate::base::{Error, Interval, Micros, Text, abridged, shortened, some_of};
-use crate::model::{
-    Code, Coverage, End, Facts, Health, Kind, Place, Run, Sighting, Sort, Source, Trouble, WATCH,
-    Warning, Witness,
-};
+use crate::base::{Error, Micros, Text, shortened, some_of};
+use crate::model::{Code, Facts, Kind, Run, Sighting, Sort, Warning, Witness};
 use crate::read::document::PodLog;
 use crate::read::document::item::Item;
-use crate::read::last_words::{self, LastWords};
+use crate::read::last_words::LastWords;
 use crate::read::objects::Dump;
 use crate::read::{Account, Clock, Dating};
 use crate::timeline::Timeline;
@@ -23,7 +20,6 @@ const LABEL: &str = "this run";
 /// A server states its time in whole seconds, so a smaller difference between the clocks cannot be told.
 const SAME_CLOCK: Micros = Micros::seconds(2);
 const MESSAGE_CHARS: usize = 200;
-const ENDING_CHARS: usize = 360;
 
 /// A kind of object that is watched.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,18 +32,6 @@ pub struct WatchedKind {
     pub is_custom: bool,
     /// Set if the user has asked for some namespaces, each of which is then watched by itself.
     pub namespace: Option<String>,
-}
-
-/// Why a watch ended badly.
-pub enum Ending {
-    /// The command failed, or was stopped, for this reason.
-    Command(String),
-    /// The cluster stopped answering, or the watch was stopped before the cluster was ready.
-    Cluster(String),
-    /// The command pushed, and no rollout followed.
-    Silence,
-    /// The most overdue component of this progress was too late.
-    GaveUp(Progress),
 }
 
 /// The objects of one cluster, folded as they arrive.
@@ -217,6 +201,22 @@ impl Recording {
         loader.live_timeline(facts)
     }
 
+    /// Says what the watch was not allowed to see, if there is any such thing.
+    fn limits_of_account(&self) -> Option<Warning> {
+        let mut limits = Vec::new();
+        if self.is_confined
+            && let Some(namespace) = self.namespaces.first()
+        {
+            limits.push(format!("the account may see only the namespace {namespace}"));
+        }
+        let unlisted: BTreeSet<_> = self.refused.keys().map(|kind| kind.kind.as_str()).collect();
+        if !unlisted.is_empty() {
+            let kinds = some_of(&Vec::from_iter(unlisted), 5);
+            limits.push(format!("these kinds could not be listed: {kinds}"));
+        }
+        (!limits.is_empty()).then(|| Warning::new(Code::PartialView, limits.join("; ")))
+    }
+
     /// A watch knows what it asked for, so a kind without objects is known to have none.
     fn with_coverage(&self, mut account: Account) -> Account {
         let coverage = &mut account.track.coverage;
@@ -224,36 +224,17 @@ impl Recording {
         let is_seen =
             |name: &str| readable.clone().any(|kind| kind.kind == name && !kind.is_custom);
         coverage.uncollected.retain(|sort| !is_seen(&format!("{sort:?}")));
-        let kinds = [
-            ("Service", Kind::Service),
-            ("Deployment", Kind::Workload),
-            ("CustomResourceDefinition", Kind::ApiGroup),
-        ];
-        coverage
-            .kinds
-            .extend(kinds.into_iter().filter(|(name, _)| is_seen(name)).map(|(_, kind)| kind));
+        let groups = ("CustomResourceDefinition", Kind::ApiGroup);
+        for (name, kind) in [("Service", Kind::Service), ("Deployment", Kind::Workload), groups] {
+            coverage.kinds.extend(is_seen(name).then_some(kind));
+        }
         let custom = readable.clone().filter(|kind| kind.is_custom);
         coverage.watched = custom.map(|kind| kind.kind.as_str().into()).collect();
         coverage.namespaces = self.namespaces.clone();
-        let mut unlisted = BTreeSet::new();
         for (WatchedKind { kind, .. }, reason) in &self.refused {
             coverage.refuse_kind(kind, &shortened(reason, MESSAGE_CHARS));
-            unlisted.insert(kind.as_str());
         }
-        let mut limits = Vec::new();
-        if self.is_confined {
-            let names = some_of(&Vec::from_iter(self.namespaces.iter().cloned()), 1);
-            limits.push(format!("the account may see only the namespace {names}"));
-        }
-        if !unlisted.is_empty() {
-            limits.push(format!(
-                "these kinds could not be listed: {}",
-                some_of(&Vec::from_iter(unlisted), 5)
-            ));
-        }
-        if !limits.is_empty() {
-            account.warnings.push(Warning::new(Code::PartialView, limits.join("; ")));
-        }
+        account.warnings.extend(self.limits_of_account());
         if let Some(has_left_work) = self.has_left_work {
             let message = "the kubeconfig came to name another cluster during the run, and only that one is judged";
             account.warnings.push(Warning::new(Code::PartialView, message));
@@ -273,78 +254,4 @@ impl Recording {
 fn nothing_at(now: SystemTime) -> Facts {
     let clock = Clock { dating: Dating::Full, zone: Some(0) }.stamp(now.into());
     Facts { run: Run { clock, ..Run::default() }, sightings: Vec::new() }
-}
-
-/// Records the ending as a failure, so that the timeline can never pass or become a baseline.
-fn add_ending(Facts { run, sightings }: &mut Facts, ending: &Ending, last_words: Vec<Text>) {
-    let mut witness = None;
-    let (component, reason): (Text, _) = match ending {
-        Ending::Command(reason) => {
-            let said = last_words::most_telling(&last_words)
-                .map(|line| format!(", and last said: {line}"));
-            witness = Witness::of_words(last_words);
-            (crate::model::THE_COMMAND.into(), format!("{reason}{}", said.unwrap_or_default()))
-        }
-        Ending::Cluster(reason) => ("the cluster".into(), reason.clone()),
-        Ending::Silence => {
-            let what = "a rollout or a new revision after the command, as the baselines have";
-            match run.coverage.first_mut() {
-                Some(coverage) => {
-                    coverage.refused.insert(what.into());
-                    return;
-                }
-                None => ("the cluster".into(), format!("it never showed {what}")),
-            }
-        }
-        Ending::GaveUp(progress) => {
-            let Some(late) = progress.most_overdue() else { return };
-            let reason = format!(
-                "bootdiff gave up on it when it was {} later than in any baseline",
-                late.overdue
-            );
-            let mut is_marked = false;
-            for seen in sightings.iter_mut().filter(|seen| late.open.contains(&seen.identity())) {
-                if seen.end.is_open() {
-                    (seen.health, seen.end) = (Health::failed(None), End::At(run.end));
-                }
-                if let Some(trouble) = seen.health.trouble_mut() {
-                    let said = trouble
-                        .message
-                        .as_ref()
-                        .map(|said| format!("{said}; "))
-                        .unwrap_or_default();
-                    trouble.message = Some(format!("{said}{reason}").into());
-                    trouble.is_just_created = false;
-                    is_marked = true;
-                }
-            }
-            if is_marked {
-                return mark_as_broken_off(run);
-            }
-            (late.name.clone(), reason)
-        }
-    };
-    sightings.push(Sighting {
-        tool: Some(WATCH.into()),
-        owner: Some(component.clone()),
-        end: End::At(run.end),
-        health: Health::Failed(Trouble {
-            message: Some(abridged(&reason, ENDING_CHARS).into()),
-            witness,
-            ..Trouble::default()
-        }),
-        ..Sighting::new(run.end, Kind::Step, component, Place::default())
-    });
-    mark_as_broken_off(run);
-}
-
-fn mark_as_broken_off(run: &mut Run) {
-    run.has_broken_off = true;
-    let coverage = Coverage::new(Source::Tools, Interval::new(Micros::ZERO, run.end));
-    run.coverage.push(Coverage {
-        tool: Some(WATCH.into()),
-        kinds: [Kind::Step].into(),
-        resolution: Micros::ZERO,
-        ..coverage
-    });
 }

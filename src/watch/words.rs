@@ -6,6 +6,7 @@ use super::progress::{Activity, Progress, State};
 use crate::base::{Micros, Text, counted, some_of};
 use crate::report::formats::Style;
 use crate::report::formats::text::screen::{BOLD, DIM, GREEN, PLAIN, RED, Screen, YELLOW, widest};
+use crate::report::wording::words::usually;
 
 /// The most components at work that the panel lists.
 const PANEL_ROWS: usize = 10;
@@ -15,10 +16,6 @@ const PANEL_ROWS: usize = 10;
 pub struct Told(HashSet<(Text, State)>);
 
 impl Activity {
-    fn usually(&self) -> String {
-        self.usual.map(|usual| format!(" (usually {usual})")).unwrap_or_default()
-    }
-
     fn obstacle(&self) -> Option<String> {
         self.waits_for
             .as_ref()
@@ -56,23 +53,13 @@ impl Progress {
     /// that has been `told` before.
     pub fn news(&self, told: &mut Told) -> Vec<String> {
         let line = |activity: &Activity| {
+            let Activity { name, took, .. } = activity;
+            let usually = usually(activity.usual);
             let line = match activity.state {
-                State::Done => {
-                    format!(
-                        "{} is done after {}{}",
-                        activity.name,
-                        activity.took,
-                        activity.usually()
-                    )
-                }
-                State::Failed => format!("{} has failed", activity.name),
+                State::Done => format!("{name} is done after {took}{usually}"),
+                State::Failed => format!("{name} has failed"),
                 _ if self.is_overdue(activity) => {
-                    format!(
-                        "{} is overdue after {}{}",
-                        activity.name,
-                        activity.took,
-                        activity.usually()
-                    )
+                    format!("{name} is overdue after {took}{usually}")
                 }
                 _ => return None,
             };
@@ -87,12 +74,10 @@ impl Progress {
     pub fn reminder(&self) -> String {
         let at_work: Vec<_> =
             self.having(State::AtWork).map(|activity| activity.name.clone()).collect();
-        let names = if at_work.is_empty() {
-            String::new()
-        } else {
-            format!("; at work: {}", some_of(&at_work, 6))
-        };
-        self.count() + &names
+        if at_work.is_empty() {
+            return self.count();
+        }
+        format!("{}; at work: {}", self.count(), some_of(&at_work, 6))
     }
 
     /// For a terminal: a few lines, none of them wider than the style allows. `status` is said below them.
