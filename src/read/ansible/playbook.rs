@@ -171,7 +171,7 @@ impl Playbook {
         if prefix.or(wall).is_none() && self.track.is_none() {
             self.track(now).clock = Clock::NONE;
         }
-        let known = if !self.is_past(elapsed) { self.profile } else { None };
+        let known = if self.is_past(elapsed) { None } else { self.profile };
         let origin = known.map_or(now.at - elapsed, |(origin, _)| origin);
         self.profile = Some((origin, elapsed));
         self.track(now).coverage.window.include(origin + elapsed);
@@ -281,7 +281,7 @@ impl Playbook {
                 self.activity.get(owner) != Some(&TaskWork::Skipped)
             });
             if let Some(owner) = self.latest_owner
-                && (!(self.has_ended || self.is_past_its_work))
+                && !(self.has_ended || self.is_past_its_work)
             {
                 track.sightings.entry(owner).and_modify(|owner| owner.end = End::Open(None));
             }

@@ -61,16 +61,16 @@ fn unfinished(item: &Item) -> Option<Health> {
 
 /// Nothing, if the resource says nothing about its health.
 pub fn of_resource(item: &Item, kind: &str) -> Option<Health> {
-    let stated =
-        match (if kind == "Application" { item.argo_health() } else { None }, readiness(item)) {
-            (Some(health), _) => Some(application(item, &health)),
-            (None, Some(ready)) if ready.is_true() => unfinished(item).or(Some(Health::Ready)),
-            (None, Some(ready)) if ready.reason.text().ends_with("Failed") => {
-                Some(Health::broken(ready.said()))
-            }
-            (None, Some(ready)) => Some(Health::pending(ready.said())),
-            (None, None) => by_phase(item, kind),
-        };
+    let of_argo = if kind == "Application" { item.argo_health() } else { None };
+    let stated = match (of_argo, readiness(item)) {
+        (Some(health), _) => Some(application(item, &health)),
+        (None, Some(ready)) if ready.is_true() => unfinished(item).or(Some(Health::Ready)),
+        (None, Some(ready)) if ready.reason.text().ends_with("Failed") => {
+            Some(Health::broken(ready.said()))
+        }
+        (None, Some(ready)) => Some(Health::pending(ready.said())),
+        (None, None) => by_phase(item, kind),
+    };
     let health = bad_condition(item).or(stated);
     let is_resting = *item.spec.suspend == Some(true) || *item.spec.replicas == Some(0);
     match &health {

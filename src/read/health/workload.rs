@@ -125,10 +125,8 @@ fn of_rollout(item: &Item, wanted: u32) -> Health {
         _ => wanted.saturating_sub(strategy.map_or(0, UpdateStrategy::partition)),
     };
     let unavailable = status.unavailable_replicas.or(*status.number_unavailable);
-    let available = status
-        .available_replicas
-        .or(*status.number_available)
-        .or(unavailable.map(|count| wanted.saturating_sub(count)));
+    let rest = unavailable.map(|count| wanted.saturating_sub(count));
+    let available = status.available_replicas.or(*status.number_available).or(rest);
     match (updated, available) {
         (Some(updated), _) if updated < due => {
             Health::pending(&format!("its rollout has updated {updated} of {due} pods"))

@@ -27,9 +27,8 @@ pub fn field(text: &[u8], previous: Option<Stamp>, stamped: bool) -> Option<(Fie
     if let Some((stamp, rest)) = delimited_stamp(text) {
         return Some((Field::Time { label: b"", stamp }, rest));
     }
-    pod_path(text)
-        .or_else(|| after_words(text, stamped))
-        .or_else(|| if !stamped { after_columns(text) } else { None })
+    let found = pod_path(text).or_else(|| after_words(text, stamped));
+    if stamped { found } else { found.or_else(|| after_columns(text)) }
 }
 
 fn piece(text: &[u8]) -> Option<(Field<'_>, &[u8])> {

@@ -11,6 +11,9 @@ use crate::model::{End, Sighting, Sort, Spec, Workload};
 use crate::read::document::item::Item;
 use crate::read::health::{self, WorkloadStatus};
 
+/// The reason of a Deployment's condition `Progressing` once its rollout has ended.
+const ROLLED_OUT: &str = "NewReplicaSetAvailable";
+
 pub struct Controller {
     pub key: Key,
     pub seen: Sighting,
@@ -51,40 +54,31 @@ impl Controller {
         let transient = is_hook || item.spec.ttl_seconds_after_finished.is_some();
         let fields = Fields::of_built_in(item);
         let namespace = item.metadata.namespace.text();
+        let config_maps =
+            fields.config_maps.iter().map(|name| Digest::of(namespace, name)).collect();
+        let replicas = if sort.has_replicas() { report.wanted } else { None };
+        let strategy = item.spec.strategy.as_ref().map(|strategy| strategy.name.text());
+        let rolling =
+            item.condition("Progressing").filter(|state| state.reason.text() != ROLLED_OUT);
         Some(Self {
-            config_maps: fields
-                .config_maps
-                .iter()
-                .map(|name| Digest::of(namespace, name))
-                .collect(),
+            config_maps,
             earlier_spec: None,
             key: Key { sort: Some(sort), name: seen.name.clone() },
             seen: Sighting {
                 transient,
                 status: health::workload_words(item).map(Arc::new),
-                spec: spec::of_workload(
-                    item,
-                    if sort.has_replicas() { report.wanted } else { None },
-                    fields,
-                ),
+                spec: spec::of_workload(item, replicas, fields),
                 workload: Some(Arc::new(details)),
                 ..seen
             },
             ready,
             rolled_out: ready.latest(),
             recreates: match sort {
-                Sort::Deployment => item
-                    .spec
-                    .strategy
-                    .as_ref()
-                    .is_some_and(|strategy| strategy.name.text() == "Recreate"),
+                Sort::Deployment => strategy == Some("Recreate"),
                 _ => report.wanted == Some(1),
             },
             revision: item.rollout_number().or(*item.metadata.generation).unwrap_or(1),
-            rolling_since: item
-                .condition("Progressing")
-                .filter(|progress| progress.reason.text() != "NewReplicaSetAvailable")
-                .and_then(|progress| progress.last_update_time.0),
+            rolling_since: rolling.and_then(|state| state.last_update_time.0),
             report,
             ties: Ties::of(item),
             is_deleted: false,
@@ -97,21 +91,15 @@ fn first_ready(item: &Item, sort: Sort, wanted: Option<u32>) -> End {
     let holding = |name| item.holding(name);
     match sort {
         Sort::Job => {
-            let ended = holding("Complete")
-                .or(holding("Failed"))
-                .and_then(|state| state.last_transition_time.0);
+            let result = holding("Complete").or(holding("Failed"));
+            let ended = result.and_then(|state| state.last_transition_time.0);
             End::of_readiness(item.status.completion_time.0.or(ended), true)
         }
         // The end of a rollout keeps its time when a pod flaps later, and `Available` does not.
         Sort::Deployment if wanted != Some(0) => {
             let rolled_out = match item.condition("Progressing") {
-                Some(state) => {
-                    if state.reason.text() == "NewReplicaSetAvailable" {
-                        state.last_update_time.0
-                    } else {
-                        None
-                    }
-                }
+                Some(state) if state.reason.text() == ROLLED_OUT => state.last_update_time.0,
+                Some(_) => None,
                 None => holding("Available").and_then(|state| state.last_transition_time.0),
             };
             End::of_readiness(rolled_out, item.rollout_number().unwrap_or(1) == 1)

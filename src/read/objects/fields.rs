@@ -112,10 +112,8 @@ impl Fields {
     }
 
     pub fn settings(self) -> impl Iterator<Item = (Setting, Text)> {
-        self.values
-            .into_iter()
-            .take(MOST_FIELDS)
-            .map(|(path, value)| ((Aspect::Field, Some(path.into())), value))
+        let kept = self.values.into_iter().take(MOST_FIELDS);
+        kept.map(|(path, value)| ((Aspect::Field, Some(path.into())), value))
     }
 
     /// `above` is the path of what holds the field, with its separator.
@@ -132,11 +130,8 @@ impl Fields {
             self.config_maps.insert(name.into());
         }
         // A variable's value stands under the variable's own name.
-        let path = if key == "value" {
-            above.trim_end_matches('.').into()
-        } else {
-            format!("{above}{key}")
-        };
+        let own = format!("{above}{key}");
+        let path = if key == "value" { above.trim_end_matches('.').into() } else { own };
         let below = if WRAPPERS.contains(&key) { above.into() } else { format!("{path}.") };
         let is_free = is_free || FREE.contains(&key);
         match value {
@@ -166,7 +161,7 @@ impl Fields {
         let names: BTreeSet<_> = members.iter().filter_map(name_of).collect();
         let separator = if matches!(key, "containers" | "initContainers") { ' ' } else { '.' };
         for (index, member) in members.iter().enumerate() {
-            let name = name_of(member).filter(|_| names.len() == members.len());
+            let name = if names.len() == members.len() { name_of(member) } else { None };
             let path = match &name {
                 Some(name) => format!("{above}{name}{separator}"),
                 None if members.len() == 1 => above.into(),
@@ -248,11 +243,8 @@ impl Fields {
 }
 
 fn spec_of(item: &Item) -> Value {
-    item.spec
-        .written
-        .as_ref()
-        .and_then(|spec| serde_json::from_str(spec.get()).ok())
-        .unwrap_or_default()
+    let written = item.spec.written.as_ref().map_or("null", |spec| spec.get());
+    serde_json::from_str(written).unwrap_or_default()
 }
 
 /// A scalar as people write it, or a list of them.

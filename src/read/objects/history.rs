@@ -108,19 +108,14 @@ impl Dump {
     #[cfg(feature = "watch")]
     pub fn add_live(&mut self, item: &Item, is_deleted: bool) -> Result<(), Error> {
         self.add_version(item, is_deleted, None)?;
-        let is_fleeting =
-            item.api_version.text() == "v1" && matches!(item.kind.text(), "Pod" | "Event");
-        if let Some(created) = item.metadata.creation_timestamp.0
-            && is_deleted
+        let kind = item.kind.text();
+        let is_fleeting = item.api_version.text() == "v1" && matches!(kind, "Pod" | "Event");
+        if is_deleted
             && is_fleeting
+            && let Some(created) = item.metadata.creation_timestamp.0
         {
             let name = object::full_name(&item.metadata);
-            self.deleted.push_back(ObjectKey {
-                kind: item.kind.text().into(),
-                group: None,
-                name,
-                created,
-            });
+            self.deleted.push_back(ObjectKey { kind: kind.into(), group: None, name, created });
         }
         if self.deleted.len() > limits::DELETED_OBJECTS
             && let Some(oldest) = self.deleted.pop_front()
@@ -183,10 +178,9 @@ impl Dump {
         if let Some((file, work)) = file.zip(object.work(created)) {
             self.reruns.note(file, work);
         }
-        let group = if matches!(object, Object::Resource(_)) {
-            api_group(item.api_version.text()).map(Text::from)
-        } else {
-            None
+        let group = match object {
+            Object::Resource(_) => api_group(item.api_version.text()).map(Text::from),
+            _ => None,
         };
         let uid = item.metadata.uid.as_deref().map(Digest::of_name);
         // What is being deleted is not there, whatever its status says. A pod says so itself.
@@ -195,12 +189,9 @@ impl Dump {
         let age = (*item.metadata.resource_version, changed);
         let mut next =
             Folded { object, age, uid, is_deleted, is_unconfirmed: false, lists: vec![list] };
-        match self.known.entry(ObjectKey {
-            kind: item.kind.as_deref().unwrap_or(kind).into(),
-            group,
-            name: object::full_name(&item.metadata),
-            created,
-        }) {
+        let kind = item.kind.as_deref().unwrap_or(kind).into();
+        let key = ObjectKey { kind, group, name: object::full_name(&item.metadata), created };
+        match self.known.entry(key) {
             Entry::Vacant(new) => drop(new.insert(next)),
             Entry::Occupied(mut known) => {
                 let known = known.get_mut();

@@ -15,7 +15,7 @@ use super::ties::{Digest, Selector, Service};
 use super::{fields, spec};
 use crate::base::{Micros, Text, generated};
 use crate::model::{Health, Kind, Place, Sighting, Sort, Spec, in_namespace};
-use crate::read::document::item::{Item, Metadata, Port};
+use crate::read::document::item::{Condition, Item, Metadata, Port};
 use crate::read::health;
 
 pub enum Object {
@@ -41,7 +41,7 @@ impl Object {
         // A custom resource may have the name of a workload's kind, in a group of its own.
         let is_custom =
             item.api_version.text().split('/').next().is_some_and(|group| group.contains('.'));
-        Some(match (kind, if !is_custom { Sort::named(kind) } else { None }) {
+        Some(match (kind, if is_custom { None } else { Sort::named(kind) }) {
             (_, Some(sort)) => {
                 Self::Controller(Controller::new(item, sort, seen(Kind::Workload))?.into())
             }
@@ -126,19 +126,14 @@ impl Object {
 
     /// For a workload or a Job's pod: whose work it is, which try or rollout of that, and whether it is done.
     pub fn work(&self, created: Micros) -> Option<(&Key, Attempt, bool)> {
-        match self {
-            Self::Controller(workload) => Some((
-                &workload.key,
-                Attempt { created, revision: Some(workload.revision) },
-                !workload.report.is_at_work(),
-            )),
-            Self::Pod(pod) if pod.owner.sort == Some(Sort::Job) => Some((
-                &pod.owner,
-                Attempt { created, revision: None },
-                !matches!(pod.health, Health::Unready(_)),
-            )),
-            _ => None,
-        }
+        let (owner, revision, is_at_work) = match self {
+            Self::Controller(own) => (&own.key, Some(own.revision), own.report.is_at_work()),
+            Self::Pod(pod) if pod.owner.sort == Some(Sort::Job) => {
+                (&pod.owner, None, matches!(pod.health, Health::Unready(_)))
+            }
+            _ => return None,
+        };
+        Some((owner, Attempt { created, revision }, !is_at_work))
     }
 
     /// Whether it is deleted once it has done its work, as a Helm hook is.
@@ -160,11 +155,7 @@ impl Object {
             Self::Node(this) => Some(&this.health),
             Self::Release(this) => Some(&this.health),
             Self::Resource(this) => this.health.as_ref(),
-            Self::Controller(_)
-            | Self::Event(_)
-            | Self::Service(_)
-            | Self::Template(_)
-            | Self::ConfigMap(_) => None,
+            _ => None,
         }
     }
 }
@@ -211,17 +202,13 @@ pub fn kind_of(item: &Item) -> &str {
 /// The latest time that an object mentions. A dump does not say when it was taken, so the latest
 /// time of any object stands for that.
 pub fn last_change(item: &Item, created: Micros) -> Micros {
-    let conditions = item.status.conditions.each();
-    let conditions = conditions
-        .flat_map(|c| [c.last_transition_time, c.last_update_time, c.last_heartbeat_time]);
-    let states = item
-        .status
-        .container_statuses
-        .each()
-        .flat_map(|container| [&container.state, &container.last_state]);
-    let states = states
-        .flat_map(|state| state.running.iter().chain(&*state.terminated))
-        .flat_map(|state| [state.started_at, state.finished_at]);
+    let times =
+        |own: &Condition| [own.last_transition_time, own.last_update_time, own.last_heartbeat_time];
+    let conditions = item.status.conditions.each().flat_map(times);
+    let states =
+        item.status.container_statuses.each().flat_map(|own| [&own.state, &own.last_state]);
+    let states = states.flat_map(|state| state.running.iter().chain(&*state.terminated));
+    let states = states.flat_map(|state| [state.started_at, state.finished_at]);
     let others = [item.last_timestamp, item.series.last_observed_time, item.status.completion_time];
     conditions.chain(states).chain(others).filter_map(|time| time.0).fold(created, Micros::max)
 }

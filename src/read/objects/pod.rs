@@ -121,13 +121,8 @@ impl Pod {
 
     /// Its phases in order of time. Only Events tell a pull or a failing mount from the rest.
     pub fn spells(&self, events: Option<&PodHistory>, last: Phase) -> Vec<Spell> {
-        let PodStart {
-            ready: End::At(ready),
-            scheduled: Some(scheduled),
-            started: Some(started),
-            ..
-        } = self.start
-        else {
+        let PodStart { ready, scheduled, started, .. } = self.start;
+        let (End::At(ready), Some(scheduled), Some(started)) = (ready, scheduled, started) else {
             return Vec::new();
         };
         let life = Interval::new(scheduled, started.to);
@@ -196,19 +191,12 @@ fn owner(item: &Item, name: &Text) -> Key {
     let Some(owner) = item.owners().next().filter(|owner| owner.kind.text() != "Node") else {
         return Key { sort: None, name: name.clone() };
     };
-    let deployment = if owner.kind.text() == "ReplicaSet" {
-        metadata.labels.template_hash.as_deref()
-    } else {
-        None
+    let (kind, name) = (owner.kind.text(), owner.name.text());
+    let hash = metadata.labels.template_hash.as_deref();
+    let (sort, name) = match hash.and_then(|hash| name.strip_suffix(hash)?.strip_suffix('-')) {
+        Some(deployment) if kind == "ReplicaSet" => (Some(Sort::Deployment), deployment),
+        _ => (Sort::named(kind).or((!runs_once(item)).then_some(Sort::Pods)), name),
     };
-    let (sort, name) =
-        match deployment.and_then(|hash| owner.name.text().strip_suffix(hash)?.strip_suffix('-')) {
-            Some(name) => (Some(Sort::Deployment), name),
-            None => (
-                Sort::named(owner.kind.text()).or((!runs_once(item)).then_some(Sort::Pods)),
-                owner.name.text(),
-            ),
-        };
     Key { sort, name: in_namespace(metadata.namespace.text(), name) }.or_its_schedule()
 }
 
@@ -228,11 +216,8 @@ impl PodStart {
         let last = main_states.iter().filter_map(|(started, _)| *started).max();
         let since = |name| item.holding(name)?.last_transition_time.0;
         let finished = main_states.iter().filter_map(|(_, finished)| *finished).max();
-        let ready = if is_job {
-            if *health == Health::Ready { finished } else { None }
-        } else {
-            since("Ready")
-        };
+        let finished = if *health == Health::Ready { finished } else { None };
+        let ready = if is_job { finished } else { since("Ready") };
         let mut volumes = item.spec.volumes.each();
         Self {
             ready: End::of_readiness(ready, !main.clone().any(was_interrupted)),

@@ -73,30 +73,23 @@ impl Resource {
         } else {
             seen.name.clone()
         };
+        let has_status = ![DEFINITION, "APIService"].contains(&kind);
+        let deployed = is_deployer(kind).then(|| item.metadata.name.text().into());
         let seen = Sighting {
             name,
             transient: name_prefix.is_some() || is_scheduled(item),
-            status: if ![DEFINITION, "APIService"].contains(&kind) {
-                status_of(item)
-            } else {
-                None
-            },
+            status: if has_status { status_of(item) } else { None },
             tool: Some(kind.into()),
             spec: spec::of_resource(item, kind),
-            owner: if is_deployer(kind) {
-                Some(item.metadata.name.text().into())
-            } else {
-                seen.owner.clone()
-            },
+            owner: deployed.or(seen.owner.clone()),
             poll: needs.first().map(|_| DEPENDENCY_POLL),
             needs,
             ..seen
         };
-        let routine_since = health::routine_pass(item);
         Some(Self {
             ready: first_ready(item, kind, seen.at, health == Some(Health::Ready)),
-            routine_since,
-            revision: if is_deployer(kind) { Some(latest_revision(item)) } else { None },
+            routine_since: health::routine_pass(item),
+            revision: is_deployer(kind).then(|| latest_revision(item)),
             has_new_revision: false,
             latest_rollout: latest_rollout(item, kind),
             // An APIService is ready when the workload behind it is, and there is one for every API group.
@@ -147,7 +140,7 @@ impl Resource {
             Some(health) => {
                 let is_routine = self.routine_since.is_some_and(|begun| now - begun < ROUTINE);
                 let mut seen = self.timed(if is_routine { &Health::Ready } else { health }, since);
-                if let Some(status) = seen.status.as_mut().filter(|_| is_routine) {
+                if is_routine && let Some(status) = &mut seen.status {
                     Arc::make_mut(status).insert("Ready".into(), "True".into());
                 }
                 seen.needs.extend(children.cloned());

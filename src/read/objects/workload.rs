@@ -96,7 +96,9 @@ impl Family<'_> {
             seen.copies = Some(Copies { count, nodes: None });
         }
         let mut health = self.health(sort, events, period);
-        if let Some(since) = self.undone_since(period.since).filter(|_| health.has_failed()) {
+        if health.has_failed()
+            && let Some(since) = self.undone_since(period.since)
+        {
             seen.spec = deepest::tried_spec(self, since).or(seen.spec);
         }
         if matches!(health, Health::Unready(_)) && !sort.runs_once() {
@@ -118,7 +120,9 @@ impl Family<'_> {
             _ => by_pods(&seen, &pods),
         };
         let later_rollout = self.later_rollout(sort, &seen, ready, period.since);
-        if let Some(begun) = later_rollout.filter(|_| health != Health::Idle) {
+        if health != Health::Idle
+            && let Some(begun) = later_rollout
+        {
             (seen, requested) = (seen.rolled_out(begun), None);
             pods.retain(|member| member.pod.created >= begun);
             ready = match (controller, sort) {
@@ -132,28 +136,39 @@ impl Family<'_> {
         let seen = concluded(seen, &health, ready, controller.and_then(|own| own.report.count()));
         let mut details =
             Workload { sort: Some(sort), ..seen.workload.as_deref().cloned().unwrap_or_default() };
-        if let Some(end) = seen.end.time().filter(|_| seen.health == Health::Ready) {
-            let is_hook = controller.is_some_and(|object| object.is_hook);
-            let last = if is_hook { Phase::Hook } else { Phase::Readiness };
-            let first_try =
-                pods.iter().find(|member| sort == Sort::Job && member.pod.health.has_failed());
-            let first_try = first_try.map(|member| member.pod.created);
-            pods.retain(
-                |member| matches!(member.pod.start.ready, End::At(at) if at <= end + Micros::SECOND));
-            let lives =
-                pods.iter().map(|member| member.pod.spells(events.of_pod(member.name), last));
-            add_phases(&mut details, lives.collect(), requested.unwrap_or(seen.at).min(seen.at));
-            if let Some(begun) = first_try {
-                super::phases::add_retries(&mut details, begun);
-            }
-            let first_ready =
-                pods.iter().filter_map(|member| member.pod.start.ready.latest()).min();
-            details.serving = if sort != Sort::Job { first_ready } else { None };
+        if seen.health == Health::Ready {
+            let begun = requested.unwrap_or(seen.at).min(seen.at);
+            self.add_pods(&mut details, &pods, events, begun, seen.end);
         }
         details.outage = if sort.runs_once() { None } else { self.outage(&seen) };
         // Without pods there is nothing to add, and a copy for each of many thousand workloads would be felt.
         let unchanged = seen.workload.clone().filter(|known| **known == details);
         Some(Sighting { workload: Some(unchanged.unwrap_or_else(|| Arc::new(details))), ..seen })
+    }
+
+    /// Adds what the pods that were ready by the workload's `end` have spent their time on since it had `begun`.
+    fn add_pods(
+        &self,
+        details: &mut Workload,
+        pods: &[Member<'_>],
+        events: &Events<'_>,
+        begun: Micros,
+        end: End,
+    ) {
+        let Some(end) = end.time() else { return };
+        let is_hook = self.controller().is_some_and(|own| own.is_hook);
+        let last = if is_hook { Phase::Hook } else { Phase::Readiness };
+        let is_awaited =
+            |pod: &Pod| matches!(pod.start.ready, End::At(at) if at <= end + Micros::SECOND);
+        let awaited = pods.iter().filter(|member| is_awaited(member.pod));
+        let lives =
+            awaited.clone().map(|member| member.pod.spells(events.of_pod(member.name), last));
+        add_phases(details, lives.collect(), begun);
+        if details.sort != Some(Sort::Job) {
+            details.serving = awaited.filter_map(|member| member.pod.start.ready.latest()).min();
+        } else if let Some(first_try) = pods.iter().find(|member| member.pod.health.has_failed()) {
+            super::phases::add_retries(details, first_try.pod.created);
+        }
     }
 
     fn health(&self, sort: Sort, events: &Events<'_>, Period { since, now }: Period) -> Health {
@@ -164,11 +179,8 @@ impl Family<'_> {
         let was_cancelled = controller.is_some_and(|object| object.is_deleted)
             && self.pods.iter().map(|member| member.pod.start.ready).min() == Some(End::Lost);
         let ended = controller.and_then(|job| job.ready.latest());
-        let mut health = match health::of_workload(
-            sort,
-            report,
-            present.map(|member| member.pod.health_at(now)),
-        ) {
+        let of_pods = present.map(|member| member.pod.health_at(now));
+        let mut health = match health::of_workload(sort, report, of_pods) {
             // A Job that had ended before the run began is not the run's.
             Health::Failed(_) if ended.is_some() && ended < since => Health::Ready,
             // Its deletion was recorded, and none of its pods had succeeded by then.
