@@ -80,9 +80,6 @@ impl Stamp {
         let (zone, rest) = zone(rest_after).map_or((None, rest_after), |(z, rest)| (Some(z), rest));
         Some((Self { date, time, zone }, rest))
     }
-}
-
-impl Stamp {
     /// Microseconds since 1970, if the date is full. Without a zone, as if it were UTC.
     pub fn instant(self) -> Option<Micros> {
         let Date::Full(date) = self.date else { return None };

@@ -37,14 +37,15 @@ impl<'a> Headline<'a> {
         let only = failing()
             .next()
             .filter(|finding| finding.components.len() < 3 && failing().count() == 1);
-        let only = only.or_else(|| of_kind(FindingKind::Outage).next());
-        let slowest = slowest.filter(|_| of_kind(FindingKind::Outage).next().is_none());
+        let outage = of_kind(FindingKind::Outage).next();
+        let only = only.or(outage);
         match (broken, only) {
             (Some(broken), _) => Some(Self::Broken(broken)),
             (None, None) if gone.len() + incomplete.len() > 0 => {
                 let of = rows.iter().filter(|row| row.sides != Sides::Candidate).count();
                 Some(Self::Missing { gone, incomplete, of })
             }
+            _ if outage.is_some() => only.map(Self::Only),
             _ => slowest.map(Self::Slower).or(only.map(Self::Only)),
         }
     }

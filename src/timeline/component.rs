@@ -86,7 +86,7 @@ impl Component {
 
     /// The one duration that every report shows for it. Nothing, if its time is unknown.
     pub(crate) fn known_length(&self) -> Option<Micros> {
-        if !self.is_lost { self.length() } else { None }
+        if self.is_lost { None } else { self.length() }
     }
 
     /// When it worked or waited.

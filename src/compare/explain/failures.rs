@@ -17,21 +17,18 @@ use crate::timeline::{Chains, Fault, Milestone};
 type Failed<'a> = IndexMap<&'a Text, Vec<&'a Milestone>>;
 
 pub fn blame(case: &Case<'_>, findings: &mut Findings) {
-    let by_name: FxHashMap<_, _> = case
-        .faults
-        .iter()
-        .map(|fault| ((fault.component_name(), &fault.seen.name), *fault))
-        .collect();
+    let key = |fault: &Milestone| (fault.component_name().clone(), fault.seen.name.clone());
+    let by_name: FxHashMap<_, _> = case.faults.iter().map(|&fault| (key(fault), fault)).collect();
     findings.describe(|finding| {
         if finding.kind == FindingKind::Failed {
-            let first = by_name[&(&finding.components[0].clone(), &finding.milestones[0].clone())];
+            let first = by_name[&(finding.components[0].clone(), finding.milestones[0].clone())];
             point_at(case, finding, first);
         }
     });
 
     // A failure that the configuration expects must not excuse one that it does not.
     let counts = |milestone: &Milestone| {
-        by_name.contains_key(&(milestone.component_name(), &milestone.seen.name))
+        by_name.contains_key(&key(milestone))
             && milestone.fault != Some(Fault::Unfinished)
             && !case.is_excused(milestone)
             && !case.tolerance.expects_failure(milestone.component_name())

@@ -45,17 +45,14 @@ pub fn course(times: &[Micros], criteria: Criteria) -> Course {
         let level = level(bounds);
         distance(times[bounds[0]..bounds[1]].iter().map(|time| *time - level))
     };
-    match trend(times, criteria) {
-        Some((line, misfit_of_line))
-            if misfit_of_line
-                <= bounds.windows(2).map(misfit).sum::<Micros>().scaled(FOR_SIMPLICITY) =>
-        {
-            line
-        }
-        _ => Course::Shifts(
-            bounds.windows(3).map(|b| (b[1], Measure::new(level(b), level(&b[1..])))).collect(),
-        ),
+    let misfit_of_levels: Micros = bounds.windows(2).map(misfit).sum();
+    if let Some((line, misfit_of_line)) = trend(times, criteria)
+        && misfit_of_line <= misfit_of_levels.scaled(FOR_SIMPLICITY)
+    {
+        return line;
     }
+    let shift = |bounds: &[usize]| (bounds[1], Measure::new(level(bounds), level(&bounds[1..])));
+    Course::Shifts(bounds.windows(3).map(shift).collect())
 }
 
 /// How many deviations chance passes only once in `tests / ALARM_RATE` times.
@@ -83,7 +80,7 @@ fn trend(times: &[Micros], criteria: Criteria) -> Option<(Course, Micros)> {
     if times.len() < TREND_RUNS {
         return None;
     }
-    let half = Some(times.len() / 2)?;
+    let half = times.len() / 2;
     let slope =
         Micros::median(times.iter().zip(&times[half..]).map(|(early, late)| *late - *early))?
             .scaled(1.0 / half as f64);

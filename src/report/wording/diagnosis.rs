@@ -20,10 +20,8 @@ pub fn sentence(finding: &Finding) -> String {
     };
     if finding.is_of_the_command() {
         let change = changed(finding, diagnosis.symptom.chars().count());
-        return abridged(
-            &words::of_the_command(&diagnosis.symptom),
-            SENTENCE_CHARS.saturating_sub(change.chars().count()),
-        ) + &change;
+        let room = SENTENCE_CHARS.saturating_sub(change.chars().count());
+        return abridged(&words::of_the_command(&diagnosis.symptom), room) + &change;
     }
     let task = finding.milestones.first().and_then(|name| words::task(name));
     let mut symptom = match (&failure.message, task) {
@@ -55,10 +53,8 @@ pub fn sentence(finding: &Finding) -> String {
         symptom.truncate(comma);
     }
     let symptom = clipped(&symptom, room.saturating_sub(said.chars().count()).max(SYMPTOM_CHARS));
-    format!(
-        "{symptom}: {}{change}",
-        abridged(said, (room + 1).saturating_sub(symptom.chars().count()))
-    )
+    let said = abridged(said, (room + 1).saturating_sub(symptom.chars().count()));
+    format!("{symptom}: {said}{change}")
 }
 
 /// `; changed: port 8000 → 8080`. It says what has changed, and never that this is the cause. The rest of the

@@ -70,12 +70,8 @@ fn lead(headline: Headline<'_>) -> String {
             }
             None if finding.is_of_the_command() => diagnosis::sentence(finding),
             None => {
-                format!(
-                    "{}: {}{}",
-                    finding.components[0],
-                    diagnosis::sentence(finding),
-                    others(finding)
-                )
+                let (name, sentence) = (&finding.components[0], diagnosis::sentence(finding));
+                format!("{name}: {sentence}{}", others(finding))
             }
         },
         Headline::Missing { gone, incomplete, of } => {
@@ -93,14 +89,12 @@ fn lead(headline: Headline<'_>) -> String {
         }
         Headline::Slower(finding) => {
             let delta = finding.change().map(|change| change.measure.delta).unwrap_or_default();
-            let cause = finding
-                .cause()
-                .map(|cause| format!(" ({})", words::phase(cause.phase)))
-                .unwrap_or_default();
+            let phase = finding.cause().map(|cause| words::phase(cause.phase));
+            let cause = phase.map(|phase| format!(" ({phase})")).unwrap_or_default();
+            let changed = diagnosis::changed(finding, cause.len() + 30);
             format!(
-                "{} is {delta} slower{cause}{}{}",
+                "{} is {delta} slower{cause}{changed}{}",
                 finding.components[0],
-                diagnosis::changed(finding, cause.len() + 30),
                 others(finding)
             )
         }
@@ -129,26 +123,21 @@ fn error_beside_absence(diff: &Diff) -> Option<Text> {
 
 /// What follows the verdict: the culprit if there is one, and the count of the findings.
 pub fn of_diff(diff: &Diff) -> Vec<String> {
-    let (findings, unjudged) =
-        (diff.findings(), diff.comparison.untimed.values().map(Vec::len).sum::<usize>());
-    let (unchecked, findings): (Vec<_>, Vec<_>) =
-        findings.iter().partition(|found| found.kind == FindingKind::Unchecked);
+    let (all, headline) = (diff.findings(), diff.headline());
+    let unjudged = diff.comparison.untimed.values().map(Vec::len).sum::<usize>();
+    let (unchecked, mut findings): (Vec<_>, Vec<_>) =
+        all.iter().partition(|found| found.kind == FindingKind::Unchecked);
     let mut parts = Vec::from_iter(diff.headline().map(lead));
     if let Some((first, error)) = parts.first_mut().zip(error_beside_absence(diff)) {
         *first += &format!("; the log has an error: {}", abridged(&error, ERROR_CHARS));
     }
     // The lead has counted these.
-    let has_told_some = matches!(diff.headline(), Some(Headline::Missing { .. }));
-    let findings: Vec<_> = findings
-        .into_iter()
-        .filter(|found| !(has_told_some && found.fails && found.kind == FindingKind::Missing))
-        .collect();
+    let has_told_some = matches!(headline, Some(Headline::Missing { .. }));
+    findings.retain(|found| !(has_told_some && found.fails && found.kind == FindingKind::Missing));
     // What a failure kept from starting is no news beside it, and neither is what cannot fail.
-    let is_broken = summary::is_broken(diff);
-    let findings: Vec<_> = findings
-        .into_iter()
-        .filter(|found| !is_broken || (found.fails && !found.follows_failure()))
-        .collect();
+    if summary::is_broken(diff) {
+        findings.retain(|found| found.fails && !found.follows_failure());
+    }
     if diff.voters == 0 {
         parts.push("nothing was compared".into());
     }
@@ -159,17 +148,14 @@ pub fn of_diff(diff: &Diff) -> Vec<String> {
     {
         parts.push(tally(findings.into_iter()));
     }
-    let drift = diff
-        .findings()
-        .iter()
-        .find(|finding| finding.kind == FindingKind::Drift && !finding.is_proven());
+    let drift = all.iter().find(|found| found.kind == FindingKind::Drift && !found.is_proven());
     if let Some(drift) = drift.and_then(Finding::change)
         && diff.passed()
         && let Some(first) = parts.first_mut()
     {
         *first += &format!(", but the run is {} later", drift.measure.delta);
     }
-    let is_lead = matches!(diff.headline(), Some(Headline::Only(_)));
+    let is_lead = matches!(headline, Some(Headline::Only(_)));
     match unchecked.first().filter(|found| !(is_lead && found.fails)) {
         // It must stand in the verdict's own line, which has room for the first part only.
         Some(found) => {

@@ -59,7 +59,7 @@ pub struct Milestone {
     turns: Vec<Span>,
     /// The milestones that it is declared to wait for.
     needs: Vec<Text>,
-    /// It looks only this often whether its turn has come.
+    /// Its controller checks its dependencies at this interval, so it may start that much late.
     poll: Option<Micros>,
     /// It existed before: a starting server announced it, or the log lacks its creation.
     replayed: bool,

@@ -1,4 +1,4 @@
-//! Fills in the documents of a diff and a matrix, whose types are in `wire`.
+//! Fills in the documents of a diff and a matrix, whose types are in `types`.
 
 mod finding;
 pub mod types;
