@@ -1,4 +1,5 @@
-//! The only calls to the YAML crate, whose interface changes often.
+//! The only calls to the YAML crate, whose interface changes often. serde-saphyr was chosen because it quotes
+//! strings such as `no`, which readers of YAML 1.1 would otherwise misread.
 
 use std::cell::Cell;
 use std::fmt;
