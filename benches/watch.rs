@@ -18,10 +18,10 @@ const GIGABYTE: &str = "yes \"$(printf 'line %095d' 0)\" | head -c 1000000000";
 const UNTIL_DONE: &str = "until [ -e done ]; do sleep 0.1; done";
 
 fn main() -> io::Result<()> {
-    println!("| Under `watch` | Time | Memory |\n|---|--:|--:|");
+    println!("| Under `watch` | The command | Until the report | Memory |\n|---|--:|--:|--:|");
     let began = Instant::now();
     Command::new("sh").args(["-c", &format!("{GIGABYTE} | cat")]).stdout(Stdio::null()).status()?;
-    println!("| For comparison, 1 GB through `cat` | {:.1} s | |", began.elapsed().as_secs_f64());
+    println!("| For comparison, 1 GB through `cat` | {:.1} s | | |", began.elapsed().as_secs_f64());
     measure("1 GB of output, in lines of 100 bytes", GIGABYTE, std::iter::empty())?;
     let after_kubectl = format!("echo deployment.apps/web created; {GIGABYTE}");
     measure("The same, after a line from kubectl", &after_kubectl, std::iter::empty())?;
@@ -54,7 +54,8 @@ fn object(kind: &str, number: usize) -> Value {
     json!({"apiVersion": "v1", "kind": kind, "metadata": metadata})
 }
 
-/// Runs the script under `watch`, while the objects arrive. The time is that until the first report.
+/// Runs the script under `watch`, while the objects arrive. The command's own time shows how much it was held up,
+/// since it cannot end before nearly all of its output has passed through.
 fn measure(name: &str, script: &str, objects: impl Iterator<Item = Value>) -> io::Result<()> {
     let (folder, server) = (tempfile::tempdir()?, Server::start());
     std::fs::write(folder.path().join("kubeconfig"), server.kubeconfig())?;
@@ -73,8 +74,8 @@ fn measure(name: &str, script: &str, objects: impl Iterator<Item = Value>) -> io
         .args(["-f", "%M", "-o", "memory"])
         .arg(program)
         .args([
-            "watch", "baseline.json", "--kubeconfig", "kubeconfig", "--settle", "0s", "--", "sh",
-            "-c", script,
+            "watch", "baseline.json", "--kubeconfig", "kubeconfig", "--settle", "0s", "--", "time",
+            "-f", "%e", "-o", "seconds", "sh", "-c", script,
         ])
         .current_dir(folder.path())
         .stdout(Stdio::null())
@@ -88,10 +89,11 @@ fn measure(name: &str, script: &str, objects: impl Iterator<Item = Value>) -> io
     server::wait_until(|| server.is_idle());
     std::fs::write(folder.path().join("done"), "")?;
     assert!(watch.wait()?.success(), "the watch of {name} did not pass");
-    let kib: f64 = std::fs::read_to_string(folder.path().join("memory"))?
-        .trim()
-        .parse()
-        .map_err(io::Error::other)?;
-    println!("| {name} | {:.1} s | {:.0} MiB |", began.elapsed().as_secs_f64(), kib / 1024.0);
+    let whole = began.elapsed().as_secs_f64();
+    let figure = |file| -> io::Result<f64> {
+        std::fs::read_to_string(folder.path().join(file))?.trim().parse().map_err(io::Error::other)
+    };
+    let (own, mib) = (figure("seconds")?, figure("memory")? / 1024.0);
+    println!("| {name} | {own:.1} s | {whole:.1} s | {mib:.0} MiB |");
     Ok(())
 }
