@@ -51,9 +51,9 @@ impl Interval {
 #[derive(Clone, Debug, Default)]
 pub struct Cover {
     /// In order, and apart from each other.
-    parts: Vec<Interval>,
+    parts: Box<[Interval]>,
     /// The length of the parts up to and including each.
-    totals: Vec<Micros>,
+    totals: Box<[Micros]>,
 }
 
 impl FromIterator<Interval> for Cover {
@@ -67,14 +67,12 @@ impl FromIterator<Interval> for Cover {
             }
             touches
         });
-        // Every component of every run keeps several covers, most of them with a single part.
-        parts.shrink_to_fit();
         let mut total = Micros::ZERO;
         let totals = parts.iter().map(|part| {
             total += part.length();
             total
         });
-        Self { totals: totals.collect(), parts }
+        Self { totals: totals.collect(), parts: parts.into() }
     }
 }
 

@@ -72,6 +72,7 @@ impl Tally {
 impl<'a> Votes<'a> {
     pub fn of(runs: &'a [Timeline], typical: &'a Timeline, quorum: Quorum) -> Self {
         let mut tallies: FxHashMap<_, Tally> = FxHashMap::default();
+        tallies.reserve(typical.milestones.len());
         for milestone in runs.iter().flat_map(Timeline::milestones) {
             tallies.entry(&milestone.identity).or_default().add(milestone);
         }

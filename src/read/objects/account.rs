@@ -90,7 +90,7 @@ pub fn of<'a>(
     let directory = Directory::of(&families, &services, &resources);
 
     let obstacles = Obstacles::of(silent_nodes, &resources);
-    let mut sightings = Vec::new();
+    let mut sightings = Vec::with_capacity(families.len() + services.len() + resources.len());
     for (key, family) in &families {
         let is_listed = key.sort.is_none_or(|sort| listed.contains(&sort));
         let seen = family.sighting(key, is_listed, &events, directory.requested(family), period);

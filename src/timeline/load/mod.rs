@@ -119,26 +119,32 @@ impl<'a> Loader<'a> {
     ) -> Vec<Result<Vec<Timeline>, Error>> {
         let named: Vec<_> = paths.iter().map(|path| Named::parse(path.as_ref())).collect();
         let is_stdin_shared = named.iter().filter(|named| named.is_stdin()).count() > 1;
-        let load =
-            |loader: Self, named: &Named| match named.is_stdin() {
-                true if is_stdin_shared => Err(ErrorKind::Input
-                    .about(STDIN, "it can be read only once; save it to a file first")),
-                true => loader
-                    .held(named, is_set(named), |walk| walk.reader(io::stdin().lock()))
-                    .map_err(|why| why.about(STDIN)),
-                false => loader
-                    .at_path(named, is_set(named))
-                    .map_err(|why| why.about(&named.path.to_string_lossy())),
-            };
+        let load = |loader: Self, named: &Named| {
+            if !named.is_stdin() {
+                let held = loader.at_path(named, is_set(named));
+                return held.map_err(|why| why.about(&named.path.to_string_lossy()));
+            } else if is_stdin_shared {
+                let why = "it can be read only once; save it to a file first";
+                return Err(ErrorKind::Input.about(STDIN, why));
+            }
+            let held = loader.held(named, is_set(named), |walk| walk.reader(io::stdin().lock()));
+            held.map_err(|why| why.about(STDIN))
+        };
         let loaded: Vec<_> = match &named[..] {
             [] => Vec::new(),
             [only] => vec![load(*self, only)],
-            // Allocators keep freed memory for the thread that used it. This thread reads one run
-            // itself, so that the comparison can reuse what the reading needed.
+            // Allocators keep freed memory for the thread that used it. So this thread reads one run itself, and
+            // the others work out their schedules at once, which reuses what the reading needed.
             [others @ .., last] => {
                 let mut loaded = Vec::new();
                 let last = rayon::in_place_scope(|scope| {
-                    let load_whole = |named| load(Self { since: None, ..*self }, named);
+                    let load_whole = |named| {
+                        let held = load(Self { since: None, ..*self }, named);
+                        for (_, timeline) in held.iter().flatten() {
+                            timeline.schedule();
+                        }
+                        held
+                    };
                     let loaded = &mut loaded;
                     scope.spawn(move |_| *loaded = others.par_iter().map(load_whole).collect());
                     load(*self, last)
