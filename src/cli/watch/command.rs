@@ -3,7 +3,6 @@
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io;
-use std::os::fd::OwnedFd;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{self, Child, Stdio};
 use std::time::{Duration, Instant};
@@ -16,6 +15,7 @@ use same_file::Handle;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
 use super::console::Stream;
+use super::relay::Pipe;
 use super::signals::Signals;
 
 /// How long the command may take to clean up before it is killed.
@@ -31,7 +31,7 @@ pub struct Command {
     /// group may read from the terminal, so if there is one, the command shares that group. This idle process
     /// then shows by its death that a signal went to the whole group, and has reached the command already.
     sentinel: Option<Child>,
-    pipes: Vec<(File, Stream)>,
+    pipes: Vec<Pipe>,
 }
 
 impl Command {
@@ -53,7 +53,7 @@ impl Command {
         Ok(Some(Self { child, sentinel, pipes }))
     }
 
-    pub fn take_pipes(&mut self) -> Vec<(File, Stream)> {
+    pub fn take_pipes(&mut self) -> Vec<Pipe> {
         std::mem::take(&mut self.pipes)
     }
 
@@ -113,7 +113,7 @@ fn spawn(
     program: &OsStr,
     arguments: &[OsString],
     has_terminal: bool,
-) -> io::Result<(Child, Vec<(File, Stream)>)> {
+) -> io::Result<(Child, Vec<Pipe>)> {
     let ((out, to_out), (error, to_error)) = (io::pipe()?, io::pipe()?);
     // If both streams go to one place, only a single pipe keeps their lines in order.
     let is_one_place =
@@ -125,8 +125,7 @@ fn spawn(
         true => command.env(MARK, process::id().to_string()),
         false => command.process_group(0),
     };
-    let pipes = [(out, Stream::Out), (error, Stream::Error)];
-    Ok((command.spawn()?, pipes.map(|(pipe, stream)| (OwnedFd::from(pipe).into(), stream)).into()))
+    Ok((command.spawn()?, vec![Pipe::new(out, Stream::Out), Pipe::new(error, Stream::Error)]))
 }
 
 /// The command, whatever else has its mark, and all of their descendants.

@@ -81,9 +81,8 @@ pub fn follow(
         cluster::watch(runtime, session.wants_cluster().then(kubeconfig), args.namespace.clone());
     let (ending, output, now) = std::thread::scope(|scope| {
         let relay = &relay;
-        for (pipe, stream) in command.iter_mut().flat_map(Command::take_pipes) {
-            scope.spawn(move || relay.follow(pipe, stream));
-        }
+        let pipes = command.as_mut().map(Command::take_pipes).unwrap_or_default();
+        scope.spawn(move || relay.follow(pipes));
         let mut display = Display::new(terminal, console);
         let mut progress = outlook.progress(None, Duration::ZERO, false, None);
         let mut next_review = Instant::now();
