@@ -2,6 +2,7 @@
 //! `docs/inputs.md` has the list; this is no guarantee.
 
 mod command;
+mod input;
 mod path;
 mod prose;
 
@@ -25,7 +26,7 @@ const PREFIXES: [&str; 36] = [
 
 /// A name that suggests a secret ends in one of these, as `db.pass` and `clientSecret` do. More words may follow
 /// behind an underscore. `key` alone is too common, so it needs a word before it.
-const NAME: &str = r"(?:(?i:pass(?:w(?:or)?d|phrase)?|pwd|secret|token|credentials?|cookie|signature|(?:[_.-]|api|access|secret)key(?:-data)?)|[a-z]Key|_PW)(?:_\w+)?";
+const NAME: &str = r"(?:(?i:pass(?:w(?:or)?d|phrase)?|pwd|secret|token|credentials?|cookie|signature|(?:[_.-]|(?:api|access|secret) ?)key(?:-data)?)|[a-z]Key|_PW)(?:_\w+)?";
 /// Quotes may be escaped, since a message often quotes another.
 const QUOTE: &str = r#"\\*["'`]"#;
 const VALUE: &str = r#"(\\*"[^"]*"|'[^']*'|`[^`]*`|[^\s"'`,;&}<]+)"#;
@@ -48,16 +49,13 @@ fn named_values() -> [String; 6] {
 static SHAPES: LazyLock<Regex> = LazyLock::new(|| {
     let shapes = [
         r"://[^/\s:@]*:([^\s]+)@".to_owned(),
-        r"://([\w-]{20,})@".to_owned(),
-        r#"(?i:authorization)\\?["']?[:=]\s*\[?\\?["']?\w+\s+([^\s"'\\\]]+)"#.to_owned(),
+        r"(?:https?://|oci://)([\w.-]+)@|://([\w-]{20,})@".to_owned(),
+        r#"(?i:authorization)\\?["']?[:=]\s*\[?\\?["']?(?:[A-Za-z]+\s+)?([^\s"'\\\]]+)"#.to_owned(),
         r"(?i:bearer)\s+([\w.~+/=-]{8,})".to_owned(),
         r"\w:([^\s@/]+)@(?:tcp|unix)\(".to_owned(),
- // The server quotes the bytes around a fault in what it was sent, which may be a Secret's.
-        r"\.\.\.\|(.+?)\|\.\.\.".to_owned(),
-        r#""(?:stringD|d)ata\\?":\s*\{([^}]+)"#.to_owned(),
-        r"(?:stringD|\bd)ata:map\[([^\]]+)".to_owned(),
-r"(?i:password|identified\s+(?:with\s+\w+\s+)?by)\s+'([^']+)".to_owned(),
-r"\b(?:redis-cli\s(?:\S+\s+){0,8}?-a|mongo\w*\s(?:\S+\s+){0,8}?-p|sqlcmd\s(?:\S+\s+){0,8}?-P)\s+(\S+)".to_owned(),
+ r#""(?:stringD|d)ata\\?":\s*\{([^}]+)"#.to_owned(),
+        r"(?i:password|identified\s+(?:with\s+\w+\s+)?by)\s+'([^']+)".to_owned(),
+        r"\b(?:redis-cli\s(?:\S+\s+){0,8}?-a|mongo\w*\s(?:\S+\s+){0,8}?-p|sqlcmd\s(?:\S+\s+){0,8}?-P)\s+(\S+)".to_owned(),
         r#"\b(?:requirepass|masterauth)\s+"?([^\s"']+)"#.to_owned(),
         r"jdbc:oracle:\w+:\w+/([^\s@]+)@".to_owned(),
         r#"(?i:[?&;](?:sig|key|auth))=([^\s"'&]+)"#.to_owned(),
@@ -85,8 +83,10 @@ pub fn masked(text: &str) -> Cow<'_, str> {
     if !may_hold_one(text) {
         return text.into();
     }
-    let shortened =
-        path::without_tokens_in_requests(&command::without_arguments(text)).into_owned();
+    let shortened = input::without_quoted_input(text);
+    let shortened = command::without_arguments(&shortened);
+    let shortened = path::without_tokens_in_requests(&shortened);
+    let shortened = path::without_tokens_in_queries(&shortened).into_owned();
     let text = shortened.as_bytes();
     let (mut out, mut done) = (Vec::new(), 0);
     let mut from = 0;
@@ -106,7 +106,8 @@ pub fn masked(text: &str) -> Cow<'_, str> {
             .is_some_and(|rest| rest.iter().all(|byte| b")]".contains(byte)));
         out.extend_from_slice(&text[done..secret.start()]);
         out.extend_from_slice(if is_masked { value } else { MASK });
-        (done, from) = (secret.end(), whole.end());
+        done = secret.end() + rest_of_value(after);
+        from = done.max(whole.end());
     }
     if done == 0 {
         return shortened.into();
@@ -115,11 +116,20 @@ pub fn masked(text: &str) -> Cow<'_, str> {
     String::from_utf8_lossy(&out).into_owned().into()
 }
 
+/// How many of the bytes `after` a value still belong to it. A comma or an ampersand parts it from the next
+/// setting only if a name follows, and a password may hold one.
+fn rest_of_value(after: &[u8]) -> usize {
+    let word = after.split(|byte| b" \t\n\"'`})]".contains(byte)).next().unwrap_or_default();
+    let goes_on = matches!(word, [b',' | b';' | b'&', _, ..]);
+    if goes_on && !word.contains(&b'=') && !word.contains(&b':') { word.len() } else { 0 }
+}
+
 /// Compiling the shapes takes as long as an ordinary comparison, and most texts are plain names.
 fn may_hold_one(text: &str) -> bool {
-    const SIGNS: [&str; 23] = [
-        "+ ", "requirepass", "masterauth", ".|", " -a ", " -u", " -p", "--", "hook", "telegram",
-        "@", "bearer", "eyj", "token", "=", ":", "value", "</", " '", " \"", " \\", " `", "[",
+    const SIGNS: [&str; 25] = [
+        "{", "literal", "+ ", "requirepass", "masterauth", ".|", " -a ", " -u", " -p", "--",
+        "hook", "telegram", "@", "bearer", "eyj", "token", "=", ":", "value", "</", " '", " \"",
+        " \\", " `", "[",
     ];
     static ANY_SIGN: LazyLock<AhoCorasick> = LazyLock::new(|| {
         let mut builder = AhoCorasick::builder();
@@ -178,7 +188,31 @@ mod tests {
                 r#"EnvVar{Name:"DB_PASSWORD", Value:"hunter2"}"#,
                 r#"EnvVar{Name:"DB_PASSWORD", Value:***}"#,
             ),
-            ("map[data:map[db:hunter2]]", "map[data:map[***]]"),
+            ("got map[data:map[db:hunter2]] here", "got map[***] here"),
+            (
+                r#"Invalid value: core.PodSpec{Args:[]string{"-a", "hunter2"}}: field is immutable"#,
+                "Invalid value: core.PodSpec{***}: field is immutable",
+            ),
+            (
+                r#"Invalid value: {"Spec":{"Args":["hunter2"]}}: field is immutable"#,
+                "Invalid value: {***}: field is immutable",
+            ),
+            (r#"core.PodSpec{Labels:nil}, Args:"hunt…"#, "core.PodSpec{***…"),
+            ("got &value.valueUnstructured{Value:4815}", "got &value.valueUnstructured{***}"),
+            (r#"--set data: key "ter2" has no value"#, r#"--set data: key "***" has no value"#),
+            ("invalid literal source hunter2, expected", "invalid literal source ***, expected"),
+            ("unknown anchor 'hunter2' referenced", "unknown anchor '***' referenced"),
+            (
+                r#"parse "postgres://shop:hunter2": invalid port ":hunter2" after host"#,
+                r#"parse "***": invalid port "***" after host"#,
+            ),
+            ("Authorization: hunter2 rejected", "Authorization: *** rejected"),
+            ("Secret Access Key: hunter2", "Secret Access Key: ***"),
+            ("DB_PASSWORD=hun&ter;2 is wrong", "DB_PASSWORD=*** is wrong"),
+            (
+                "https://hunter2@host/x?code=hunter2&timeout=5s",
+                "https://***@host/x?code=***&timeout=5s",
+            ),
             ("client_secret: hunter2", "client_secret: ***"),
             ("DB_PASS=hunter2 AccountKey=aGk=;", "DB_PASS=*** AccountKey=***;"),
             ("x-api-key: hunter2", "x-api-key: ***"),
@@ -236,6 +270,9 @@ mod tests {
             "module.clusterprimary01.aws_eks_cluster.this",
             "registry.example/nova@sha256:0123456789abcdef0123",
             "password : Generate one",
+            "ssh://git@host/shop.git?ref=main",
+            "at <.Values.database.password>: nil pointer evaluating interface {}.password",
+            "cannot be handled as a Secret: json: cannot unmarshal number",
             "command 'helm' was not found in '/usr/bin'",
             "judge only the command's output",
             "Readiness probe failed: command timed out: \"ping\" timed out after 1s",

@@ -1,5 +1,5 @@
-//! The path of a probe or a hook keeps only its plain words. Such a path is often guarded by a token, which has no
-//! name beside it and may have any shape.
+//! The query of an address, and the path of a probe or a hook, keep only their plain words. They often hold a token,
+//! which may have any name and any shape.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -19,6 +19,19 @@ pub fn without_tokens_in_requests(text: &str) -> Cow<'_, str> {
         return text.into();
     }
     REQUEST.replace_all(text, |found: &Captures<'_>| found[1].to_owned() + &plain_path(&found[2]))
+}
+
+pub fn without_tokens_in_queries(text: &str) -> Cow<'_, str> {
+    static QUERY: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"(://[^\s"?]*\?)([^\s"']+)"#).expect("it is valid"));
+    QUERY.replace_all(text, |found: &Captures<'_>| {
+        // The names stay, since a value that is a plain word is known by its name alone.
+        let mask = |pair: &str| match pair.split_once('=') {
+            Some((name, value)) => format!("{name}={}", plain_path(value)),
+            None => plain_path(pair),
+        };
+        found[1].to_owned() + &found[2].split_inclusive('&').map(mask).collect::<String>()
+    })
 }
 
 /// The path with `***` for each word that a person would not have written, as in `/v2/healthCheck/***`.

@@ -1,12 +1,12 @@
 //! Tells a sentence that goes on after a word such as `credentials:` from a value.
 
 /// Words with which an error's explanation begins. Nobody's credential is one of these alone.
-const WORDS: [&str; 72] = [
+const WORDS: [&str; 73] = [
     "a", "access", "an", "and", "are", "argument", "authentication", "bad", "can", "cannot",
     "connection", "context", "could", "couldn", "denied", "dial", "does", "empty", "error", "exec",
     "expected", "expired", "failed", "false", "field", "file", "flag", "for", "forbidden", "get",
-    "getting", "has", "in", "incorrect", "invalid", "is", "key", "missing", "must", "nil", "no",
-    "none", "not", "null", "open", "operation", "or", "permission", "please", "post", "read",
+    "getting", "has", "in", "incorrect", "invalid", "is", "json", "key", "missing", "must", "nil",
+    "no", "none", "not", "null", "open", "operation", "or", "permission", "please", "post", "read",
     "refused", "request", "required", "secret", "secrets", "should", "the", "timed", "timeout",
     "to", "token", "too", "true", "unable", "unauthorized", "unexpected", "unknown", "value",
     "was", "with", "wrong",
