@@ -595,6 +595,17 @@ fn a_selector_that_matches_nothing_and_a_suspension_fail_unless_they_are_usual()
 }
 
 #[test]
+fn a_resource_that_is_scaled_to_zero_fails_although_it_calls_itself_ready() {
+    let with_replicas = |replicas: u8| {
+        let mut database = with_status("Database", conditions(&[("Ready", true, "")]));
+        merge(&mut database, json!({"spec": {"replicas": replicas}}));
+        dump([database])
+    };
+    assert!(!diff_texts("", &[with_replicas(2)], &with_replicas(0)).passed());
+    assert!(diff_texts("", &[with_replicas(0)], &with_replicas(0)).passed());
+}
+
+#[test]
 fn what_the_release_before_saved_causes_no_finding_for_a_status() {
     let now = dump([widget(json!({"phase": "Humming"})), deployment("web", 5.0, Some(20.0))]);
     let saved = render(&read(dump([deployment("web", 5.0, Some(20.0))])), Format::Yaml)

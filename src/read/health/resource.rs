@@ -80,7 +80,8 @@ pub fn of_resource(item: &Item, kind: &str) -> Option<Health> {
         Some(Health::Ready) if is_deployer(kind) && item.is_stale() && !is_resting => {
             Some(Health::pending(STALE))
         }
-        Some(Health::Ready) => health,
+        // An operator that is asked for no pods has nothing to do, and calls that ready.
+        Some(Health::Ready) if *item.spec.replicas != Some(0) => health,
         _ if is_resting => Some(Health::Idle),
         _ => health,
     }
