@@ -52,6 +52,21 @@ fn the_failure_of_an_object_stands_until_that_object_succeeds() {
             "failed certificate",
             "certificate.cert-manager.io/web condition met",
         ),
+        (
+            r#"Error from server (Forbidden): error when creating "a.yaml": configmaps "extra" is forbidden: exceeded quota"#,
+            "failed kubectl apply",
+            "configmap/extra created",
+        ),
+        (
+            r#"Error from server (Forbidden): error when creating "a.yaml": ingresses.networking.k8s.io "extra" is forbidden: exceeded quota"#,
+            "failed kubectl apply",
+            "ingress.networking.k8s.io/extra created",
+        ),
+        (
+            r#"Error from server (Forbidden): error when creating "a.yaml": deployments.apps "extra" is forbidden: exceeded quota"#,
+            "failed extra",
+            "deployment.apps/extra created",
+        ),
     ] {
         assert_eq!(failing_with("kubectl-1.log", &[error, unrelated]), [failed]);
         assert_eq!(failing_with("kubectl-1.log", &[error, retry]), NONE, "{error}");
@@ -60,6 +75,17 @@ fn the_failure_of_an_object_stands_until_that_object_succeeds() {
     let upgraded = "Release \"search\" has been upgraded. Happy Helming!";
     assert_eq!(failing_with("helm-1.log", &[undone, "NAME: search"]), ["failed search"]);
     assert_eq!(failing_with("helm-1.log", &[undone, upgraded]), NONE);
+}
+
+#[test]
+fn a_job_that_is_named_after_its_version_is_only_renamed() {
+    let log = |version: &str| {
+        let job = format!("job.batch/migrate-{version}");
+        format!("{} {job} created\n{} {job} condition met\n", stamp(0.0), stamp(5.0))
+    };
+    let diff = diff_texts("", &[log("1-4-0")], &log("1-5-0"));
+    assert_eq!(failing(&diff), NONE);
+    assert_contains(&render(&diff, Format::Text), "renamed");
 }
 
 #[test]
@@ -83,6 +109,8 @@ fn any_other_error_stands_if_nothing_succeeds_after_it() {
         assert_eq!(failing_with("kubectl-1.log", &[error, "secret/web created"]), NONE);
     }
     assert_eq!(failing_with("helm-1.log", &[ERRORS[3]]), ["failed helm"]);
+    let of_exec = "command terminated with exit code 1";
+    assert_eq!(failing_with("kubectl-1.log", &[of_exec]), ["failed kubectl"]);
 }
 
 const ERRORS: [&str; 7] = [

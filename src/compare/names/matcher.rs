@@ -214,7 +214,7 @@ impl<'a> Matcher<'a> {
             Likeness::Name if lasts && thing.identity.namespace.is_some() => {
                 [String::new(), name.into()]
             }
-            Likeness::Stem if lasts && thing.identity.kind.has_namespace() => {
+            Likeness::Stem if lasts && thing.is_object() => {
                 [namespace.into(), generated::without_version(name)?]
             }
             Likeness::Component if lasts && thing.identity.kind == Kind::Service => {

@@ -43,6 +43,11 @@ impl<'a> Thing<'a> {
         self.identity.name.contains(' ')
     }
 
+    /// Whether its name is that of an object, be it from the cluster or from the tool that applied it.
+    pub fn is_object(&self) -> bool {
+        self.identity.kind.has_namespace() || self.milestone.seen.is_applied == Some(true)
+    }
+
     /// Empty, if it has none.
     pub fn namespace(&self) -> &str {
         self.halves().0

@@ -8,11 +8,11 @@ recognise:
    partitioned roll out, statefulset rolling update, " condition met", timed out waiting for the condition,
    'error validating "', "^Error from server"]
 patterns:
-  - match: '^(deployment|statefulset|daemonset|job)\.\w+/(\S+) (?:created|configured|unchanged|serverside-applied|restarted|image updated)$'
-    name: $1/$2
-    component: $2
-    marks: may-end
-    applies: true
+  - &applied
+    {match: '^(deployment|statefulset|daemonset|job)\.\w+/(\S+) (?:configured|unchanged|serverside-applied|restarted|image updated)$',
+     name: $1/$2, component: $2, marks: may-end, applies: true}
+  # An earlier failure cannot be that of a workload which has only now been created.
+  - {<<: *applied, match: '^(deployment|statefulset|daemonset|job)\.\w+/(\S+) created$', mends: true}
   - match: '^([a-z0-9]+)[\w.-]*/(\S+) (?:created|configured|unchanged|serverside-applied)$'
     name: $1/$2
     component: kubectl apply
@@ -60,8 +60,14 @@ patterns:
     component: kubectl apply
     marks: error
     message: $2
+  # A refused creation names its object too, also in the plural.
+  - &refused
+    {match: '^Error from server \(Forbidden\): error when creating "[^"]*": ((deployment|statefulset|daemonset|job)s\.\w+ "(\S+)" is forbidden.*)',
+     name: $2/$3, component: $3, marks: error, message: $1}
+  - {<<: *refused, match: '^Error from server \(Forbidden\): error when creating "[^"]*": ((\w+)ies[\w.-]* "(\S+)" is forbidden.*)', name: '${2}y/$3', component: kubectl apply}
+  - {<<: *refused, match: '^Error from server \(Forbidden\): error when creating "[^"]*": (([a-z0-9]+?)(?:(ss)es|s)(?:\.\S+)? "(\S+)" is forbidden.*)', name: $2$3/$4, component: kubectl apply}
   # A refused patch takes several lines, and the last has the reason.
   - {match: '^for: "[^"]*": (.+)', marks: error, message: $1}
-  - {match: '^(?:error: |error validating "|resource mapping not found|Error from server|The connection to the server |Unable to connect to the server).*', marks: error, message: $0}
+  - {match: '^(?:error: |error validating "|resource mapping not found|Error from server|The connection to the server |Unable to connect to the server|command terminated with exit code ).*', marks: error, message: $0}
   # Anything else that kubectl has done, such as "deleted" or "patched", is a success too.
   - {match: '^[\w.-]+(?:/\S+| "\S+") [a-z]+ed(?: from \S+ namespace)?$', marks: present}
