@@ -3,7 +3,7 @@
 use super::Report;
 use crate::base::{Measure, clipped, counted};
 use crate::compare::gate;
-use crate::model::{Finding, Run, Verdict, Warning};
+use crate::model::{Finding, Run, THE_COMMAND, Verdict, Warning};
 use crate::report::wording::entry::{Entry, Weight};
 use crate::report::wording::{cells, changes, fold, runs, story, summary, verdict, words};
 use crate::report::{Diff, Matrix, Row};
@@ -164,11 +164,11 @@ fn quotes<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> String {
     {
         let lines = finding.last_words().join("\n");
         let longest = lines.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+        let name =
+            if finding.is_of_the_command() { THE_COMMAND.into() } else { words::subject(finding) };
         let fence = "`".repeat((longest + 1).max(3));
-        out += &format!(
-            "What **{}** said last:\n\n{fence}text\n{lines}\n{fence}\n\n",
-            escaped(&words::subject(finding))
-        );
+        out +=
+            &format!("What **{}** said last:\n\n{fence}text\n{lines}\n{fence}\n\n", escaped(&name));
     }
     out
 }

@@ -31,8 +31,9 @@ pub fn of_finding(finding: &Finding) -> IndexSet<String> {
 pub fn untold(diff: &Diff) -> Vec<SpecChange> {
     let mut told = HashSet::new();
     for finding in fold::folded(diff.findings()) {
+        let Some(subject) = super::words::subjects(&finding).first() else { continue };
         for words in of_finding(&finding) {
-            told.insert((super::words::subjects(&finding)[0].clone(), words));
+            told.insert((subject.clone(), words));
         }
     }
     let is_told = |change: &&SpecChange| {

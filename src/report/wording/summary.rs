@@ -6,7 +6,7 @@ use super::{runs, words};
 use crate::base::{Both, Micros, Text, clipped, counted, some_of};
 use crate::compare::tolerance::Thresholds;
 use crate::compare::usual::Yardstick;
-use crate::model::{Complaint, Doubt, Evidence, Finding, FindingKind, Standing};
+use crate::model::{Complaint, Doubt, Evidence, Finding, FindingKind, Standing, THE_COMMAND};
 use crate::report::{Diff, Headline, Matrix};
 use crate::timeline::{Schedule, Timeline, Win};
 
@@ -260,7 +260,7 @@ pub fn critical_path(schedule: &Schedule) -> Option<String> {
     }
     let mut legs: Vec<_> = schedule.path.iter().collect();
     let mut named = HashSet::new();
-    legs.retain(|leg| named.insert(&leg.component));
+    legs.retain(|leg| &*leg.component != THE_COMMAND && named.insert(&leg.component));
     let mut line = format!("critical path: {}", legs.first()?.component);
     for leg in legs.iter().skip(1).take(PATH_LEGS) {
         line += &format!(" {} {}", if leg.is_guessed { '⇢' } else { '→' }, leg.component);

@@ -58,6 +58,9 @@ pub fn is_stretch(finding: &Finding) -> bool {
 
 /// The components that it stands beside in a report.
 pub fn subjects(finding: &Finding) -> &[Text] {
+    if finding.is_of_the_command() {
+        return &[];
+    }
     finding.culprit().map_or(&finding.components, |(name, _)| std::slice::from_ref(name))
 }
 

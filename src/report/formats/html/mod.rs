@@ -64,8 +64,7 @@ struct FindingView {
 impl FindingView {
     fn new(finding: &Finding, rows: &HashMap<&Text, usize>) -> Self {
         let link = |name: &Text| (name.clone(), rows.get(name).copied());
-        let subjects = if finding.is_of_the_command() { &[] } else { words::subjects(finding) };
-        let links = subjects.iter().map(link).collect();
+        let links = words::subjects(finding).iter().map(link).collect();
         let entry = Entry::of(finding, ALL_NAMES);
         Self { tone: tone_of(finding), fails: finding.fails, run: None, links, entry }
     }
