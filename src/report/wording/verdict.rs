@@ -146,7 +146,10 @@ pub fn of_diff(diff: &Diff) -> Vec<String> {
     if counted_findings + usize::from(has_told_some) > parts.len()
         || (parts.is_empty() && unchecked.is_empty())
     {
-        parts.push(tally(findings.into_iter()));
+        // The count includes the finding that leads, and must not read as so many more.
+        let has_lead_in_it = headline.is_some() && !has_told_some;
+        let count = tally(findings.into_iter());
+        parts.push(if has_lead_in_it { format!("in all, {count}") } else { count });
     }
     let drift = all.iter().find(|found| found.kind == FindingKind::Drift && !found.is_proven());
     if let Some(drift) = drift.and_then(Finding::change)
