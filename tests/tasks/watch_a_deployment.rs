@@ -89,6 +89,7 @@ fn a_command_that_fails_fails_the_run_and_is_not_saved() {
 
     // The command is no component, so no table has a row for it.
     assert_contains(&desk.run("timeline run.yaml").out, "the command exited with status 3");
+    assert_contains(&desk.run("diff green run.yaml -f markdown").out, "| the whole run |");
     for call in ["timeline run.yaml", "diff green run.yaml", "matrix green run.yaml"] {
         let document: Value =
             serde_json::from_str(&desk.run(&format!("{call} -f json")).out).unwrap();
