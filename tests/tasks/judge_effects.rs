@@ -65,7 +65,7 @@ fn the_failure_of_an_object_stands_until_that_object_succeeds() {
         (
             r#"Error from server (Forbidden): error when creating "a.yaml": deployments.apps "extra" is forbidden: exceeded quota"#,
             "failed extra",
-            "deployment.apps/extra created",
+            "deployment \"extra\" successfully rolled out",
         ),
     ] {
         assert_eq!(failing_with("kubectl-1.log", &[error, unrelated]), [failed]);
@@ -75,6 +75,13 @@ fn the_failure_of_an_object_stands_until_that_object_succeeds() {
     let upgraded = "Release \"search\" has been upgraded. Happy Helming!";
     assert_eq!(failing_with("helm-1.log", &[undone, "NAME: search"]), ["failed search"]);
     assert_eq!(failing_with("helm-1.log", &[undone, upgraded]), NONE);
+}
+
+#[test]
+fn a_job_that_timed_out_is_not_mended_by_creating_it_again() {
+    let lines =
+        ["error: timed out waiting for the condition on jobs/seed", "job.batch/seed created"];
+    assert_eq!(failing_with("kubectl-1.log", &lines), ["failed seed"]);
 }
 
 #[test]

@@ -8,11 +8,11 @@ recognise:
    partitioned roll out, statefulset rolling update, " condition met", timed out waiting for the condition,
    'error validating "', "^Error from server"]
 patterns:
-  - &applied
-    {match: '^(deployment|statefulset|daemonset|job)\.\w+/(\S+) (?:configured|unchanged|serverside-applied|restarted|image updated)$',
-     name: $1/$2, component: $2, marks: may-end, applies: true}
-  # An earlier failure cannot be that of a workload which has only now been created.
-  - {<<: *applied, match: '^(deployment|statefulset|daemonset|job)\.\w+/(\S+) created$', mends: true}
+  - match: '^(deployment|statefulset|daemonset|job)\.\w+/(\S+) (?:created|configured|unchanged|serverside-applied|restarted|image updated)$'
+    name: $1/$2
+    component: $2
+    marks: may-end
+    applies: true
   - match: '^([a-z0-9]+)[\w.-]*/(\S+) (?:created|configured|unchanged|serverside-applied)$'
     name: $1/$2
     component: kubectl apply
